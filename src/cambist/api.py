@@ -8,14 +8,13 @@ from datetime import date
 from os import PathLike
 from typing import TYPE_CHECKING, BinaryIO, Self
 
-from cambist.answers.desk import Desk
-from cambist.answers.question import pose, understand
-from cambist.answers.rate import answer_conversion, answer_price, answer_rate
-from cambist.answers.recent import Recent
 from cambist.model.answers import Conversion, Price, Rate
 from cambist.model.moments import Clock, Period, system_clock
-from cambist.model.progress import Progress, Tally
-from cambist.resolve.amounts import Amount, parse_amount
+from cambist.model.progress import Progress, ProgressTracker
+from cambist.parse.amounts import Amount, parse_amount
+from cambist.questions.common.question import build_question, parse_question
+from cambist.questions.common.services import Services
+from cambist.questions.rate import answer_conversion, answer_price, answer_rate
 from cambist.settings import load_settings
 
 if TYPE_CHECKING:
@@ -38,8 +37,7 @@ class Cambist:
     """
 
     def __init__(self, settings: Mapping[str, str] | None = None, *, clock: Clock = system_clock) -> None:
-        self._desk = Desk(load_settings(settings), clock)
-        self._recent = Recent(self._desk)
+        self._services = Services(load_settings(settings), clock)
 
     async def price(
         self,
@@ -51,14 +49,16 @@ class Cambist:
         source: str | None = None,
     ) -> Price:
         """The price of one coin. A code that is both a coin's and a currency's means the coin."""
-        question = await self._recent.understand(symbol, quote, on, timezone, source, base_argument="symbol")
-        return await answer_price(self._desk, question)
+        question = await parse_question(self._services, symbol, quote, on, timezone, source, base_argument="symbol")
+        return await answer_price(self._services, question)
 
     async def rate(
         self, base: str, quote: str, *, on: When = None, timezone: str | None = None, source: str | None = None
     ) -> Rate:
         """What one `base` is worth in `quote`."""
-        return await answer_rate(self._desk, await self._recent.understand(base, quote, on, timezone, source))
+        return await answer_rate(
+            self._services, await parse_question(self._services, base, quote, on, timezone, source)
+        )
 
     async def convert(
         self,
@@ -72,8 +72,8 @@ class Cambist:
     ) -> Conversion:
         """What `amount` of `base` is worth in `quote`, rounded once."""
         number = parse_amount(amount)
-        question = await self._recent.understand(base, quote, on, timezone, source)
-        return await answer_conversion(self._desk, question, number)
+        question = await parse_question(self._services, base, quote, on, timezone, source)
+        return await answer_conversion(self._services, question, number)
 
     async def compare(
         self,
@@ -87,12 +87,12 @@ class Cambist:
         source: str | None = None,
     ) -> "Comparison":
         """Each source's rate, and what it costs to hand over `amount` of `base` for `offered` `quote` each."""
-        from cambist.answers.compare import answer_comparison
+        from cambist.questions.compare import answer_comparison
 
         offer = None if offered is None else parse_amount(offered, "offered")
         number = None if amount is None else parse_amount(amount)
-        question = await understand(self._desk, base, quote, on, timezone, source)
-        return await answer_comparison(self._desk, question, offer, number)
+        question = await parse_question(self._services, base, quote, on, timezone, source)
+        return await answer_comparison(self._services, question, offer, number)
 
     async def history(
         self,
@@ -111,11 +111,11 @@ class Cambist:
 
         `period` is like 2025, 2025-Q1, 2025-03, ytd, 30d or 5y; or give `start` and `end`.
         """
-        from cambist.answers.history import answer_history
+        from cambist.questions.history import answer_history
 
         days = self._period(period, start, end, timezone)
-        question = await pose(self._desk, base, quote, days.on(days.last), source, live=False)
-        return await answer_history(self._desk, question, days, interval, source, Tally(progress))
+        question = await build_question(self._services, base, quote, days.on(days.last), source, live=False)
+        return await answer_history(self._services, question, days, interval, source, ProgressTracker(progress))
 
     async def sync(
         self,
@@ -129,11 +129,11 @@ class Cambist:
         progress: Progress | None = None,
     ) -> "Synced":
         """Store the daily rates of pairs such as `BTC/USD`, for work offline."""
-        from cambist.answers.sync import answer_sync
+        from cambist.questions.sync import answer_sync
 
         days = self._period(period, start, end, timezone)
         return await answer_sync(
-            self._desk, [pairs] if isinstance(pairs, str) else pairs, days, source, Tally(progress)
+            self._services, [pairs] if isinstance(pairs, str) else pairs, days, source, ProgressTracker(progress)
         )
 
     async def value_holdings(
@@ -147,9 +147,9 @@ class Cambist:
         source: str | None = None,
     ) -> "Portfolio":
         """The value and weight of each holding in `"0.5 BTC; 2 ETH; 3000 CNY"`, and their total."""
-        from cambist.answers.holdings import answer_portfolio
+        from cambist.questions.holdings import answer_portfolio
 
-        return await answer_portfolio(self._desk, holdings, quote, on, assets, timezone, source)
+        return await answer_portfolio(self._services, holdings, quote, on, assets, timezone, source)
 
     async def value_file(
         self,
@@ -177,8 +177,8 @@ class Cambist:
 
         Give `path`, or the file's content as `text`. `output` is a path, or a binary stream that takes CSV.
         """
-        from cambist.files.order import Order, as_path, file_of
-        from cambist.files.valuation import answer_file
+        from cambist.tabular.order import Order, as_path, file_of
+        from cambist.tabular.valuation import answer_file
 
         order = Order(
             file=file_of(path, text),
@@ -198,40 +198,40 @@ class Cambist:
             timezone=timezone,
             source=source,
         )
-        return await answer_file(self._desk, order, Tally(progress))
+        return await answer_file(self._services, order, ProgressTracker(progress))
 
     async def top(self, limit: int = 10, quote: str = "USD") -> "Ranking":
         """The largest coins by market value."""
-        from cambist.answers.top import answer_ranking
+        from cambist.questions.top import answer_ranking
 
-        return await answer_ranking(self._desk, limit, quote)
+        return await answer_ranking(self._services, limit, quote)
 
     async def find(self, query: str) -> "Matches":
         """The assets that a name may mean, each with the exact string to pass."""
-        from cambist.answers.find import answer_matches
+        from cambist.questions.find import answer_matches
 
-        return await answer_matches(self._desk, query)
+        return await answer_matches(self._services, query)
 
     async def sources(self) -> "SourceList":
         """Each source's coverage, key, health and credit. It makes no request."""
-        from cambist.answers.sources import answer_sources
+        from cambist.questions.sources import answer_sources
 
-        return await answer_sources(self._desk)
+        return await answer_sources(self._services)
 
     async def doctor(self) -> "Checkup":
         """Check the store and the proxy, and ask each source one live question."""
-        from cambist.answers.doctor import answer_checkup
+        from cambist.questions.doctor import answer_checkup
 
-        return await answer_checkup(self._desk)
+        return await answer_checkup(self._services)
 
     async def aclose(self) -> None:
         """Close the connections and the store. Another question opens them again."""
-        await self._desk.market.aclose()
+        await self._services.aclose()
 
     def _period(self, period: str | None, start: When, end: When, timezone: str | None) -> Period:
-        from cambist.resolve.periods import resolve_period
+        from cambist.parse.periods import resolve_period
 
-        return resolve_period(period, start, end, timezone, self._desk.settings.timezone, self._desk.clock())
+        return resolve_period(period, start, end, timezone, self._services.settings.timezone, self._services.clock())
 
     async def __aenter__(self) -> Self:
         return self

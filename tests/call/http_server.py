@@ -4,7 +4,7 @@ import socket
 
 import uvicorn
 
-from cambist.wire.server import ToolServer
+from cambist.transport.server import ToolServer
 
 mcp = ToolServer("web")
 mcp.add_tool(lambda name: f"Hello, {name}", name="greet")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from wire.peer import SAMPLE
+from transport.peer import SAMPLE
 
 from cambist.cli.call import call
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 from standin import FAULTS, SOURCES
 from standin.aggregators import CMC_KEY
-from wire.peer import line, request, tool_call
+from transport.peer import line, request, tool_call
 
 KEYS = {
     "CMC_PRO_API_KEY": "k3y+one/==",

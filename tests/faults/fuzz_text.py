@@ -6,10 +6,10 @@ from datetime import date
 from faults.mutations import as_bytes, damaged
 from history import test_properties as histories
 from parsers import test_typed_input as typed
-from wire import test_decoder as decoding
+from transport import test_decoder as decoding
 
 from cambist import CambistError
-from cambist.resolve.holdings import parse_holding, split_holdings
+from cambist.parse.holdings import parse_holding, split_holdings
 
 _CALL = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "convert", "x": [1.5e3, {"é": '"\\'}]}}
 _FRAMES = [*(wrap(_CALL) for _, wrap in decoding.STYLES.values()), *decoding.JUNK]

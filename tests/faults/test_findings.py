@@ -9,7 +9,7 @@ from standin import NOW, SOURCES
 from sums import codes, publishers, seconds
 
 from cambist import SourceUnavailable
-from cambist.market.bookings import Bookings
+from cambist.pricing.bookings import Bookings
 
 pytestmark = pytest.mark.anyio
 DAY = NOW.date() - timedelta(days=2)

@@ -9,7 +9,7 @@ from subprocess import PIPE
 import pytest
 from faults.size import only_at_full_size
 from faults.spawn import spawn
-from wire.peer import line, request
+from transport.peer import line, request
 
 MIB = 2**20
 # Parsed, the smallest JSON values take some 35 times the room of their text.

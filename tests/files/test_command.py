@@ -39,7 +39,7 @@ def test_what_is_no_file_is_refused_without_waiting(tmp_path, name):
 def test_nothing_loads_the_file_libraries_before_they_are_needed():
     script = (
         "import sys, cambist.cli, cambist.server; cambist.server.create_server()\n"
-        "assert 'cambist.files' not in sys.modules\n"
+        "assert 'cambist.tabular' not in sys.modules\n"
         f"cambist.value_file(text={expenses(1)!r}, quote='EUR')\n"
         "assert not {'charset_normalizer', 'python_calamine', 'xlsxwriter'} & sys.modules.keys()"
     )

@@ -36,7 +36,7 @@ FORMULAS = [
 TEXTS = ["<r><t>x</t></r>", "http://example.com", "00123", "4200001234567890123", 'a,"b"\nc', "存款"]
 
 
-def memos(cells):
+def key_values(cells):
     return HEADER + "".join(f'2024-03-05,"{cell.replace(chr(34), chr(34) * 2)}",-5.25,USD\n' for cell in cells)
 
 
@@ -53,7 +53,7 @@ def folder(tmp_path):
 @pytest.mark.parametrize("quoted", [True, False])
 @pytest.mark.parametrize("cell", FORMULAS[:5])
 async def test_a_formula_stays_text_in_csv(offline, cell, quoted):
-    content = memos([cell]) if quoted else memos([cell]).replace('"', "")
+    content = key_values([cell]) if quoted else key_values([cell]).replace('"', "")
     await offline.value_file(text=content.replace("Description", "=D"), quote="EUR", output=(output := io.BytesIO()))
     header, row = rows_of(output.getvalue().decode())
     assert header == ["Date", "'=D", "Amount", "Currency", "value_EUR", "rate", "rate_date", "source", "note"]
@@ -63,7 +63,7 @@ async def test_a_formula_stays_text_in_csv(offline, cell, quoted):
 @pytest.mark.parametrize("name", ["out.csv", "OUT.TSV"])
 async def test_other_cells_come_out_as_they_went_in(offline, folder, name):
     kept = [*TEXTS, "-41,00", "-€597.49", "-3.605E-05", "-5 USD", "+7", "-"]
-    await offline.value_file(text=memos(kept + FORMULAS), quote="EUR", output=folder / name)
+    await offline.value_file(text=key_values(kept + FORMULAS), quote="EUR", output=folder / name)
     text = (folder / name).read_bytes().decode()
     assert text.startswith("\ufeff"), "Excel needs the mark to show Chinese"
 
@@ -72,7 +72,7 @@ async def test_other_cells_come_out_as_they_went_in(offline, folder, name):
 
 
 async def test_a_workbook_has_numbers_for_figures_and_text_for_text(cambist, folder):
-    content = memos(FORMULAS + TEXTS) + "2024-04-02,,1,BTC\n2024-04-02,,x,USD\n"
+    content = key_values(FORMULAS + TEXTS) + "2024-04-02,,1,BTC\n2024-04-02,,x,USD\n"
     answer = await cambist.value_file(text=content, quote="EUR", output=folder / "out.xlsx", source="defillama")
     book = openpyxl.load_workbook(folder / "out.xlsx")
     _, *rows, _, broken = book["Rows"].iter_rows()

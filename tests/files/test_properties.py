@@ -16,11 +16,11 @@ from hypothesis import strategies as st
 from sums import product, rounded
 
 from cambist import Cambist, CambistError
-from cambist.files.cells import csv_cell, csv_column, is_harmless
-from cambist.files.delimited import delimited_grids
-from cambist.files.numbers import number_in, read_figure
-from cambist.files.ratebook import factor_of
-from cambist.files.stamps import Stamps
+from cambist.tabular.cells import csv_cell, csv_column, is_harmless
+from cambist.tabular.delimited import delimited_grids
+from cambist.tabular.numbers import number_in, read_figure
+from cambist.tabular.ratebook import factor_of
+from cambist.tabular.stamps import Stamps
 
 WORDS = [
     *("Date", "Amount", "Currency", "Time", "TimeZone", "收/支", "Debit", "Credit", "Type", "Quantity", "Asset"),

@@ -21,8 +21,8 @@ from cambist.calc.series import mean
 from cambist.charts.axis import ticks
 from cambist.charts.line import thinned
 from cambist.charts.terminal import sketch
-from cambist.market.windows import windows
-from cambist.resolve.periods import resolve_period
+from cambist.parse.periods import resolve_period
+from cambist.pricing.windows import windows
 
 NUMBERS = ["2024", "1999", "9999", "0000", "0", "1", "03", "13", "31", "99999"]
 PIECES = [*NUMBERS, *"-/.~ qhdwmy年月至", "..", "ytd", "today", "yesterday", "march", "last ", " to "]

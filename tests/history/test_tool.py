@@ -15,7 +15,7 @@ from mcp.shared.exceptions import MCPError
 from standin import COPY_END, NOW
 from standin.banks import days
 from sums import seconds
-from wire.peer import Peer, tool_call
+from transport.peer import Peer, tool_call
 
 from cambist.server import create_server
 

@@ -18,7 +18,7 @@ async def test_an_unknown_pair_halves_its_batch(start, web):
 
 
 async def test_a_store_that_goes_away_meanwhile_is_not_taken_for_a_gap(cambist, web, monkeypatch):
-    market = cambist._desk.market
+    market = cambist._services
     each, database = market.price_ranges.each, market.store.database
 
     async def lost_once(hop, source, moments, *more):

@@ -11,7 +11,7 @@ from mcp import Client
 from sums import codes, product, rounded
 
 from cambist import CambistError, InvalidArgument, SourceUnavailable, TooLarge
-from cambist.resolve.holdings import join_words, parse_holding, split_holdings
+from cambist.parse.holdings import join_words, parse_holding, split_holdings
 from cambist.server import create_server
 
 pytestmark = pytest.mark.anyio

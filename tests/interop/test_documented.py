@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from wire.peer import Peer, framed, line, request, text_of, tool_call
+from transport.peer import Peer, framed, line, request, text_of, tool_call
 
 ROOT = Path(__file__).parents[2]
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx2
 from loopback import eventually
 from prometheus_client.parser import text_string_to_metric_families
-from wire.peer import PATIENCE, STATELESS, notification, request, text_of, tool_call
+from transport.peer import PATIENCE, STATELESS, notification, request, text_of, tool_call
 
 CAMBIST = ("-m", "cambist", "serve", "--transport", "http", "--port", "0")
 SAMPLE = (str(Path(__file__).with_name("sample_service.py")),)

@@ -13,9 +13,9 @@ from mcp.server.mcpserver import Context
 from pydantic import BaseModel, Field
 from starlette.responses import PlainTextResponse
 
-from cambist.wire.callers import caller_of
-from cambist.wire.http import plain
-from cambist.wire.server import ToolServer, run
+from cambist.transport.callers import caller_of
+from cambist.transport.http import plain
+from cambist.transport.server import ToolServer, run
 
 log = logging.getLogger("sample").warning
 tank = {"level": 0}

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import pytest
 from service.running import ALICE, ANSWER, BOB, CAMBIST, QUESTION, SAMPLE, Caller, Running, bearer, stateless
-from wire.peer import PATIENCE, request, text_of, tool_call
+from transport.peer import PATIENCE, request, text_of, tool_call
 
 from cambist.cli.serve import serve
 from cambist.model.errors import InvalidArgument, NotAllowed
 from cambist.settings import load_settings
-from cambist.wire.http import limits
-from cambist.wire.http.options import read_options
-from cambist.wire.http.refusals import Refusal
+from cambist.transport.http import limits
+from cambist.transport.http.options import read_options
+from cambist.transport.http.refusals import Refusal
 
 JWT = {
     "CAMBIST_JWT_ISSUER": "https://login.example.com",
@@ -213,7 +213,7 @@ def test_a_bad_setting_is_named(variable, value):
 
 def test_the_deployment_page_names_every_setting_flag_and_metric(guarded):
     root = Path(__file__).parents[2]
-    read = set(re.findall(r'"(CAMBIST_\w*[A-Z])"', (root / "src/cambist/wire/http/options.py").read_text()))
+    read = set(re.findall(r'"(CAMBIST_\w*[A-Z])"', (root / "src/cambist/transport/http/options.py").read_text()))
     assert load_settings(dict.fromkeys(read, "x")).service.keys() == read
     metrics = re.findall(r"# TYPE (cambist_\w+)", guarded.http.get("/metrics").text)
     page = (root / "docs/deployment.md").read_text(encoding="utf-8")

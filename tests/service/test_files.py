@@ -4,7 +4,7 @@ import pytest
 from mcp import Client
 from mcp.client.sse import sse_client
 from service.running import ALICE, BOB, Running, bearer
-from wire.peer import request
+from transport.peer import request
 
 # The ECB published 1.0849 USD for a euro that day.
 LEDGER = "date,amount,currency\n2024-03-05,10,USD\n"

@@ -12,13 +12,13 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from service.running import ALICE, SAMPLE, Caller, Running, bearer, messages_of
-from wire.peer import text_of, tool_call
+from transport.peer import text_of, tool_call
 
 from cambist.model.errors import InvalidArgument
-from cambist.wire.http import keys
-from cambist.wire.http.bearers import Bearers
-from cambist.wire.http.options import read_options
-from cambist.wire.http.refusals import Refusal
+from cambist.transport.http import keys
+from cambist.transport.http.bearers import Bearers
+from cambist.transport.http.options import read_options
+from cambist.transport.http.refusals import Refusal
 
 ISSUER, PUBLIC = "https://login.example.com", "https://rates.example.com/mcp"
 KEYS = {

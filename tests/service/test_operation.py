@@ -14,7 +14,7 @@ import pytest
 from loopback import eventually
 from service.running import ALICE, ANSWER, CAMBIST, QUESTION, SAMPLE, Running, events, messages_of, stateless
 from standin import ecb_rate
-from wire.peer import PATIENCE, request, text_of, tool_call
+from transport.peer import PATIENCE, request, text_of, tool_call
 
 ALONE = {"Connection": "close"}
 

@@ -18,7 +18,7 @@ from service.nginx import nginx
 from service.running import ALICE, ANSWER, BOB, CAMBIST, QUESTION, Caller, Running, bearer, messages_of
 from standin import StandIn
 from standin.world import MAJORS
-from wire.peer import PATIENCE, request, text_of, tool_call
+from transport.peer import PATIENCE, request, text_of, tool_call
 
 
 class Fleet:

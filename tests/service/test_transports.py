@@ -23,7 +23,7 @@ from service.running import (
     messages_of,
     stateless,
 )
-from wire.peer import PATIENCE, line, notification, request, text_of, tool_call
+from transport.peer import PATIENCE, line, notification, request, text_of, tool_call
 
 HANDSHAKES = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"]
 ELSEWHERE = {"Mcp-Session-Id": "0123abcd-of-another-replica", "MCP-Protocol-Version": "2025-11-25"}
@@ -199,6 +199,6 @@ def test_a_start_on_stdio_imports_nothing_for_the_service():
     ours, answers = imported("-m", "cambist", "serve", given=talk)
     assert ANSWER in answers
     extra = ours - imported("-c", "from mcp.server.mcpserver import MCPServer")[0]
-    assert "cambist.wire.server" in extra
-    heavy = ("cambist.wire.http", "cambist.store.postgres", "uvicorn", "starlette", "jwt", "prometheus", "psycopg")
+    assert "cambist.transport.server" in extra
+    heavy = ("cambist.transport.http", "cambist.store.postgres", "uvicorn", "starlette", "jwt", "prometheus", "psycopg")
     assert [name for name in extra if name.startswith(heavy)] == []

@@ -13,9 +13,9 @@ import pytest
 
 from cambist.model.observations import Fixing
 from cambist.store.database import StoreUnavailable, migrate
-from cambist.store.gates import Health
 from cambist.store.observations import ALL_PAIRS, Observation, Series
 from cambist.store.schema import CACHE
+from cambist.store.source_state import Health
 
 pytestmark = pytest.mark.anyio
 
@@ -81,11 +81,11 @@ async def test_a_settled_rate_changes_only_by_a_correction_which_is_recorded(sto
 
 async def test_what_may_not_be_kept_is_hidden_and_then_deleted(store, place):
     await save(store, [row(10)], (10, 10), retention=60)
-    await store.memos.put("brief", 1, NOW, 60)
+    await store.key_values.put("brief", 1, NOW, 60)
     assert await store.observations.between(SERIES, EVER, NOW + 59) == ([row(10)], [(10, 10)])
     assert await store.observations.between(SERIES, EVER, NOW + 60) == ([], [])
-    assert [await store.memos.get("brief", NOW + later) for later in (59, 60)] == [1, None]
-    await store.memos.put("lasting", 2, NOW + 60, None)
+    assert [await store.key_values.get("brief", NOW + later) for later in (59, 60)] == [1, None]
+    await store.key_values.put("lasting", 2, NOW + 60, None)
     with place.connect() as db:
         counts = [db.execute(f"SELECT COUNT(*) FROM {t}").fetchone()[0] for t in ("observations", "coverage", "memos")]
     assert counts == [0, 0, 1]
@@ -95,20 +95,20 @@ async def test_what_may_not_be_kept_is_hidden_and_then_deleted(store, place):
     "name", ["比特幣 ? %s $1 ';--", "nul\0", "\udc80", "".join(map(str, range(5000)))], ids=range(4)
 )
 async def test_any_text_can_name_a_memo_or_a_lease(store, name):
-    await store.memos.put(name, {"text": name}, NOW, None)
-    assert await store.memos.get(name, NOW) == {"text": name}
-    assert await store.memos.get(name + " ", NOW) is None
-    assert await store.gates.take_lease(name, "me", 60)
+    await store.key_values.put(name, {"text": name}, NOW, None)
+    assert await store.key_values.get(name, NOW) == {"text": name}
+    assert await store.key_values.get(name + " ", NOW) is None
+    assert await store.source_state.take_lease(name, "me", 60)
 
 
 async def test_of_memos_put_first_at_once_one_stands_until_it_expires(store, open_store):
-    memos = [store.memos, open_store().memos] * 4
-    told = await asyncio.gather(*(each.put_first("booked", [n], NOW, 60) for n, each in enumerate(memos)))
+    key_values = [store.key_values, open_store().key_values] * 4
+    told = await asyncio.gather(*(each.put_first("booked", [n], NOW, 60) for n, each in enumerate(key_values)))
     winner = [told.index(None)]
     assert told.count(winner) == 7
-    assert await store.memos.get("booked", NOW) == winner
-    assert await store.memos.put_first("booked", ["later"], NOW + 60, None) is None
-    assert await store.memos.get("booked", NOW + 60) == ["later"]
+    assert await store.key_values.get("booked", NOW) == winner
+    assert await store.key_values.put_first("booked", ["later"], NOW + 60, None) is None
+    assert await store.key_values.get("booked", NOW + 60) == ["later"]
 
 
 async def test_a_write_that_fails_half_way_leaves_nothing(store):
@@ -125,44 +125,46 @@ async def test_writers_take_turns(store, open_store):
         (count,) = db.execute("SELECT content FROM memos").fetchone()
         db.execute("UPDATE memos SET content = ?", (str(int(count) + 1),))
 
-    await store.memos.put("count", 0, NOW, None)
+    await store.key_values.put("count", 0, NOW, None)
     await asyncio.gather(*(each.database.write(add_one) for each in [store, open_store(), open_store()] * 20))
-    assert await store.memos.get("count", NOW) == 60
+    assert await store.key_values.get("count", NOW) == 60
 
 
 async def test_health_is_shared(store, open_store):
-    assert await store.gates.health("bank") is None
+    assert await store.source_state.health("bank") is None
     for health in (Health(3, "said 429", NOW + 0.25, throttled=True), Health()):
-        await store.gates.set_health("bank", health)
-        assert await open_store().gates.health("bank") == health
+        await store.source_state.set_health("bank", health)
+        assert await open_store().source_state.health("bank") == health
 
 
 async def test_a_quota_is_shared_and_a_refusal_books_nothing(store, open_store):
     stores = [store, open_store(), open_store()]
-    waits = await asyncio.gather(*(each.gates.reserve("bank", (5, 3600), 0) for each in stores * 4))
+    waits = await asyncio.gather(*(each.source_state.reserve("bank", (5, 3600), 0) for each in stores * 4))
     assert waits.count(0) == 5
-    assert 3000 < await store.gates.reserve("bank", (5, 3600), 0) <= 3600
-    assert await store.gates.reserve("other", (5, 3600), 0) == 0
+    assert 3000 < await store.source_state.reserve("bank", (5, 3600), 0) <= 3600
+    assert await store.source_state.reserve("other", (5, 3600), 0) == 0
     # One who will wait gets a place in the next window, and the one after that a place in the window after.
-    assert [round(await store.gates.reserve("slow", (1, 3600), 9999) / 3600) for _ in range(3)] == [0, 1, 2]
+    assert [round(await store.source_state.reserve("slow", (1, 3600), 9999) / 3600) for _ in range(3)] == [0, 1, 2]
 
 
 async def test_a_lease_has_one_holder_until_it_is_dropped(store, open_store):
-    rivals = [store.gates, open_store().gates, open_store().gates]
-    taken = await asyncio.gather(*(gates.take_lease("page", str(n), 3600) for n, gates in enumerate(rivals)))
+    rivals = [store.source_state, open_store().source_state, open_store().source_state]
+    taken = await asyncio.gather(
+        *(source_state.take_lease("page", str(n), 3600) for n, source_state in enumerate(rivals))
+    )
     assert taken.count(True) == 1
     holder = str(taken.index(True))
-    await store.gates.drop_lease("page", "stranger")
-    assert [await store.gates.take_lease("page", who, 3600) for who in ("stranger", holder)] == [False, True]
-    await store.gates.drop_lease("page", holder)
-    assert await store.gates.take_lease("page", "stranger", 3600)
+    await store.source_state.drop_lease("page", "stranger")
+    assert [await store.source_state.take_lease("page", who, 3600) for who in ("stranger", holder)] == [False, True]
+    await store.source_state.drop_lease("page", holder)
+    assert await store.source_state.take_lease("page", "stranger", 3600)
 
 
 def spawned(steps):
     """A process that has its imports behind it, and takes its steps when it is sent a line."""
     code = f"""
 import asyncio, json
-from cambist.market.flights import Flights
+from cambist.pricing.single_flight import SingleFlight
 from cambist.settings import load_settings
 from cambist.store import Store
 async def main():
@@ -179,7 +181,7 @@ async def test_a_lease_lasts_while_its_holder_lives_and_runs_out_when_it_dies(st
         with place.connect() as db:
             return db.execute("SELECT until_ms FROM leases").fetchone()[0]
 
-    with spawned("async with Flights(store).lease('page'): print(flush=True), await asyncio.sleep(99)") as holder:
+    with spawned("async with SingleFlight(store).lease('page'): print(flush=True), await asyncio.sleep(99)") as holder:
         holder.stdin.write(b"\n")
         assert [holder.stdout.readline().strip() for _ in range(2)] == [b"", b""]
         try:
@@ -187,11 +189,11 @@ async def test_a_lease_lasts_while_its_holder_lives_and_runs_out_when_it_dies(st
             async with asyncio.timeout(60):
                 while until() == first:  # noqa: ASYNC110
                     await asyncio.sleep(0.05)
-            assert not await store.gates.take_lease("page", "heir", 60)
+            assert not await store.source_state.take_lease("page", "heir", 60)
         finally:
             holder.kill()
     async with asyncio.timeout(60):
-        while not await store.gates.take_lease("page", "heir", 60):  # noqa: ASYNC110
+        while not await store.source_state.take_lease("page", "heir", 60):  # noqa: ASYNC110
             await asyncio.sleep(0.05)
 
 

@@ -19,7 +19,7 @@ from postgres import PASSWORD
 from cambist import Cambist
 from cambist.model.errors import InvalidArgument, SourceUnavailable
 from cambist.model.observations import Fixing
-from cambist.store import sqlite, standby
+from cambist.store import memory_fallback, sqlite
 from cambist.store.database import StoreUnavailable
 
 pytestmark = pytest.mark.anyio
@@ -208,7 +208,7 @@ async def test_a_store_that_goes_or_comes_at_any_step_never_hides_a_rate(web, st
     """Each round moves the change one use of the store later, until the question is over before it comes."""
     for step in range(1, 99):
         cambist = start(CAMBIST_HOME=str(tmp_path / str(step)))
-        uses = changing_at(step, cambist._desk.market.store.database, returns=returns)
+        uses = changing_at(step, cambist._services.store.database, returns=returns)
         if question == "rate":
             rate = (await cambist.rate("USD", "VND", on=DAY, source="frankfurter")).rate
         else:
@@ -246,19 +246,19 @@ def locked(place):
 
 
 async def test_a_lock_that_is_held_stalls_neither_the_event_loop_nor_a_second_question(place, open_store, monkeypatch):
-    monkeypatch.setattr(standby, "_FIRST_PAUSE", 3600)
+    monkeypatch.setattr(memory_fallback, "_FIRST_PAUSE", 3600)
     monkeypatch.setattr(sqlite, "_LOCK_WAIT", 1)
     store = open_store()
-    await store.memos.put("first", 1, 0, None)
+    await store.key_values.put("first", 1, 0, None)
     with locked(place):
-        waiting, turns = asyncio.create_task(store.memos.put("second", 2, 0, None)), 0
+        waiting, turns = asyncio.create_task(store.key_values.put("second", 2, 0, None)), 0
         while not waiting.done():
             turns += 1
             await asyncio.sleep(0.01)
         assert turns > 5
         assert store.database.problem
-        await store.memos.put("third", 3, 0, None)
-        assert [await store.memos.get(name, 0) for name in ("second", "third")] == [2, 3]
+        await store.key_values.put("third", 3, 0, None)
+        assert [await store.key_values.get(name, 0) for name in ("second", "third")] == [2, 3]
         assert store.database.switches == 1
 
 
@@ -268,7 +268,7 @@ async def test_a_postgresql_that_has_frozen_is_given_up(on_postgres, open_store)
     os.kill(backend, signal.SIGSTOP)
     try:
         async with asyncio.timeout(60):
-            await store.memos.put("name", 1, 0, None)
+            await store.key_values.put("name", 1, 0, None)
     finally:
         os.kill(backend, signal.SIGCONT)
     assert store.database.problem
@@ -289,7 +289,9 @@ async def test_connections_are_reused_and_closed(on_postgres, open_store):
 
     store, threads = open_store(), set(threading.enumerate())
     for _ in range(2):
-        await asyncio.gather(*(store.memos.get("name", 0) for _ in range(100)), store.memos.put("name", 1, 0, None))
+        await asyncio.gather(
+            *(store.key_values.get("name", 0) for _ in range(100)), store.key_values.put("name", 1, 0, None)
+        )
     assert 2 <= backends() <= 4
     await store.aclose()
     assert not [each for each in set(threading.enumerate()) - threads if each.name.startswith("cambist-store")]

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import cambist
 from cambist.cli import main
-from cambist.files.rate_file import RateOptions, read_rates
+from cambist.tabular.rate_file import RateOptions, read_rates
 
 LONG = "date,base,quote,rate\n2024-03-01,JPY,CNY,0.048\n2024-03-01,USD,CNY,7.10\n2024-04-01,USD,CNY,7.25\n"
 SAME = {

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from cambist.charts.axis import ticks
 from cambist.charts.line import unbroken_runs
+from cambist.model.formatting import format_time
 from cambist.model.history import History
 from cambist.model.legs import as_instant
-from cambist.model.plain import stamp
 
 _BLANK = 0x2800
 _DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
@@ -47,7 +47,7 @@ def sketch(history: History, columns: int) -> list[tuple[str, str]]:
         (f"{labels.get(row, ''):>{indent}} {'┤' if row in labels else '│'}", _braille(own))
         for row, own in enumerate(cells)
     ]
-    first, last = stamp(summary.first_date), stamp(summary.last_date)
+    first, last = format_time(summary.first_date), format_time(summary.last_date)
     dates = first + last.rjust(width - len(first)) if width > len(first + last) else first
     return [*lines, (f"{'':{indent}} └{'─' * width}", ""), (f"{'':{indent}}  {dates}", "")]
 

@@ -12,10 +12,10 @@ from cambist.charts.table import as_csv, listing, point_columns
 from cambist.charts.terminal import sketch
 from cambist.cli.ledgers import beancount, ledger
 from cambist.cli.output import show
-from cambist.files.draft import Draft, check_place, shown, writing
 from cambist.model.errors import InvalidArgument, quoted
+from cambist.model.formatting import to_json
 from cambist.model.history import History
-from cambist.model.plain import plain
+from cambist.tabular.draft import Draft, check_place, shown, writing
 
 _WIDEST = 100
 
@@ -57,7 +57,7 @@ def _export(history: History, form: str) -> str:
     if form == "csv":
         day, *others = point_columns(history)
         pair = {"base": history.base, "quote": history.quote}
-        return as_csv([day, *pair, *others], (pair | point for point in plain(history.points)))
+        return as_csv([day, *pair, *others], (pair | point for point in to_json(history.points)))
     if history.is_hourly:
         raise InvalidArgument("A ledger keeps one price a day. Use --interval day, or --format csv for hours.")
     return beancount(history) if form == "beancount" else ledger(history)

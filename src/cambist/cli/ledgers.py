@@ -4,22 +4,22 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from cambist.model.formatting import format_decimal, one_line
 from cambist.model.history import History
-from cambist.model.plain import digits, one_line
 
 _BEANCOUNT_NAME = re.compile(r"(?!(?:TRUE|FALSE|NULL)$)[A-Z][A-Z0-9'._-]*[A-Z0-9]")
 
 
 def beancount(history: History) -> str:
     base, quote = (_beancount_name(code, coin_id) for code, coin_id in _assets(history))
-    prices = (f"{point.date} price {base} {digits(point.rate)} {quote}" for point in history.points)
+    prices = (f"{point.date} price {base} {format_decimal(point.rate)} {quote}" for point in history.points)
     return "\n".join([*_comments(history), *prices, ""])
 
 
 def ledger(history: History) -> str:
     """For Ledger and hledger."""
     base, quote = (_ledger_name(code, coin_id) for code, coin_id in _assets(history))
-    prices = (f"P {point.date} {base} {digits(point.rate)} {quote}" for point in history.points)
+    prices = (f"P {point.date} {base} {format_decimal(point.rate)} {quote}" for point in history.points)
     return "\n".join([*_comments(history), *prices, ""])
 
 

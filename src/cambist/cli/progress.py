@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 
 import click
 
-from cambist.model.plain import one_line
+from cambist.model.formatting import one_line
 from cambist.model.progress import Progress
 
 _WHOLE = 1000

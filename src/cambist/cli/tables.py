@@ -10,7 +10,7 @@ import click
 from cambist.blocking import ask
 from cambist.cli.questions import json_option
 from cambist.cli.valuations import read_stdin, with_reading_options
-from cambist.model.plain import plain
+from cambist.model.formatting import to_json
 
 
 @click.group()
@@ -41,13 +41,15 @@ def add(name: str, file: str, max_age: int, force: bool, no_check: bool, **optio
 
     It has the columns date, base, quote and rate, or date and one for each currency.
     """
-    from cambist.files.order import as_path
-    from cambist.files.rate_file import RateOptions
-    from cambist.files.rate_tables import add_table
+    from cambist.tabular.order import as_path
+    from cambist.tabular.rate_file import RateOptions
+    from cambist.tabular.rate_tables import add_table
 
     source = read_stdin() if file == "-" else as_path(file)
     table, warnings = ask(
-        lambda c: add_table(c._desk, name, source, RateOptions(**options), max_age, replace=force, check=not no_check)
+        lambda c: add_table(
+            c._services, name, source, RateOptions(**options), max_age, replace=force, check=not no_check
+        )
     )
     click.echo(table)
     for warning in warnings:
@@ -58,9 +60,9 @@ def add(name: str, file: str, max_age: int, force: bool, no_check: bool, **optio
 @json_option
 def list_tables(as_json: bool) -> None:
     """Each table's pairs, days and age limit."""
-    found = ask(lambda cambist: cambist._desk.market.tables.all())
+    found = ask(lambda cambist: cambist._services.tables.all())
     if as_json:
-        click.echo(json.dumps({"tables": plain(found)}, indent=2))
+        click.echo(json.dumps({"tables": to_json(found)}, indent=2))
     elif found:
         click.echo("\n".join(map(str, found)))
     else:
@@ -73,16 +75,16 @@ def list_tables(as_json: bool) -> None:
 @click.option("--force", is_flag=True, help="Replace the output if it exists.")
 def export(name: str, output: str, force: bool) -> None:
     """The table as CSV: date, base, quote, rate."""
-    from cambist.files.rate_tables import export_table
+    from cambist.tabular.rate_tables import export_table
 
     target = sys.stdout.buffer if output == "-" else Path(output)
-    ask(lambda cambist: export_table(cambist._desk, name, target, overwrite=force))
+    ask(lambda cambist: export_table(cambist._services, name, target, overwrite=force))
 
 
 @tables.command()
 @click.argument("name")
 def remove(name: str) -> None:
     """Delete the table for good."""
-    from cambist.files.rate_tables import remove_table
+    from cambist.tabular.rate_tables import remove_table
 
-    click.echo(f"Removed {ask(lambda cambist: remove_table(cambist._desk, name))}")
+    click.echo(f"Removed {ask(lambda cambist: remove_table(cambist._services, name))}")

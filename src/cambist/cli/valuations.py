@@ -62,7 +62,7 @@ def value(ctx: click.Context, /, file: str, output: str | None, as_json: bool, *
 
 
 def read_stdin() -> bytes:
-    from cambist.files.grid import MOST_BYTES
+    from cambist.tabular.grid import MOST_BYTES
 
     # In pieces: one read would set the whole limit aside.
     return b"".join(islice(iter(partial(sys.stdin.buffer.read, 2**20), b""), MOST_BYTES // 2**20 + 1))
@@ -80,7 +80,7 @@ def holdings(ctx: click.Context, /, words: tuple[str, ...], as_json: bool, **opt
 
     Exits with 3 if some could not be priced.
     """
-    from cambist.resolve.holdings import join_words
+    from cambist.parse.holdings import join_words
 
     if unknown := [word for word in words if word.startswith("--")]:
         raise click.NoSuchOption(unknown[0], ctx=ctx)

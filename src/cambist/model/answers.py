@@ -5,8 +5,8 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from cambist.model.formatting import format_decimal, format_time, to_json
 from cambist.model.legs import Leg, Notice
-from cambist.model.plain import digits, plain, stamp
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +17,7 @@ class Answer:
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as JSON values, with every number a decimal string."""
-        result: dict[str, Any] = plain(self)
+        result: dict[str, Any] = to_json(self)
         return result
 
     def details(self) -> str:
@@ -48,7 +48,7 @@ class Rate(Answer):
     quote_id: str | None = None
 
     def __str__(self) -> str:
-        return f"1 {self.base} = {digits(self.rate)} {self.quote} @ {stamp(self.as_of)}"
+        return f"1 {self.base} = {format_decimal(self.rate)} {self.quote} @ {format_time(self.as_of)}"
 
     def _facts(self) -> list[str]:
         coins = [(self.name, self.id), (self.quote_name, self.quote_id)]
@@ -68,7 +68,7 @@ class Price(Rate):
     market_cap: Decimal | None = None
 
     def __str__(self) -> str:
-        return digits(self.rate)
+        return format_decimal(self.rate)
 
     def _facts(self) -> list[str]:
         figures = [
@@ -76,7 +76,7 @@ class Price(Rate):
             ("24-hour volume", self.volume_24h, f" {self.volume_unit}"),
             ("Market value", self.market_cap, f" {self.quote}"),
         ]
-        market = [f"{label}: {digits(value)}{unit}." for label, value, unit in figures if value is not None]
+        market = [f"{label}: {format_decimal(value)}{unit}." for label, value, unit in figures if value is not None]
         return [Rate.__str__(self), *super()._facts(), *market]
 
 
@@ -90,4 +90,5 @@ class Conversion(Rate):
     """Given where rounding hides the value or moves it by over 1%."""
 
     def __str__(self) -> str:
-        return f"{digits(self.amount)} {self.base} = {digits(self.result)} {self.quote} @ {stamp(self.as_of)}"
+        amount, result = format_decimal(self.amount), format_decimal(self.result)
+        return f"{amount} {self.base} = {result} {self.quote} @ {format_time(self.as_of)}"

@@ -5,8 +5,8 @@ from datetime import date
 from decimal import Decimal
 
 from cambist.model.answers import Answer
+from cambist.model.formatting import format_decimal, format_time
 from cambist.model.legs import Leg
-from cambist.model.plain import digits, stamp
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,11 +24,11 @@ class SourceRate:
 
     def __str__(self) -> str:
         flags = ", stale" * self.stale + ", provisional" * self.provisional + ", OUTLIER" * self.outlier
-        return f"{self.source}: {digits(self.rate)} ({self.kind}, {stamp(self.as_of)}{flags})"
+        return f"{self.source}: {format_decimal(self.rate)} ({self.kind}, {format_time(self.as_of)}{flags})"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Silence:
+class MissingRate:
     """A source that gave no figure. `code` is `no_rate` or `source_unavailable`."""
 
     source: str
@@ -59,7 +59,7 @@ class Comparison(Answer):
     provisional: bool
     spread_pct: Decimal
     rates: tuple[SourceRate, ...]
-    missing: tuple[Silence, ...]
+    missing: tuple[MissingRate, ...]
     amount: Decimal | None = None
     result: Decimal | None = None
     """`amount` at the reference rate."""
@@ -67,17 +67,17 @@ class Comparison(Answer):
 
     def __str__(self) -> str:
         lines = [
-            f"1 {self.base} = {digits(self.reference)} {self.quote} @ {stamp(self.as_of)}",
-            f"Reference: {self.reference_source}. Spread: {digits(self.spread_pct)}%.",
+            f"1 {self.base} = {format_decimal(self.reference)} {self.quote} @ {format_time(self.as_of)}",
+            f"Reference: {self.reference_source}. Spread: {format_decimal(self.spread_pct)}%.",
             *map(str, self.rates),
         ]
         if self.amount is not None and self.result is not None:
-            lines.append(f"{digits(self.amount)} {self.base} = {digits(self.result)} {self.quote}")
+            lines.append(f"{format_decimal(self.amount)} {self.base} = {format_decimal(self.result)} {self.quote}")
         if offer := self.offer:
             verdict, outcome = ("worse", "loss") if offer.loss_pct >= 0 else ("better", "gain")
-            line = f"The offer of {digits(offer.offered)} is {digits(offer.loss_pct.copy_abs())}% {verdict}"
+            line = f"The offer of {offer.offered:f} is {offer.loss_pct.copy_abs():f}% {verdict}"
             if offer.received is not None and offer.cost is not None:
-                line += f": {digits(offer.received)} {self.quote}, a {outcome} of {digits(offer.cost.copy_abs())}"
+                line += f": {offer.received:f} {self.quote}, a {outcome} of {offer.cost.copy_abs():f}"
             lines.append(line + ".")
         return "\n".join(lines)
 

@@ -5,8 +5,8 @@ from datetime import date
 from decimal import Decimal
 
 from cambist.model.answers import Answer
+from cambist.model.formatting import format_decimal, format_time
 from cambist.model.legs import Leg
-from cambist.model.plain import digits, stamp
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,14 +60,14 @@ class Ranking(Answer):
 
     def __str__(self) -> str:
         return "\n".join(
-            f"{coin.rank}. {coin.code} ({coin.name}) {digits(coin.price)} {self.quote}"
+            f"{coin.rank}. {coin.code} ({coin.name}) {format_decimal(coin.price)} {self.quote}"
             + ("" if coin.change_24h_pct is None else f", {coin.change_24h_pct:+f}% in 24 h")
-            + ("" if coin.market_cap is None else f", market value {digits(coin.market_cap)}")
+            + ("" if coin.market_cap is None else f", market value {format_decimal(coin.market_cap)}")
             for coin in self.coins
         )
 
     def _facts(self) -> list[str]:
-        ranking = f"{self.source} live, {stamp(min(coin.as_of for coin in self.coins))}"
+        ranking = f"{self.source} live, {format_time(min(coin.as_of for coin in self.coins))}"
         changes = [f"The changes are against {self.change_unit}."] * (self.quote != self.change_unit)
         return [f"Sources: {'; '.join([ranking, *map(str, self.legs)])}.", *changes]
 

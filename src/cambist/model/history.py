@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any, overload
 
 from cambist.model.answers import Answer
-from cambist.model.plain import digits, stamp
+from cambist.model.formatting import format_decimal, format_time
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,8 +22,8 @@ class HistoryPoint:
     source: str | None = None
 
     def __str__(self) -> str:
-        line = f"{stamp(self.date)} {digits(self.rate)}"
-        return line if self.average is None else f"{self.period} {line} {digits(self.average)}"
+        line = f"{format_time(self.date)} {format_decimal(self.rate)}"
+        return line if self.average is None else f"{self.period} {line} {format_decimal(self.average)}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +44,7 @@ class Summary:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stretch:
+class RouteSpan:
     """The part of a series that one route gave."""
 
     source: str
@@ -55,7 +55,7 @@ class Stretch:
     count: int
 
     def __str__(self) -> str:
-        return f"{self.source} ({self.route}), {self.count} from {stamp(self.first)} to {stamp(self.last)}"
+        return f"{self.source} ({self.route}), {self.count} from {format_time(self.first)} to {format_time(self.last)}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +81,7 @@ class History(Answer, Sequence[dict[str, Any]]):
     summary: Summary
     complete: bool
     provisional: bool
-    sources: tuple[Stretch, ...]
+    sources: tuple[RouteSpan, ...]
     gaps: tuple[Gap, ...]
     points: tuple[HistoryPoint, ...]
     point_count: int
@@ -120,9 +120,11 @@ class History(Answer, Sequence[dict[str, Any]]):
         s = self.summary
         return (
             f"{'Partial: ' * (not self.complete)}{self.base}/{self.quote} from {self.start} to {self.end}: "
-            f"average {digits(s.average)} over {self.extent}, change {s.change_pct:+f}%\n"
-            f"first {digits(s.first)} @ {stamp(s.first_date)}\nlast {digits(s.last)} @ {stamp(s.last_date)}\n"
-            f"low {digits(s.low)} @ {stamp(s.low_date)}\nhigh {digits(s.high)} @ {stamp(s.high_date)}"
+            f"average {format_decimal(s.average)} over {self.extent}, change {s.change_pct:+f}%\n"
+            f"first {format_decimal(s.first)} @ {format_time(s.first_date)}\n"
+            f"last {format_decimal(s.last)} @ {format_time(s.last_date)}\n"
+            f"low {format_decimal(s.low)} @ {format_time(s.low_date)}\n"
+            f"high {format_decimal(s.high)} @ {format_time(s.high_date)}"
         )
 
     def _facts(self) -> list[str]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 
+from cambist.model.formatting import format_decimal, format_time
 from cambist.model.moments import day_start
-from cambist.model.plain import digits, stamp
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +45,8 @@ class Leg:
         )
 
     def __str__(self) -> str:
-        figure = self.published or f"{self.base}/{self.quote} {digits(self.rate)}"
-        return f"{figure} ({self.source} {self.kind}, {stamp(self.as_of)}{', inverted' * self.inverted})"
+        figure = self.published or f"{self.base}/{self.quote} {format_decimal(self.rate)}"
+        return f"{figure} ({self.source} {self.kind}, {format_time(self.as_of)}{', inverted' * self.inverted})"
 
 
 def as_instant(when: date) -> datetime:

@@ -6,7 +6,7 @@ Progress = Callable[[int, int, str], Awaitable[None]]
 """Is given the steps done, the steps known of so far, and what the last one was."""
 
 
-class Tally:
+class ProgressTracker:
     """The total grows as work is found, as when a source fails and the next must be asked."""
 
     def __init__(self, progress: Progress | None = None) -> None:

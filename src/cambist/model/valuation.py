@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from cambist.model.answers import Answer
+from cambist.model.formatting import format_decimal, format_time
 from cambist.model.legs import Leg
-from cambist.model.plain import digits, stamp
 
 # The words are a summary. The structure and the output have the rest.
 _MOST_SAID = 8
@@ -37,7 +37,7 @@ class Valuation(Answer):
     pages: int | None = None
 
     def _headline(self, noun: str) -> str:
-        total, count = f"{digits(self.total)} {self.quote}", f"{self.rows} {noun}{'s' * (self.rows != 1)}"
+        total, count = f"{format_decimal(self.total)} {self.quote}", f"{self.rows} {noun}{'s' * (self.rows != 1)}"
         return f"{total} for {count}" if self.complete else f"Partial: {total} for {self.priced} of {count}"
 
     def _facts(self) -> list[str]:
@@ -72,9 +72,9 @@ class Portfolio(Valuation):
 
     def __str__(self) -> str:
         lines = [
-            f"{digits(each.amount)} {each.asset} = {digits(each.value)} {self.quote}"
-            + ("" if each.weight_pct is None else f" ({digits(each.weight_pct)}%)")
-            + f" at {digits(each.rate)}, {each.source} @ {stamp(each.as_of)}"
+            f"{format_decimal(each.amount)} {each.asset} = {format_decimal(each.value)} {self.quote}"
+            + ("" if each.weight_pct is None else f" ({format_decimal(each.weight_pct)}%)")
+            + f" at {format_decimal(each.rate)}, {each.source} @ {format_time(each.as_of)}"
             for each in self.holdings
         ]
         return "\n".join([self._headline("holding"), *lines])
@@ -162,7 +162,7 @@ class FileValuation(Valuation):
         ]
 
     def _parts(self, parts: Sequence[Subtotal], most: int = 12) -> str:
-        said = "; ".join(f"{part.name} {digits(part.value)} {self.quote}" for part in parts[:most])
+        said = "; ".join(f"{part.name} {format_decimal(part.value)} {self.quote}" for part in parts[:most])
         return said + "; and more" * (len(parts) > most)
 
 

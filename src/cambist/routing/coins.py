@@ -7,25 +7,25 @@ from cambist.catalog.coins import LOTS
 from cambist.catalog.currencies import USD
 from cambist.model.assets import Asset
 from cambist.routing.fixed import lot_leg
-from cambist.routing.lineup import Lineup
+from cambist.routing.route import Chain, Choice, Hop, Reverse, Route
+from cambist.routing.source_order import SourceOrder
 from cambist.sources.contract import CoinSource
-from cambist.sources.route import Chain, Choice, Hop, Reverse, Route
 
 
-def coin_to_usd(coin: Asset, day: date, lineup: Lineup) -> Choice:
+def coin_to_usd(coin: Asset, day: date, order: SourceOrder) -> Choice:
     options: list[Route] = []
     hint = "Check the coin with find_asset, or ask for another time."
-    if lineup.coin_binding:
-        hint = f"With source={lineup.coin_binding} no other is asked: leave source out, or add to it."
-    if not lineup.coin and "coinmarketcap" in lineup.coin_binding:
+    if order.coin_binding:
+        hint = f"With source={order.coin_binding} no other is asked: leave source out, or add to it."
+    if not order.coin and "coinmarketcap" in order.coin_binding:
         hint = "CoinMarketCap's history needs CMC_PRO_API_KEY: set it, or leave source out."
-    for source in lineup.coin:
+    for source in order.coin:
         if not (listing := _listing(source, coin, source.anchor, day)):
             continue
         if source.anchor == USD:
             options.append(listing)
-        elif bridges := _bridges(source.anchor, lineup.bridges):
-            bridge = Choice(source.anchor, USD, bridges, lineup.coin_binding, raced=True)
+        elif bridges := _bridges(source.anchor, order.bridges):
+            bridge = Choice(source.anchor, USD, bridges, order.coin_binding, raced=True)
             options.append(Chain((listing, bridge)))
         else:
             anchor = source.anchor.code
@@ -33,14 +33,14 @@ def coin_to_usd(coin: Asset, day: date, lineup: Lineup) -> Choice:
                 f"{source.title} quotes in {anchor}, which is not a dollar. Ask for {anchor}, "
                 f"or add a source that prices it, as in source={source.name},kraken."
             )
-    return Choice(coin, USD, tuple(options), lineup.coin_binding, raced=True, hint=hint)
+    return Choice(coin, USD, tuple(options), order.coin_binding, raced=True, hint=hint)
 
 
-def on_named_exchanges(base: Asset, quote: Asset, day: date, lineup: Lineup) -> Iterator[Route]:
+def on_named_exchanges(base: Asset, quote: Asset, day: date, order: SourceOrder) -> Iterator[Route]:
     """The pair as each exchange that the question names may list it itself."""
-    if not lineup.coin_binding or USD in (base, quote):
+    if not order.coin_binding or USD in (base, quote):
         return
-    for source in lineup.coin:
+    for source in order.coin:
         market = next((asset for code in source.markets for asset in (base, quote) if asset.code == code), None)
         if market == quote and (listing := _listing(source, base, quote, day)):
             yield listing

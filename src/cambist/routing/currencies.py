@@ -6,21 +6,21 @@ from itertools import pairwise, permutations, product
 
 from cambist.catalog.currencies import USD, known_currency
 from cambist.model.assets import Asset
-from cambist.routing.lineup import Lineup
+from cambist.routing.route import Chain, Choice, Hop, Reverse, Route
+from cambist.routing.source_order import SourceOrder
 from cambist.sources.contract import CurrencySource
 from cambist.sources.own_table import OwnTable
-from cambist.sources.route import Chain, Choice, Hop, Reverse, Route
 
 
 @lru_cache(maxsize=512)
-def between_currencies(base: Asset, quote: Asset, lineup: Lineup) -> Route:
+def between_currencies(base: Asset, quote: Asset, order: SourceOrder) -> Route:
     if base == quote:
         return Chain(())
-    options = tuple(currency_options(base, quote, lineup.currency))
+    options = tuple(currency_options(base, quote, order.currency))
     hint = ""
-    if lineup.currency_binding:
-        hint = f"With source={lineup.currency_binding} no other is asked: leave source out, or add to it."
-    return Choice(base, quote, options, lineup.currency_binding, hint=hint)
+    if order.currency_binding:
+        hint = f"With source={order.currency_binding} no other is asked: leave source out, or add to it."
+    return Choice(base, quote, options, order.currency_binding, hint=hint)
 
 
 def currency_options(base: Asset, quote: Asset, sources: Sequence[CurrencySource]) -> Iterator[Route]:

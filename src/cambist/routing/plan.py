@@ -7,32 +7,32 @@ from cambist.model.assets import Asset
 from cambist.routing.coins import coin_to_usd, on_named_exchanges
 from cambist.routing.currencies import between_currencies
 from cambist.routing.fixed import to_traded
-from cambist.routing.lineup import Lineup
-from cambist.sources.route import Chain, Choice, Reverse, Route
+from cambist.routing.route import Chain, Choice, Reverse, Route
+from cambist.routing.source_order import SourceOrder
 
 
-def plan(base: Asset, quote: Asset, day: date, lineup: Lineup) -> Route:
+def plan(base: Asset, quote: Asset, day: date, order: SourceOrder) -> Route:
     if base == quote:
         return Chain(())
     lead, start = to_traded(base, day)
     tail, end = to_traded(quote, day)
-    route = _between(start, end, day, lineup)
+    route = _between(start, end, day, order)
     return Chain((*lead, route, *(leg.flipped() for leg in tail))) if lead or tail else route
 
 
-def _between(base: Asset, quote: Asset, day: date, lineup: Lineup) -> Route:
+def _between(base: Asset, quote: Asset, day: date, order: SourceOrder) -> Route:
     if base == quote:
         return Chain(())
     if not (base.is_coin or quote.is_coin):
-        return between_currencies(base, quote, lineup)
+        return between_currencies(base, quote, order)
     through_usd = Chain(
         (
-            coin_to_usd(base, day, lineup) if base.is_coin else between_currencies(base, USD, lineup),
-            Reverse(coin_to_usd(quote, day, lineup)) if quote.is_coin else between_currencies(USD, quote, lineup),
+            coin_to_usd(base, day, order) if base.is_coin else between_currencies(base, USD, order),
+            Reverse(coin_to_usd(quote, day, order)) if quote.is_coin else between_currencies(USD, quote, order),
         )
     )
     # A named currency source binds the currency leg, which the exchange's own pair would skip.
-    skips_named_source = lineup.currency_binding and not (base.is_coin and quote.is_coin)
-    if skips_named_source or not (direct := tuple(on_named_exchanges(base, quote, day, lineup))):
+    skips_named_source = order.currency_binding and not (base.is_coin and quote.is_coin)
+    if skips_named_source or not (direct := tuple(on_named_exchanges(base, quote, day, order))):
         return through_usd
-    return Choice(base, quote, (*direct, through_usd), lineup.coin_binding, raced=True)
+    return Choice(base, quote, (*direct, through_usd), order.coin_binding, raced=True)

@@ -8,9 +8,9 @@ from functools import partial
 from mcp.types import CallToolResult, TextContent
 
 from cambist.charts.table import listing
+from cambist.model.formatting import to_json
 from cambist.model.history import History
 from cambist.model.legs import Notice
-from cambist.model.plain import plain
 from cambist.server.conventions import tool_result
 
 # For the text and the structure together. Dates and digits come to about two characters a token.
@@ -29,7 +29,7 @@ def abridged(history: History, *, has_picture: bool) -> tuple[CallToolResult, bo
         points = tuple(replace(point, source=None) for point in points)
     shown = replace(history, points=points)
     if len(points) < history.point_count or _size(shown) > room:
-        if len(json.dumps(plain(history.gaps))) > room // 4:
+        if len(json.dumps(to_json(history.gaps))) > room // 4:
             shown = replace(shown, gaps=history.gaps[:_FEW_GAPS])
         cut = partial(_cut, shown, gaps=len(history.gaps))
         shown = cut(bisect_right(range(1, len(points) + 1), room, key=lambda count: _size(cut(count))))

@@ -7,9 +7,9 @@ from mcp.server.apps import APP_MIME_TYPE, client_supports_apps
 from mcp.server.mcpserver import Context
 
 from cambist.charts.line import thinned
+from cambist.model.formatting import format_decimal, format_time
 from cambist.model.history import History
-from cambist.model.plain import digits, stamp
-from cambist.wire.server import ToolServer
+from cambist.transport.server import ToolServer
 
 _URI = "ui://cambist/chart.html"
 _MOST_POINTS = 800
@@ -29,6 +29,9 @@ def for_app(history: History, ctx: Context[Any, Any]) -> dict[str, Any] | None:
     """A result's `_meta`, which the page gets and the model does not: a finer line than the points would give."""
     if ctx.protocol_version is None or not client_supports_apps(ctx):
         return None
-    points = [{"date": stamp(point.date), "rate": digits(point.rate)} for point in thinned(history, _MOST_POINTS)]
-    gaps = [{"first": stamp(gap.first), "last": stamp(gap.last)} for gap in history.gaps]
+    points = [
+        {"date": format_time(point.date), "rate": format_decimal(point.rate)}
+        for point in thinned(history, _MOST_POINTS)
+    ]
+    gaps = [{"first": format_time(gap.first), "last": format_time(gap.last)} for gap in history.gaps]
     return {"cambist/line": {"points": points, "gaps": gaps}}

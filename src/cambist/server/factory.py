@@ -14,8 +14,8 @@ from cambist.server.prompts import add_prompts
 from cambist.server.resources import add_resources
 from cambist.server.tools import add_tools
 from cambist.settings import KEY_VARIABLES, load_settings
-from cambist.wire.server import ToolServer
-from cambist.wire.service import Service
+from cambist.transport.server import ToolServer
+from cambist.transport.service import Service
 
 
 def create_server(settings: Mapping[str, str] | None = None, *, clock: Clock = system_clock) -> ToolServer:
@@ -51,8 +51,6 @@ class _CambistServer(ToolServer):
     def _service(self) -> Service:
         from cambist.server.vitals import MarketVitals
 
-        for cambist in self._cambists:
-            cambist._recent.is_on = True
-        desks = [cambist._desk for cambist in self._cambists]
-        vitals = MarketVitals([desk.market for desk in desks])
-        return replace(super()._service(), settings=desks[0].settings.service, vitals=vitals)
+        all_services = [cambist._services for cambist in self._cambists]
+        vitals = MarketVitals(all_services)
+        return replace(super()._service(), settings=all_services[0].settings.service, vitals=vitals)

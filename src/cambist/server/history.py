@@ -9,15 +9,15 @@ from mcp.types import CallToolResult, ContentBlock, ImageContent, ResourceLink
 
 from cambist.api import Cambist
 from cambist.charts.png import HOW_TO_INSTALL, can_draw, png
+from cambist.model.formatting import json_schema
 from cambist.model.history import History
 from cambist.model.legs import Notice
-from cambist.model.plain import plain_schema
 from cambist.server.abridge import abridged
 from cambist.server.chart_app import TOOL_META, add_chart_app, for_app
 from cambist.server.conventions import ASKS_SOURCES, Base, Quote, Source, progress_of
 from cambist.server.history_pages import CSV, add_history_pages
-from cambist.wire.blocking import run_blocking
-from cambist.wire.server import ToolServer
+from cambist.transport.blocking import run_blocking
+from cambist.transport.server import ToolServer
 
 _FIRST_WITH_LINKS = "2025-06-18"
 
@@ -35,7 +35,7 @@ def add_history(server: ToolServer, cambist: Cambist) -> None:
         timezone: Annotated[str | None, "Zone in which a coin's days end. Default UTC"] = None,
         source: Source = None,
         chart: Annotated[bool, "Add a PNG chart"] = False,
-    ) -> Annotated[CallToolResult, plain_schema(History)]:
+    ) -> Annotated[CallToolResult, json_schema(History)]:
         """Any pair over a period: average, closing rate, low, high and change, with the points or a chart."""
         options = {"start": start, "end": end, "timezone": timezone, "source": source}
         history = await cambist.history(base, quote, period, interval=interval, progress=progress_of(ctx), **options)

@@ -6,9 +6,9 @@ from typing import Any
 from cambist.api import Cambist
 from cambist.charts.table import as_csv, point_columns
 from cambist.model.errors import InvalidArgument, quoted
+from cambist.model.formatting import one_line, to_json
 from cambist.model.history import History, HistoryPoint
-from cambist.model.plain import one_line, plain
-from cambist.wire.server import ToolServer
+from cambist.transport.server import ToolServer
 
 CSV = "text/csv"
 
@@ -51,7 +51,7 @@ def _page(history: History, number: int | None) -> str:
         advice = f"The next is {following}." if following else f"The last is page {max(pages)}."
         raise InvalidArgument(f"Page {number} has no rates. {advice}")
 
-    rows: list[dict[str, Any]] = plain(pages[number])
+    rows: list[dict[str, Any]] = to_json(pages[number])
     notes = [*(history.credits or ()), *(notice.message for notice in history.warnings)]
     rows[0]["note"] = one_line(" ".join(notes), _LONGEST_NOTE)
     rows[-1]["next"] = following

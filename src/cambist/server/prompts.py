@@ -7,7 +7,7 @@ from pydantic import Field
 
 from cambist.catalog import coins, names
 from cambist.catalog.currencies import CURRENT
-from cambist.wire.server import ToolServer
+from cambist.transport.server import ToolServer
 
 _ASSET_ARGUMENTS = ("base", "quote", "symbol")
 _MOST_COMPLETIONS = 100

@@ -7,7 +7,7 @@ from cambist.api import Cambist
 from cambist.catalog import coins
 from cambist.catalog.changeovers import REPLACED
 from cambist.catalog.currencies import CURRENT, known_currency
-from cambist.wire.server import ToolServer
+from cambist.transport.server import ToolServer
 
 _RATE = "cambist://rate/{base}/{quote}"
 _JSON = "application/json"

@@ -8,11 +8,11 @@ from cambist.api import Cambist
 from cambist.model.answers import Conversion, Price, Rate
 from cambist.model.comparison import Comparison
 from cambist.model.directory import Matches, Ranking, SourceList
-from cambist.model.plain import plain_schema
+from cambist.model.formatting import json_schema
 from cambist.server.conventions import ASKS_SOURCES, LOCAL, Base, On, Quote, Source, Timezone, tool_result
 from cambist.server.history import add_history
 from cambist.server.valuations import add_valuations
-from cambist.wire.server import ToolServer
+from cambist.transport.server import ToolServer
 
 
 def add_tools(server: ToolServer, cambist: Cambist) -> None:
@@ -23,14 +23,14 @@ def add_tools(server: ToolServer, cambist: Cambist) -> None:
         on: On = None,
         timezone: Timezone = None,
         source: Source = None,
-    ) -> Annotated[CallToolResult, plain_schema(Price)]:
+    ) -> Annotated[CallToolResult, json_schema(Price)]:
         """The price of one cryptocurrency: live, a past day's close, or at a minute. For an amount, use convert."""
         return tool_result(await cambist.price(symbol, quote, on=on, timezone=timezone, source=source))
 
     @server.tool(title="Exchange rate", annotations=ASKS_SOURCES)
     async def fx_rate(
         base: Base, quote: Quote, on: On = None, timezone: Timezone = None, source: Source = None
-    ) -> Annotated[CallToolResult, plain_schema(Rate)]:
+    ) -> Annotated[CallToolResult, json_schema(Rate)]:
         """The exchange rate: how much quote 1 base buys, latest or on a date. For an amount, use convert."""
         return tool_result(await cambist.rate(base, quote, on=on, timezone=timezone, source=source))
 
@@ -42,7 +42,7 @@ def add_tools(server: ToolServer, cambist: Cambist) -> None:
         on: On = None,
         timezone: Timezone = None,
         source: Source = None,
-    ) -> Annotated[CallToolResult, plain_schema(Conversion)]:
+    ) -> Annotated[CallToolResult, json_schema(Conversion)]:
         """Convert an amount between any currencies or coins, now or at a past date or time, rounded exactly."""
         return tool_result(await cambist.convert(amount, base, quote, on=on, timezone=timezone, source=source))
 
@@ -55,7 +55,7 @@ def add_tools(server: ToolServer, cambist: Cambist) -> None:
         offered: Annotated[str | None, "A bank's rate: units of quote it gives for 1 base"] = None,
         amount: Annotated[str | None, "Amount of base that the user hands over"] = None,
         source: Annotated[str | None, "Sources to compare, e.g. ecb,cfets. Usually omit"] = None,
-    ) -> Annotated[CallToolResult, plain_schema(Comparison)]:
+    ) -> Annotated[CallToolResult, json_schema(Comparison)]:
         """Every source's rate side by side, with spread and outliers. With offered: what that rate costs the user."""
         answer = cambist.compare(base, quote, on=on, timezone=timezone, offered=offered, amount=amount, source=source)
         return tool_result(await answer)
@@ -66,18 +66,18 @@ def add_tools(server: ToolServer, cambist: Cambist) -> None:
     @server.tool(title="Top coins", annotations=ASKS_SOURCES)
     async def top_coins(
         limit: Annotated[int, "How many, up to 50"] = 10, quote: Annotated[str, "Currency of the figures"] = "USD"
-    ) -> Annotated[CallToolResult, plain_schema(Ranking)]:
+    ) -> Annotated[CallToolResult, json_schema(Ranking)]:
         """The largest coins by market value now, with price, 24-hour change and volume."""
         return tool_result(await cambist.top(limit, quote))
 
     @server.tool(title="Find an asset", annotations=ASKS_SOURCES)
     async def find_asset(
         query: Annotated[str, "Ticker, name or part of one, in English or Chinese"],
-    ) -> Annotated[CallToolResult, plain_schema(Matches)]:
+    ) -> Annotated[CallToolResult, json_schema(Matches)]:
         """Find a currency or coin and the exact string to pass for it. Use when a name is unknown or ambiguous."""
         return tool_result(await cambist.find(query))
 
     @server.tool(title="List sources", annotations=LOCAL)
-    async def list_sources() -> Annotated[CallToolResult, plain_schema(SourceList)]:
+    async def list_sources() -> Annotated[CallToolResult, json_schema(SourceList)]:
         """The data sources, with coverage, key status, health and credit."""
         return tool_result(await cambist.sources())

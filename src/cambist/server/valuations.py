@@ -8,16 +8,16 @@ from typing import Annotated, Any, TypeVar
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 
-from cambist.answers.pages import PAGE_LINK, keep_pages, read_page
 from cambist.api import Cambist
 from cambist.model.errors import NotAllowed
+from cambist.model.formatting import json_schema, to_json
 from cambist.model.legs import Notice
-from cambist.model.plain import plain, plain_schema
-from cambist.model.progress import Tally
+from cambist.model.progress import ProgressTracker
 from cambist.model.valuation import FileValuation, Portfolio, Valuation
+from cambist.questions.pages import PAGE_LINK, keep_pages, read_page
 from cambist.server.conventions import ASKS_SOURCES, On, Timezone, progress_of, tool_result
-from cambist.wire.callers import caller_of
-from cambist.wire.server import ToolServer
+from cambist.transport.callers import caller_of
+from cambist.transport.server import ToolServer
 
 V = TypeVar("V", bound=Valuation)
 
@@ -35,7 +35,7 @@ _HOLDING_COLUMNS = ("row", "asset", "amount", "value", "weight_pct", "rate", "as
 
 
 def add_valuations(server: ToolServer, cambist: Cambist) -> None:
-    desk = cambist._desk
+    services = cambist._services
 
     @server.tool(title="Value holdings", annotations=ASKS_SOURCES)
     async def value_holdings(
@@ -46,13 +46,13 @@ def add_valuations(server: ToolServer, cambist: Cambist) -> None:
         assets: Assets = None,
         timezone: Timezone = None,
         source: Source = None,
-    ) -> Annotated[CallToolResult, plain_schema(Portfolio)]:
+    ) -> Annotated[CallToolResult, json_schema(Portfolio)]:
         """Value a portfolio of coins and currencies, now or at a past time: each value and weight, and the total."""
         answer = await cambist.value_holdings(holdings, quote, on=on, assets=assets, timezone=timezone, source=source)
         if _size(answer) > _ROOM:
             pages = _holding_pages(answer)
             holdings_alone = tuple(replace(holding, legs=None) for holding in answer.holdings)
-            link = await keep_pages(desk, pages, caller_of(ctx))
+            link = await keep_pages(services, pages, caller_of(ctx))
             answer = replace(answer, holdings=holdings_alone, link=link, pages=len(pages))
         return tool_result(_fitted(answer))
 
@@ -75,21 +75,21 @@ def add_valuations(server: ToolServer, cambist: Cambist) -> None:
         method: Annotated[str, "spot, daily_close (coins by day: faster), month_average or month_end"] = "spot",
         timezone: Annotated[str | None, "Zone of the file's times, if it names none. Default UTC"] = None,
         source: Source = None,
-    ) -> Annotated[CallToolResult, plain_schema(FileValuation)]:
+    ) -> Annotated[CallToolResult, json_schema(FileValuation)]:
         """Value every row of a bank, expense or exchange export at its own date, in one call. Returns the total, \
 subtotals and unpriced rows. Pass the file as it is: do not read or clean it first."""
-        from cambist.files.csv_output import Pages
-        from cambist.files.order import Order, file_of
-        from cambist.files.valuation import answer_file
+        from cambist.tabular.csv_output import Pages
+        from cambist.tabular.order import Order, file_of
+        from cambist.tabular.valuation import answer_file
 
         caller = caller_of(ctx)
 
         def allowed(name: str | None) -> Path | None:
-            from cambist.files.access import allowed_path
+            from cambist.tabular.access import allowed_path
 
             if name and caller is not None:
                 raise NotAllowed("Over HTTP, no file is read or written. Pass the CSV as text, and read the link.")
-            return allowed_path(name, desk.settings.allowed_dirs) if name else None
+            return allowed_path(name, services.settings.allowed_dirs) if name else None
 
         order = Order(
             output=allowed(output),
@@ -108,22 +108,22 @@ subtotals and unpriced rows. Pass the file as it is: do not read or clean it fir
             timezone=timezone,
             source=source,
         )
-        rows, patience = Pages(), _PATIENCE * desk.settings.timeout
-        answer = await answer_file(desk, order, Tally(progress_of(ctx)), pages=rows, patience=patience)
+        rows, patience = Pages(), _PATIENCE * services.settings.timeout
+        answer = await answer_file(services, order, ProgressTracker(progress_of(ctx)), pages=rows, patience=patience)
         if pages := rows.texts():
-            answer = replace(answer, link=await keep_pages(desk, pages, caller), pages=len(pages))
+            answer = replace(answer, link=await keep_pages(services, pages, caller), pages=len(pages))
         return tool_result(_fitted(answer if caller is None else _for_http(answer)))
 
     @server.resource(PAGE_LINK, name="valuation", title="Valued rows", mime_type="text/csv")
     async def valuation_page(key: str, page: str, ctx: Context[Any, Any]) -> str:
         """The rows behind a result of value_file or value_holdings. They are kept for an hour, for whoever asked."""
-        return await read_page(desk, key, page, caller_of(ctx))
+        return await read_page(services, key, page, caller_of(ctx))
 
 
 def _holding_pages(answer: Portfolio) -> list[str]:
-    from cambist.files.csv_output import Pages, csv_line
+    from cambist.tabular.csv_output import Pages, csv_line
 
-    rows = [{**holding, "note": ""} for holding in plain(answer.holdings)]
+    rows = [{**holding, "note": ""} for holding in to_json(answer.holdings)]
     rows += ({"row": each.row, "note": each.reason} for each in answer.unpriced)
     pages, columns = Pages(), [*_HOLDING_COLUMNS, "note"]
     pages.start([columns])
@@ -146,7 +146,7 @@ def _fitted(answer: V) -> V:
     whole, cut = answer, dict[str, int]()
     while _size(answer) > _ROOM - 300:
         lists = {name: items for name in _LISTS if (items := getattr(answer, name, ()))}
-        name = max(lists, key=lambda name: len(str(plain(lists[name]))))
+        name = max(lists, key=lambda name: len(str(to_json(lists[name]))))
         cut[name] = len(lists[name]) * 3 // 4
         answer = replace(answer, **{name: lists[name][: cut[name]]})
     if not cut:

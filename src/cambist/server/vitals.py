@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.metrics_core import Metric
 
-from cambist.market import Market
+from cambist.pricing import Market
 
 
 class MarketVitals:
     """The markets share one store, and the first speaks for it."""
 
     def __init__(self, markets: Sequence[Market]) -> None:
-        self._meters = [market.meter for market in markets]
+        self._meters = [market.counters for market in markets]
         self._database = markets[0].store.database
 
     async def check(self) -> Mapping[str, bool]:

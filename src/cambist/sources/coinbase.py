@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from cambist.model.assets import Pair
+from cambist.model.formatting import format_time
 from cambist.model.moments import from_epoch
 from cambist.model.observations import Point, Quote
-from cambist.model.plain import stamp
 from cambist.sources.contract import CoinSource
 from cambist.sources.failures import NotPublished
 from cambist.sources.http import Http
@@ -47,7 +47,7 @@ class Coinbase(CoinSource):
     async def history(self, http: Http, pair: Pair, step: int, first: int, last: int) -> list[Point]:
         # Both ends count. Nothing says that they may be equal, so a lone candle is asked for with the one before.
         first = min(first, last - step)
-        opens = {"start": stamp(from_epoch(first - step)), "end": stamp(from_epoch(last - step))}
+        opens = {"start": format_time(from_epoch(first - step)), "end": format_time(from_epoch(last - step))}
         reply = await http.json(f"{self._product(pair)}/candles", {"granularity": step, **opens})
         return candles(((row[0], row[4]) for row in rows(reply)), step)
 

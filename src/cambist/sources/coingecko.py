@@ -9,7 +9,7 @@ from cambist.model.assets import Asset, Pair
 from cambist.model.moments import DAY, HOUR, from_epoch
 from cambist.model.observations import Listing, Point, Quote
 from cambist.sources.contract import CoinSource, Directory
-from cambist.sources.failures import Hiccup, KeyRejected, NotPublished, SourceFailure
+from cambist.sources.failures import KeyRejected, NotPublished, SourceFailure, TransientError
 from cambist.sources.http import Http
 from cambist.sources.replies import Reply, instant, number, optional_number, rows
 
@@ -54,7 +54,7 @@ class CoinGecko(CoinSource, Directory):
         if code == _PRO_KEY_ON_FREE_HOST and self.key:
             # Both tiers' keys look alike, so the refusal is how a pro key is recognised.
             self._tier, self.url, self.quota = "pro", "https://pro-api.coingecko.com", (250, 60)
-            raise Hiccup("wants the key on its pro host")
+            raise TransientError("wants the key on its pro host")
         if self.key and (reply.status == 401 or code in (_KEY_MISSING, _DEMO_KEY_ON_PRO_HOST)):
             raise KeyRejected(self.key_variable, f"code {code or reply.status}")
         error = reply.field("error")

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from cambist.model.assets import Asset, Pair
+from cambist.model.formatting import format_time
 from cambist.model.moments import DAY, HOUR, from_epoch
 from cambist.model.observations import Listing, Point, Quote
-from cambist.model.plain import stamp
 from cambist.sources.contract import CoinSource, Directory
 from cambist.sources.failures import KeyRejected, NotPublished, SourceFailure, Throttled
 from cambist.sources.http import Http
@@ -47,9 +47,9 @@ class CoinMarketCap(CoinSource, Directory):
         if code in _BAD_KEY and self.key:
             raise KeyRejected(self.key_variable, f"code {code}")
         if code in _PER_MINUTE:
-            raise Throttled(f"asked for a pause (code {code})", rest=reply.retry_after(60))
+            raise Throttled(f"asked for a pause (code {code})", cooldown=reply.retry_after(60))
         if code in _OUT_OF_CREDITS:
-            raise Throttled(f"has no credits left (code {code})", rest=reply.retry_after(DAY - time.time() % DAY))
+            raise Throttled(f"has no credits left (code {code})", cooldown=reply.retry_after(DAY - time.time() % DAY))
         if code in ("400", "1006"):
             # An unknown id, or a day that the plan does not reach.
             raise NotPublished(f"says: {message}")
@@ -84,7 +84,7 @@ class CoinMarketCap(CoinSource, Directory):
         if not (cmc_id := (await self._ids(http, [pair[0]])).get(pair[0])):
             return []
         # A daily point is the day's first quote, which is the close of the day before.
-        span = {"time_start": stamp(from_epoch(first - HOUR)), "time_end": stamp(from_epoch(last + HOUR))}
+        span = {"time_start": format_time(from_epoch(first - HOUR)), "time_end": format_time(from_epoch(last + HOUR))}
         seconds = step if step == DAY or first != last else 300
         # One to spare, in case the day in which the span starts is counted too.
         count = (last - first + 2 * HOUR) // seconds + 2

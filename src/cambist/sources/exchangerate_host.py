@@ -52,7 +52,7 @@ class ExchangerateHost(CurrencySource, LiveSource):
         if "access_key" in kind or kind == "inactive_user":
             raise KeyRejected(self.key_variable, kind)
         if "limit" in kind:
-            raise Throttled(f"has reached a limit ({kind})", rest=60 if "rate" in kind else HOUR)
+            raise Throttled(f"has reached a limit ({kind})", cooldown=60 if "rate" in kind else HOUR)
         if kind == "no_rates_available":
             raise NotPublished("has no rates for that day")
         if kind == "function_access_restricted":

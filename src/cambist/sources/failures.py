@@ -9,29 +9,31 @@ class SourceFailure(Exception):
     """The source may have the figure, but did not give it."""
 
 
-class Hiccup(SourceFailure):
+class TransientError(SourceFailure):
     """A fault that a second try may not meet."""
 
 
-class Refusal(SourceFailure):
+class Blocked(SourceFailure):
     """The source will go on refusing, so it is left alone for `rest` seconds."""
 
-    def __init__(self, reason: str, *, rest: float, fix: str) -> None:
+    def __init__(self, reason: str, *, cooldown: float, fix: str) -> None:
         super().__init__(reason)
-        self.rest = rest
+        self.cooldown = cooldown
         self.fix = fix
 
 
-class Throttled(Refusal):
+class Throttled(Blocked):
     """The source asked for a pause. Ignoring that earns a ban."""
 
-    def __init__(self, reason: str, *, rest: float) -> None:
-        super().__init__(reason, rest=rest, fix="Wait, or ask less often.")
+    def __init__(self, reason: str, *, cooldown: float) -> None:
+        super().__init__(reason, cooldown=cooldown, fix="Wait, or ask less often.")
 
 
-class KeyRejected(Refusal):
+class KeyRejected(Blocked):
     def __init__(self, variable: str | None, detail: str) -> None:
-        super().__init__(f"rejected the key in {variable} ({detail})", rest=300, fix=f"Correct or unset {variable}.")
+        super().__init__(
+            f"rejected the key in {variable} ({detail})", cooldown=300, fix=f"Correct or unset {variable}."
+        )
 
 
 class Oversize(SourceFailure):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from cambist.sources.failures import Hiccup, NotAsked, Oversize, Refusal, SourceFailure, Throttled
+from cambist.sources.failures import Blocked, NotAsked, Oversize, SourceFailure, Throttled, TransientError
 from cambist.sources.replies import MAX_REPLY_BYTES, Reply
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class Connections:
             untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
             raise SourceFailure("has an untrusted certificate" if untrusted else "could not be reached") from None
         except httpx2.HTTPError as error:
-            raise Hiccup(f"broke off its reply ({type(error).__name__})") from None
+            raise TransientError(f"broke off its reply ({type(error).__name__})") from None
 
     def client(self) -> "httpx2.AsyncClient":
         if self._client is None:
@@ -118,9 +118,9 @@ class Http:
 
 def _check_status(reply: Reply) -> None:
     if reply.status in (418, 429) or (reply.status == 503 and "retry-after" in reply.headers):
-        raise Throttled(f"asked for a pause (HTTP {reply.status})", rest=reply.retry_after(60))
+        raise Throttled(f"asked for a pause (HTTP {reply.status})", cooldown=reply.retry_after(60))
     if reply.status == 451:
         fix = "Set HTTPS_PROXY, or leave it out of CAMBIST_SOURCES."
-        raise Refusal("does not serve this location (HTTP 451)", rest=600, fix=fix)
+        raise Blocked("does not serve this location (HTTP 451)", cooldown=600, fix=fix)
     if reply.status != 200:
-        raise (Hiccup if reply.status >= 500 else SourceFailure)(f"answered HTTP {reply.status}")
+        raise (TransientError if reply.status >= 500 else SourceFailure)(f"answered HTTP {reply.status}")

@@ -7,7 +7,7 @@ from cambist.model.assets import Pair
 from cambist.model.moments import HOUR, MINUTE
 from cambist.model.observations import Point, Quote
 from cambist.sources.contract import CoinSource
-from cambist.sources.failures import Hiccup, NotPublished, SourceFailure, Throttled
+from cambist.sources.failures import NotPublished, SourceFailure, Throttled, TransientError
 from cambist.sources.http import Http
 from cambist.sources.replies import Reply, candles, number, rows
 
@@ -32,8 +32,8 @@ class Kraken(CoinSource):
         if "asset pair" in error:
             raise NotPublished("does not list the pair")
         if any(words in error for words in ("Too many requests", "Rate limit", "Throttled")):
-            raise Throttled(f"asked for a pause ({error})", rest=reply.retry_after(15))
-        raise (Hiccup if error.startswith("EService") else SourceFailure)(f"answered {error}")
+            raise Throttled(f"asked for a pause ({error})", cooldown=reply.retry_after(15))
+        raise (TransientError if error.startswith("EService") else SourceFailure)(f"answered {error}")
 
     def page_size(self, step: int) -> int:
         return 720

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from cambist.model.errors import InvalidArgument, quoted
-from cambist.model.plain import one_line
+from cambist.model.formatting import one_line
 from cambist.sources.binance import Binance
 from cambist.sources.cbc import Cbc
 from cambist.sources.cfets import Cfets

@@ -9,8 +9,8 @@ from email.utils import parsedate_to_datetime
 from functools import cached_property
 from typing import Any
 
+from cambist.model.formatting import MAX_DIGITS, digit_count
 from cambist.model.observations import Point
-from cambist.model.plain import MAX_DIGITS, digit_count
 from cambist.sources.failures import SourceFailure
 
 MAX_REPLY_BYTES = 32 * 2**20

@@ -3,22 +3,22 @@
 from cambist.model.errors import InvalidArgument
 from cambist.settings import Settings
 from cambist.store.database import Database
-from cambist.store.gates import Gates
-from cambist.store.memos import Memos
+from cambist.store.key_values import KeyValues
+from cambist.store.memory_fallback import MemoryFallback
 from cambist.store.observations import Observations
 from cambist.store.schema import CACHE, TABLES
+from cambist.store.source_state import SourceState
 from cambist.store.sqlite import FileDatabase
-from cambist.store.standby import Standby
 from cambist.store.tables import Tables
 
 
 class Store:
     def __init__(self, settings: Settings) -> None:
         cache, self.tables_database = _databases(settings)
-        self.database = Standby(cache)
+        self.database = MemoryFallback(cache)
         self.observations = Observations(self.database)
-        self.memos = Memos(self.database)
-        self.gates = Gates(self.database)
+        self.key_values = KeyValues(self.database)
+        self.source_state = SourceState(self.database)
         self.tables = Tables(self.tables_database)
 
     async def aclose(self) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from cambist.model.plain import digits
+from cambist.model.formatting import format_decimal
 from cambist.store.database import Connection, Database
 from cambist.store.retention import drop_expired
 
@@ -127,7 +127,7 @@ def _observation(row: Sequence[Any]) -> Observation:
 
 
 def _figure(row: Observation) -> tuple[str, int, int, int]:
-    return digits(row.rate), int(row.inverted), row.units, row.observed_at
+    return format_decimal(row.rate), int(row.inverted), row.units, row.observed_at
 
 
 def _spans(db: Connection, series: Series, span: Span, now: int) -> list[Span]:

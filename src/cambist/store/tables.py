@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 
+from cambist.model.formatting import format_decimal
 from cambist.model.observations import Fixing
-from cambist.model.plain import digits
 from cambist.model.tables import RateTable
 from cambist.store.database import Connection, Database
 
@@ -18,7 +18,7 @@ class Tables:
 
     async def put(self, name: str, rates: Iterable[Fixing], max_age: int, now: int, *, replace: bool) -> bool:
         """All the rates or none. False means that the name is taken, and nothing was changed."""
-        rows = [(name, rate.base, rate.quote, rate.day.isoformat(), digits(rate.rate)) for rate in rates]
+        rows = [(name, rate.base, rate.quote, rate.day.isoformat(), format_decimal(rate.rate)) for rate in rates]
 
         def work(db: Connection) -> bool:
             if replace:

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import click
 
-from cambist.wire.frames import Framing
+from cambist.transport.frames import Framing
 
 _REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28")
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from cambist.wire import jsontext
-from cambist.wire.schema import Schema, alternatives, inlined
+from cambist.transport import jsontext
+from cambist.transport.schema import Schema, alternatives, inlined
 
 _KINDS: dict[str, tuple[tuple[type, ...], str]] = {
     "integer": ((int,), "a whole number"),

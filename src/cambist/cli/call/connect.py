@@ -9,7 +9,7 @@ import click
 
 from cambist.cli.call.link import Link, Trace
 from cambist.cli.call.process import ProcessLink
-from cambist.wire.frames import Framing
+from cambist.transport.frames import Framing
 
 
 def connect(server: str | None, framing: Framing, headers: tuple[str, ...], trace: Trace) -> Link:

@@ -9,7 +9,7 @@ import httpx2
 
 from cambist.cli.call.client import VERSION_KEY
 from cambist.cli.call.link import Broken, Message, Trace, encode, excerpt, is_message
-from cambist.wire import jsontext
+from cambist.transport import jsontext
 
 
 class HttpLink:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from cambist.cli.call.link import Message, printable
-from cambist.wire.schema import for_input, inlined
+from cambist.transport.schema import for_input, inlined
 
 
 def show_tools(tools: list[Message], *, as_json: bool) -> None:

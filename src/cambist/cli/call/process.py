@@ -11,8 +11,8 @@ from contextlib import suppress
 from typing import IO
 
 from cambist.cli.call.link import Broken, Message, Trace, encode, excerpt, is_message
-from cambist.wire.decoder import Decoder
-from cambist.wire.frames import BadFrame, Frame, Framing
+from cambist.transport.decoder import Decoder
+from cambist.transport.frames import BadFrame, Frame, Framing
 
 _STALL_SECONDS = 1.0
 _PATIENCE_AFTER_FAULT = 3.0  # the fault has probably swallowed the answer

@@ -1,0 +1,85 @@
+"""Values as they travel: decimal strings without exponents, ISO dates, UTC instants."""
+
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, get_args, get_origin
+
+MAX_DIGITS = 60
+_JSON_TYPES = {str: "string", Decimal: "string", date: "string", int: "integer", bool: "boolean"}
+
+
+def format_decimal(number: Decimal) -> str:
+    return format(number, "f")
+
+
+def format_time(when: date) -> str:
+    if isinstance(when, datetime):
+        return when.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return when.isoformat()
+
+
+def parse_time(text: str) -> date:
+    return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)
+
+
+def to_json(value: Any) -> Any:
+    """A value made ready for JSON. Fields that are None are left out."""
+    return _writer(value.__class__)(value)
+
+
+@cache
+def _writer(kind: type) -> Callable[[Any], Any]:
+    if issubclass(kind, Decimal):
+        return format_decimal
+    if issubclass(kind, date):
+        return format_time
+    if issubclass(kind, tuple | list):
+        return lambda items: list(map(to_json, items))
+    if not is_dataclass(kind):
+        return lambda value: value
+    names = list(_fields(kind))
+    return lambda value: {
+        name: item if type(item) in (str, bool) else to_json(item)
+        for name in names
+        if (item := getattr(value, name)) is not None
+    }
+
+
+def json_schema(kind: Any) -> dict[str, Any]:
+    """The JSON Schema of what `plain` makes of this type. Pydantic's would add a twentieth to a server's start."""
+    if get_origin(kind) is tuple:
+        return {"type": "array", "items": json_schema(get_args(kind)[0])}
+    if isinstance(kind, UnionType):
+        (present,) = set(get_args(kind)) - {NoneType}
+        return json_schema(present)
+    if not is_dataclass(kind):
+        return {"type": _JSON_TYPES[kind]}
+    types = _fields(kind)
+    return {
+        "type": "object",
+        "properties": {name: json_schema(each) for name, each in types.items()},
+        "required": [name for name, each in types.items() if not isinstance(each, UnionType)],
+    }
+
+
+def _fields(kind: Any) -> dict[str, Any]:
+    """The figures come first for whoever reads the JSON."""
+    shown = (field for field in fields(kind) if not field.metadata.get("exclude"))
+    return {field.name: field.type for field in sorted(shown, key=lambda field: field.name in ("warnings", "credits"))}
+
+
+def one_line(text: object, limit: int = 160) -> str:
+    """A source's words, without the control characters and length that would let them pose as ours."""
+    words = " ".join("".join(c if c.isprintable() else " " for c in str(text)[: limit * 4]).split())
+    return words if len(words) <= limit else words[:limit] + "…"
+
+
+def digit_count(number: Decimal) -> int:
+    """How many digits the number has when written out without an exponent."""
+    _, figures, exponent = number.as_tuple()
+    assert isinstance(exponent, int), "the number is finite"
+    return len(figures) + exponent if exponent >= 0 else max(len(figures), -exponent)

@@ -1,0 +1,95 @@
+"""A portfolio as people type it: `0.5 BTC; 2 ETH; 3万 CNY`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from itertools import islice
+
+from cambist.catalog.coins import BY_CODE
+from cambist.model.errors import InvalidArgument, TooLarge, quoted
+from cambist.parse.amounts import parse_amount
+
+MOST_HOLDINGS = 1000
+_LONGEST = 400
+
+# A comma between two digits belongs to a number.
+_ENTRY = re.compile(r"(?:[^;；、\r\n,，]|(?<=\d)[,，](?=\d))++")
+_NUMBER = (
+    r"[-+−－]?[\d.,][\d.,'’_，．]*+(?: \d{3}(?![^\s.,])){0,12}(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
+    r"(?: ?[百千]?[千万萬亿億]|[kK](?![A-Za-z0-9]))?"
+)
+# The m of 5m is a thousand to some and a million to others, and several of these are also tickers.
+_SCALE_WORD = re.compile(r"(?i)k$|(?:[kmbw]|mm|mn|bn|mio|thousand|[mb]illion|lakh|crore)s?\.?(?: |[一-鿿])")
+# In order, so that 5 1INCH and 1INCH 5 are both five of that coin.
+_FORMS = [
+    re.compile(form)
+    for form in (
+        rf"(?P<amount>{_NUMBER}) (?P<asset>[\d\s.,]*+.+)",
+        rf"(?P<asset>[\d\s.,]*+.+?)(?: ?[:=：] ?| )(?P<amount>{_NUMBER})",
+        rf"(?P<amount>{_NUMBER})(?P<asset>[^\d\s.,].*)",
+        rf"(?P<sign>-?)(?P<asset>[^\d\s.,+-]+)(?P<amount>{_NUMBER})",
+    )
+]
+
+
+def split_holdings(text: str) -> list[str]:
+    entries = list(islice(filter(None, (" ".join(e[0].split()) for e in _ENTRY.finditer(text))), MOST_HOLDINGS + 1))
+    if len(entries) > MOST_HOLDINGS:
+        raise TooLarge(f"There are over {MOST_HOLDINGS:,} holdings. Put them in a file, and use value_file with on.")
+    if not entries:
+        raise InvalidArgument('holdings is empty. Write it like "0.5 BTC; 2 ETH; 3000 USD".')
+    return entries
+
+
+def join_words(words: Sequence[str]) -> str:
+    """A command's words as one text. Without quotes, a holding is several words, with its amount first or last."""
+    stretches = (entry[0].split("\0") for entry in _ENTRY.finditer("\0".join(words)))
+    return ";".join(holding for stretch in stretches for holding in _holdings_in(stretch))
+
+
+def parse_holding(entry: str) -> tuple[Decimal, str]:
+    """The amount, and the asset as it was written."""
+    for form in _FORMS if len(entry) <= _LONGEST else ():
+        if parts := form.fullmatch(entry):
+            if _SCALE_WORD.match(parts["asset"]):
+                raise InvalidArgument(f"{quoted(entry)} is unclear. Write the amount in digits, like 1500000 USD.")
+            with suppress(InvalidArgument):
+                amount = parse_amount(parts.groupdict().get("sign", "") + re.sub("[kK]", "千", parts["amount"]))
+                return amount, parts["asset"].lstrip("个個枚颗顆 ") or parts["asset"]
+    raise InvalidArgument(f"{quoted(entry)} is not an amount and an asset. Write it like 0.5 BTC.")
+
+
+def _holdings_in(words: Sequence[str]) -> Iterator[str]:
+    run: list[str] = []
+    for word in filter(None, map(str.strip, words)):
+        # After its amount, 1000SATS is a ticker.
+        is_awaited = len(run) % 2 and _is_amount(run[-1]) and " " not in word
+        if not is_awaited and _is_holding(word):
+            yield from (*_paired(run), word)
+            run = []
+        elif run and not (_is_amount(word) or _is_amount(run[-1])):
+            run[-1] += f" {word}"
+        else:
+            run.append(word)
+    yield from _paired(run)
+
+
+def _paired(run: Sequence[str]) -> list[str]:
+    """Amounts and names must take turns: with one left over, any of them could be another's."""
+    amounts = [_is_amount(word) for word in run]
+    if any(amounts) and (len(run) % 2 or amounts != [amounts[0], not amounts[0]] * (len(run) // 2)):
+        raise InvalidArgument(
+            f'It is unclear which amount goes with which asset in {quoted(" ".join(run))}. Write "100 USD; 200 GBP".'
+        )
+    return [" ".join(run[n : n + 2]) for n in range(0, len(run), 2)]
+
+
+def _is_amount(word: str) -> bool:
+    return bool(re.fullmatch(_NUMBER, word))
+
+
+def _is_holding(word: str) -> bool:
+    with suppress(InvalidArgument):
+        return not _is_amount(word) and word.upper() not in BY_CODE and bool(parse_holding(word))
+    return False

@@ -1,0 +1,52 @@
+"""Choosing among the coins that a directory has under one name."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from cambist.catalog import coins
+from cambist.catalog.currencies import CURRENT
+from cambist.catalog.names import fold
+from cambist.model.assets import Asset
+from cambist.model.directory import Candidate
+from cambist.model.errors import AmbiguousAsset, quoted
+from cambist.model.legs import Notice
+from cambist.model.observations import Listing
+from cambist.parse.assets import Resolved, coin_with_id
+
+# The runner-up's rank must be this many times the leader's.
+_CLEAR_LEAD = 3
+_SHOWN = 6
+
+
+def is_called(listing: Listing, name: str) -> bool:
+    return fold(name) in (fold(listing.code), fold(listing.name), listing.id.removeprefix("coin:"))
+
+
+def by_rank(listings: Iterable[Listing]) -> list[Listing]:
+    return sorted(listings, key=lambda listing: (listing.rank is None, listing.rank))
+
+
+def leader(name: str, listings: Iterable[Listing]) -> Resolved:
+    first, *others = by_rank(listing for listing in listings if is_called(listing, name))
+    rival = others[0].rank if others else None
+    if first.rank is None or (rival is not None and rival < _CLEAR_LEAD * first.rank):
+        shown = "; ".join(str(candidate(listing)) for listing in [first, *others][:_SHOWN])
+        raise AmbiguousAsset(f"No coin called {quoted(name)} clearly leads by rank: {shown}. Pass one's id.")
+    rest = f" {len(others)} lesser {'coins share' if others[1:] else 'coin shares'} the name." if others else ""
+    message = f"{quoted(name)} is taken as {first.name} ({first.id}, rank {first.rank}).{rest} See find_asset."
+    return Resolved(described(coin_with_id(first.id), first), (Notice("coin_chosen", message),))
+
+
+def described(coin: Asset, listing: Listing) -> Asset:
+    """The coin under its listed ticker and name, unless that ticker would pass it off as another asset."""
+    if coin.id in coins.BY_ID:
+        return coin
+    owner = coins.BY_CODE.get(listing.code) or CURRENT.get(listing.code)
+    honest = re.fullmatch(r"\S{1,20}", listing.code) and owner in (None, coins.table_coin(listing.id))
+    return replace(coin, code=listing.code if honest else coin.id, name=listing.name)
+
+
+def candidate(listing: Listing) -> Candidate:
+    use = coin_with_id(listing.id).id
+    return Candidate(use=use, code=listing.code, name=listing.name, kind="coin", rank=listing.rank)

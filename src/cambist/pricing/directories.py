@@ -1,0 +1,75 @@
+"""Looking coins up and ranking them."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Any
+
+from cambist.model.assets import Asset
+from cambist.model.formatting import one_line, to_json
+from cambist.model.moments import DAY, MINUTE
+from cambist.model.observations import Listing, Quote
+from cambist.pricing.fetcher import Fetcher
+from cambist.pricing.quotes import restored_quote
+from cambist.sources.contract import Directory, Source
+from cambist.sources.failures import NotPublished, SourceFailure
+from cambist.sources.frankfurter import Provider
+from cambist.sources.http import Http
+
+
+class Directories(Fetcher):
+    async def search(self, source: Directory, query: str) -> list[Listing]:
+        return await self._listings(source, f"search {query.lower()}", DAY, lambda http: source.search(http, query))
+
+    async def describe(self, source: Directory, coin: Asset) -> Listing:
+        async def ask(http: Http) -> list[Listing]:
+            return [replace(await source.describe(http, coin), quote=None)]
+
+        return (await self._listings(source, f"describe {coin.id}", DAY, ask))[0]
+
+    async def top(self, source: Directory, count: int) -> list[Listing]:
+        return await self._listings(source, f"top {count}", MINUTE, lambda http: source.top(http, count))
+
+    async def pivot(self, provider: Provider) -> str:
+        return str(await self._remembered(provider, "pivot", None, provider.find_pivot))
+
+    async def _listings(
+        self, source: Directory, what: str, keep: int, ask: Callable[[Http], Awaitable[list[Listing]]]
+    ) -> list[Listing]:
+        async def cleaned(http: Http) -> Any:
+            if not (listings := await ask(http)):
+                raise NotPublished("lists no such coin")
+            # What would not come back from the store is the source's failure now, rather than ours for a day.
+            return to_json(_restored(to_json([_clean(listing) for listing in listings])))
+
+        return _restored(await self._remembered(source, what, keep, cleaned))
+
+    async def _remembered(
+        self, source: Source, what: str, keep: int | None, ask: Callable[[Http], Awaitable[Any]]
+    ) -> Any:
+        name = f"directory {source.name} {what}"
+
+        async def work() -> Any:
+            self._gateway.check_usable(source)
+            async with self._single_flight.lease(name):
+                if (content := await self._store.key_values.get(name, self._now())) is None:
+                    content = await self._gateway.ask(source, ask)
+                    await self._store.key_values.put(name, content, self._now(), keep)
+                return content
+
+        return await self._store.key_values.get(name, self._now()) or await self._single_flight.share(
+            (source, name), work
+        )
+
+
+def _clean(listing: Listing) -> Listing:
+    if listing.id.startswith("cmc:") and not re.fullmatch(r"cmc:[1-9][0-9]{0,9}", listing.id):
+        raise SourceFailure("sent a coin whose id is not a number")
+    rank = listing.rank if isinstance(listing.rank, int) and listing.rank > 0 else None
+    # Anyone can name a token, and the name goes before a model.
+    code, name = one_line(listing.code, 24), one_line(listing.name, 60)
+    return replace(listing, id=one_line(listing.id), code=code, name=name, rank=rank)
+
+
+def _restored(rows: Any) -> list[Listing]:
+    return [Listing(**row | {"quote": restored_quote(row["quote"], Quote) if "quote" in row else None}) for row in rows]

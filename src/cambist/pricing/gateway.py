@@ -1,0 +1,151 @@
+"""Every request passes here: offline mode, cool-downs, quotas, retries, and the record of a source's health."""
+
+import asyncio
+import hashlib
+import logging
+import math
+import random
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from cambist.model.formatting import one_line
+from cambist.model.moments import DAY, Clock
+from cambist.pricing.counters import Counters
+from cambist.settings import Settings
+from cambist.sources.contract import Source
+from cambist.sources.failures import Blocked, NotAsked, NotPublished, Offline, SourceFailure, Throttled, TransientError
+from cambist.sources.http import Connections, Http
+from cambist.sources.proxies import configured_proxies
+from cambist.store import Store
+from cambist.store.source_state import Health
+
+T = TypeVar("T")
+
+_FAILURES_BEFORE_REST = 3
+_FIRST_REST, _LONGEST_REST = 10, 300
+
+logger = logging.getLogger(__name__)
+
+
+class Gateway:
+    def __init__(self, settings: Settings, store: Store, clock: Clock, counters: Counters) -> None:
+        self.counters = counters
+        self._settings = settings
+        self._source_state = store.source_state
+        self._clock = clock
+        self._connections = Connections(settings.timeout)
+        self._proxies = sorted(set(configured_proxies().values()))
+
+    async def ask(self, source: Source, call: Callable[[Http], Awaitable[T]], *, insist: bool = False) -> T:
+        """`insist` ignores a cool-down, unless the source itself asked for it."""
+        self.check_usable(source)
+        self.counters.asks[source.name] += 1
+        known = await self.health(source)
+        if known and (left := known.cooldown_until - self._clock().timestamp()) > 0 and (known.throttled or not insist):
+            raise NotAsked(f"{known.problem}, and is left alone for {math.ceil(left)} s more")
+        try:
+            result = await self._with_retries(source, call)
+        except NotAsked:
+            raise
+        except SourceFailure as failure:
+            self.counters.failures[source.name] += 1
+            await self._note_failure(source, failure)
+            raise
+        except NotPublished:
+            await self._note_success(source, known)
+            raise
+        await self._note_success(source, known)
+        return result
+
+    def check_usable(self, source: Source) -> None:
+        if self._settings.offline:
+            raise Offline
+        if source.needs_key and not source.key:
+            raise NotAsked(f"needs a key in {source.key_variable}")
+
+    def warm_up(self) -> None:
+        """Load the HTTP client now, so that the time it takes is not held against a source."""
+        if not self._settings.offline:
+            import tenacity  # noqa: F401
+
+            try:
+                self._connections.client()
+            except NotAsked:
+                logger.debug("The proxy setting is unusable; each source will say so.")
+
+    async def health(self, source: Source) -> Health | None:
+        return await self._source_state.health(self.account(source))
+
+    def account(self, source: Source) -> str:
+        """A new key, mirror or proxy starts with a clean record. Only a short digest of them is stored."""
+        identity = (source.key, self._settings.url_for(source.name), self._proxies)
+        return f"{source.name.partition(':')[0]}#{hashlib.sha256(repr(identity).encode()).hexdigest()[:8]}"
+
+    async def aclose(self) -> None:
+        await self._connections.aclose()
+
+    async def _with_retries(self, source: Source, call: Callable[[Http], Awaitable[T]]) -> T:
+        # Not stamina, whose process-wide hooks would print each retry on the user's terminal.
+        from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
+
+        def worth_retrying(error: BaseException) -> bool:
+            is_short_pause = isinstance(error, Throttled) and error.cooldown <= self._settings.timeout / 4
+            return is_short_pause or isinstance(error, TransientError)
+
+        def pause(state: RetryCallState) -> float:
+            error = state.outcome and state.outcome.exception()
+            return (error.cooldown if isinstance(error, Throttled) else 0) + random.uniform(0.05, 0.15)
+
+        retry, stop = retry_if_exception(worth_retrying), stop_after_attempt(source.attempts)
+        return await AsyncRetrying(retry=retry, stop=stop, wait=pause, reraise=True)(self._once, source, call)
+
+    async def _once(self, source: Source, call: Callable[[Http], Awaitable[T]]) -> T:
+        url = self._settings.url_for(source.name) or source.url
+        http = Http(source, url, self._connections, lambda: self._wait_for_turn(source))
+        try:
+            async with asyncio.timeout(5 * self._settings.timeout):
+                return await call(http)
+        except TimeoutError:
+            raise SourceFailure("took too long over its reply") from None
+        except (SourceFailure, NotPublished) as error:
+            error.args = (self._scrubbed(str(error)),)
+            raise
+        except Exception as error:
+            # Parsers index straight into a reply, so any other shape ends up here.
+            detail = self._scrubbed(f"{type(error).__name__}: {error}")
+            raise SourceFailure(f"sent a reply that could not be read ({detail})") from None
+
+    async def _wait_for_turn(self, source: Source) -> None:
+        if source.quota:
+            patience = self._settings.timeout / 2
+            wait = await self._source_state.reserve(self.account(source), source.quota, patience)
+            if wait > patience:
+                raise NotAsked(f"was not asked, as its quota is used up for {math.ceil(wait)} s")
+            await asyncio.sleep(wait)
+        self.counters.requests[source.name] += 1
+
+    async def _note_success(self, source: Source, known: Health | None) -> None:
+        if known != Health():
+            await self._source_state.set_health(self.account(source), Health())
+
+    async def _note_failure(self, source: Source, failure: SourceFailure) -> None:
+        known = await self.health(source) or Health()
+        now = self._clock().timestamp()
+        if known.cooldown_until > now and not isinstance(failure, Blocked):
+            return  # Requests that were under way together count as one failure.
+        failures = known.failures + 1
+        if isinstance(failure, Blocked):
+            cooldown = min(failure.cooldown, 3 * DAY)
+        elif failures >= _FAILURES_BEFORE_REST:
+            cooldown = min(_FIRST_REST * 2 ** min(failures - _FAILURES_BEFORE_REST, 10), _LONGEST_REST)
+        else:
+            cooldown = 0
+        logger.info("%s %s", source.label, failure)
+        health = Health(failures, str(failure), now + cooldown if cooldown else 0, isinstance(failure, Throttled))
+        await self._source_state.set_health(self.account(source), health)
+
+    def _scrubbed(self, text: str) -> str:
+        """Sources quote a bad key back in their errors."""
+        for key in self._settings.keys.values():
+            text = text.replace(key, "***")
+        return one_line(text)

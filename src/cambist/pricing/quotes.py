@@ -1,0 +1,36 @@
+"""Judging a live quote, and bringing one back from the store."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any, TypeVar
+
+from cambist.model.formatting import format_time
+from cambist.model.moments import DAY
+from cambist.model.observations import Quote, SoundQuote
+from cambist.sources.failures import SourceFailure
+from cambist.sources.replies import optional_number
+
+Q = TypeVar("Q", bound=Quote)
+
+_NUMBERS = ("price", "change_24h_pct", "volume_24h", "market_cap")
+
+
+def checked_quote(quote: Quote, now: datetime, max_age: int) -> SoundQuote:
+    """The quote with a time, unless it comes from a dead market."""
+    if quote.price is None or quote.price <= 0:
+        raise SourceFailure("sent no usable price (zero, negative or none)")
+    # Our own clock may be behind by a zone's offset, but not by more.
+    if quote.time and not 0 < quote.time.timestamp() <= now.timestamp() + DAY:
+        raise SourceFailure(f"sent a price dated {quote.time.date()}, which cannot be true")
+    if quote.time and (now - quote.time).total_seconds() > max_age:
+        raise SourceFailure(f"sent an outdated price, from {format_time(quote.time)}")
+    fields: dict[str, Any] = {**asdict(quote), "time": (quote.time or now).replace(microsecond=0)}
+    return SoundQuote(**fields)
+
+
+def restored_quote(fields: dict[str, Any], shape: type[Q]) -> Q:
+    return shape(
+        time=datetime.fromisoformat(fields["time"]) if "time" in fields else None,
+        volume_in_coins=fields["volume_in_coins"],
+        **{name: optional_number(fields.get(name)) for name in _NUMBERS},
+    )

@@ -1,0 +1,106 @@
+"""A pair and a moment, understood and ready to be priced."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from cambist.catalog.currencies import currency
+from cambist.model.assets import Asset
+from cambist.model.errors import InvalidArgument
+from cambist.model.legs import Leg, Notice
+from cambist.model.moments import Moment
+from cambist.parse.moments import resolve_moment
+from cambist.pricing.results import NoAnswer, attempt
+from cambist.pricing.walk import Walk
+from cambist.questions.common.identify import identify
+from cambist.questions.common.services import Services, credits_of
+from cambist.routing.source_order import SourceOrder
+from cambist.sources.frankfurter import Provider
+from cambist.sources.own_table import OwnTable
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    base: Asset
+    quote: Asset
+    moment: Moment
+    order: SourceOrder
+    walk: Walk
+    notices: tuple[Notice, ...]
+
+    @property
+    def has_coin(self) -> bool:
+        return self.base.is_coin or self.quote.is_coin
+
+    @property
+    def timezone(self) -> str:
+        """The zone with which asking for `str(moment)` gives the same answer."""
+        closes_in_utc = self.has_coin and self.moment.is_day and not self.moment.zone_given
+        return "UTC" if closes_in_utc else self.moment.zone_name
+
+    def coin_names(self) -> dict[str, Any]:
+        """An answer's fields that say which coins were meant."""
+        fields: dict[str, Any] = {}
+        for prefix, coin in zip(("", "quote_"), (a for a in (self.base, self.quote) if a.is_coin), strict=False):
+            fields |= {f"{prefix}name": coin.name, f"{prefix}id": coin.id}
+        return fields
+
+    def credits(self, legs: Iterable[Leg]) -> tuple[str, ...] | None:
+        used = {leg.source for leg in legs}
+        return credits_of(source for source in (*self.order.coin, *self.order.currency) if source.name in used)
+
+
+async def parse_question(
+    services: Services,
+    base: str,
+    quote: str,
+    on: str | date | None,
+    timezone: str | None,
+    source: str | None,
+    *,
+    base_argument: str = "base",
+) -> Question:
+    moment = resolve_moment(on, timezone, services.settings.timezone, services.clock())
+    return await build_question(services, base, quote, moment, source, base_argument=base_argument)
+
+
+async def build_question(
+    services: Services,
+    base: str,
+    quote: str,
+    moment: Moment,
+    source: str | None,
+    *,
+    live: bool | None = None,
+    base_argument: str = "base",
+) -> Question:
+    """`live` picks the order of coin sources, where the moment should not."""
+    walk = Walk(services, moment)
+    live = walk.is_live if live is None else live
+    order = await load_source_order(services, source, live=live)
+    first = await identify(services, base, base_argument, moment.day, source, walk.deadline, is_past=not live)
+    second = await identify(services, quote, "quote", moment.day, source, walk.deadline, is_past=not live)
+    return Question(first.asset, second.asset, moment, order, walk, first.notices + second.notices)
+
+
+async def load_source_order(services: Services, source: str | None, *, live: bool) -> SourceOrder:
+    """The sources for a question, each knowing what routing needs to know of it."""
+    order = services.source_orders.for_question(source, live=live)
+    for each in order.currency:
+        if isinstance(each, OwnTable):
+            await services.tables.load(each)
+        elif isinstance(each, Provider) and each.pivot is None:
+            await _learn_pivot(services, each)
+    return order
+
+
+async def _learn_pivot(services: Services, provider: Provider) -> None:
+    """A cross must be worked out here, from the provider's own pairs: Frankfurter rounds its crosses."""
+    try:
+        pivot = await attempt(provider, services.directories.pivot(provider), services.deadline(2))
+    except NoAnswer as failure:
+        if not failure.failed:
+            raise InvalidArgument(f"{failure}. Use a key such as fred, hkma, boc or amcm.") from None
+        raise NoAnswer(failure.misses, subject="list of Frankfurter's providers").as_error() from None
+    provider.pivot = pivot if currency(pivot) else "USD"

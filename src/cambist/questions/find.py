@@ -1,0 +1,63 @@
+"""`find_asset`: the candidates for a name, each with the exact string to pass."""
+
+from cambist.catalog import coins, names
+from cambist.catalog.currencies import currency
+from cambist.model.assets import Asset
+from cambist.model.directory import Candidate, Matches
+from cambist.model.legs import Notice
+from cambist.parse.assets import clean_name, resolve_asset
+from cambist.parse.listings import by_rank, candidate, is_called
+from cambist.pricing.results import NoAnswer, fallback_notices
+from cambist.questions.common.identify import not_found, search, with_name
+from cambist.questions.common.services import Services, credits_of
+
+_MOST = 15
+_MOST_PARTIAL = 6
+
+
+async def answer_matches(services: Services, query: str) -> Matches:
+    name = clean_name(query, "query")
+    if ":" in name and (resolved := resolve_asset(name, services.clock().date())):
+        asset = resolved.asset
+        asset = await with_name(services, asset) if asset.is_coin and asset.code == asset.id else asset
+        return Matches(query=name, candidates=(_candidate(asset),))
+
+    by_code = (currency(name.upper()), coins.BY_CODE.get(name.upper()))
+    exact = [_candidate(asset) for asset in (*filter(None, by_code), *names.named(name))]
+    partial = [_candidate(asset) for asset in names.containing(name)[:_MOST_PARTIAL]]
+    directories = services.source_orders.lookups()
+    try:
+        found = await search(services, directories, name, lambda _: True, services.deadline(2))
+    except NoAnswer as failure:
+        if not (exact or partial):
+            raise not_found(services, name, failure) from None
+        incomplete = Notice("table_only", f"Only currencies and major coins were searched: {failure}.")
+        return _matches(services, name, [*exact, *partial], (incomplete,) * failure.failed, None)
+    directory = directories[found.index]
+    listings = by_rank(found.value)
+    same = [candidate(listing) for listing in listings if is_called(listing, name)]
+    candidates = [*exact, *same[: _MOST - _MOST_PARTIAL], *partial, *map(candidate, listings)]
+    notices = fallback_notices(found.passed, directory.label)
+    return _matches(services, name, candidates, notices, credits_of([directory]))
+
+
+def _matches(
+    services: Services,
+    name: str,
+    candidates: list[Candidate],
+    notices: tuple[Notice, ...],
+    lines: tuple[str, ...] | None,
+) -> Matches:
+    # A coin of the table keeps its early place, and gains the rank from its listing.
+    ranked = {each.use: each for each in candidates if each.rank}
+    unique = {each.use: ranked.get(each.use, each) for each in candidates}
+    return Matches(
+        query=name, candidates=tuple(unique.values())[:_MOST], warnings=services.warnings(notices), credits=lines
+    )
+
+
+def _candidate(asset: Asset) -> Candidate:
+    if asset.is_coin:
+        return Candidate(use=asset.id, code=asset.code, name=asset.name, kind="coin")
+    use = f"currency:{asset.code}" if asset.code in coins.BY_CODE else asset.code
+    return Candidate(use=use, code=asset.code, name=asset.name, kind="currency")

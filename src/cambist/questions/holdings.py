@@ -1,0 +1,112 @@
+"""`value_holdings`: what a portfolio is worth at one moment."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+
+from cambist.calc.rates import settle
+from cambist.calc.rounding import percent, to_places
+from cambist.model.assets import Asset
+from cambist.model.errors import CambistError
+from cambist.model.legs import Notice
+from cambist.model.progress import ProgressTracker
+from cambist.model.valuation import Holding, Portfolio, RowReason
+from cambist.parse.assets import Resolved
+from cambist.parse.holdings import parse_holding, split_holdings
+from cambist.parse.moments import resolve_moment
+from cambist.questions.common.appraisal import Appraisal, Appraiser, condensed
+from cambist.questions.common.convoy import Need
+from cambist.questions.common.identify import identify
+from cambist.questions.common.labels import Label, Labels, era_of
+from cambist.questions.common.services import Services
+
+# Reading a holding never waits, which would keep other callers and a cancellation out.
+_BETWEEN_PAUSES = 20
+
+
+async def answer_portfolio(
+    services: Services,
+    holdings: str,
+    quote: str,
+    on: str | date | None,
+    assets: str | None,
+    timezone: str | None,
+    source: str | None,
+) -> Portfolio:
+    entries = split_holdings(holdings)
+    moment = resolve_moment(on, timezone, services.settings.timezone, services.clock())
+    is_past = not moment.needs_live_price(services.clock())
+    target = await identify(services, quote, "quote", moment.day, source, services.deadline(2), is_past=is_past)
+    appraiser = await Appraiser.using(services, target.asset, source, ProgressTracker())
+    labels = Labels(services, source, assets, is_past=is_past)
+    await labels.check()
+
+    problems: dict[int, CambistError] = {}
+    written: dict[int, tuple[Decimal, Label]] = {}
+    for row, entry in enumerate(entries, 1):
+        try:
+            amount, name = parse_holding(entry)
+            written[row] = amount, Label(name, era_of(moment.day))
+        except CambistError as error:
+            problems[row] = error
+        if not row % _BETWEEN_PAUSES:
+            await asyncio.sleep(0)
+    meanings = await labels.resolve(label for _, label in written.values())
+    held = list(dict.fromkeys(each.asset for each in meanings.values() if isinstance(each, Resolved)))
+    rates = {held[place]: rate async for place, rate in appraiser.spot([Need(asset, moment) for asset in held])}
+
+    priced: list[tuple[int, Decimal, Asset, Appraisal]] = []
+    notices: list[Notice] = [*target.notices]
+    for row, (amount, label) in written.items():
+        if isinstance(meaning := meanings[label], CambistError):
+            problems[row] = meaning
+        elif isinstance(rate := rates[meaning.asset], CambistError):
+            problems[row] = rate
+        else:
+            priced.append((row, amount, meaning.asset, rate))
+            notices += (*meaning.notices, *rate.notices)
+    if not priced:
+        raise problems[min(problems)]
+    total, valued = _valued(priced, target.asset)
+    closes_in_utc = moment.is_day and not moment.zone_given and any(each.is_coin for each in (target.asset, *held))
+    return Portfolio(
+        quote=target.asset.code,
+        total=total,
+        rows=len(entries),
+        priced=len(priced),
+        complete=not problems,
+        provisional=any(rate.provisional for *_, rate in priced),
+        stale=any(rate.stale for *_, rate in priced),
+        unpriced=tuple(RowReason(row=row, reason=str(problems[row])) for row in sorted(problems)),
+        on=str(moment),
+        timezone="UTC" if closes_in_utc else moment.zone_name,
+        holdings=valued,
+        warnings=services.warnings(condensed([*notices, *appraiser.caveats], each=10)),
+        credits=appraiser.credits,
+    )
+
+
+def _valued(
+    priced: Sequence[tuple[int, Decimal, Asset, Appraisal]], quote: Asset
+) -> tuple[Decimal, tuple[Holding, ...]]:
+    values = [settle(Fraction(amount) * rate.exact, quote.minor_units) for _, amount, _, rate in priced]
+    total = sum((Fraction(value) for value, _ in values), Fraction())
+    return to_places(total, quote.minor_units), tuple(
+        Holding(
+            row=row,
+            asset=asset.code,
+            amount=amount,
+            value=value,
+            unrounded=unrounded,
+            weight_pct=percent(Fraction(value), total) if total else None,
+            rate=rate.rate,
+            as_of=rate.as_of,
+            source=rate.source,
+            name=asset.name if asset.is_coin else None,
+            id=asset.id if asset.is_coin else None,
+            legs=rate.legs,
+        )
+        for (row, amount, asset, rate), (value, unrounded) in zip(priced, values, strict=True)
+    )

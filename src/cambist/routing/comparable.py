@@ -1,0 +1,34 @@
+"""The sources that can each give their own figure for a pair."""
+
+from dataclasses import replace
+from datetime import date
+
+from cambist.model.assets import Asset
+from cambist.routing.coins import coin_to_usd
+from cambist.routing.currencies import currency_options
+from cambist.routing.fixed import to_traded
+from cambist.routing.route import sources_of
+from cambist.routing.source_order import SourceOrder
+
+
+def comparable_sources(base: Asset, quote: Asset, day: date, order: SourceOrder) -> dict[str, SourceOrder]:
+    """For each, a lineup that uses it alone. With a coin in the pair, only the coin sources compete."""
+    pair = [to_traded(asset, day)[1] for asset in (base, quote)]
+    if pair[0] == pair[1]:
+        return {}
+    if coins := [asset for asset in pair if asset.is_coin]:
+        alone = {
+            name: replace(order, coin=tuple(s for s in order.coin if s.name == name), coin_binding=name)
+            for name in dict.fromkeys(source.name for source in order.coin)
+        }
+        return {name: own for name, own in alone.items() if coin_to_usd(coins[0], day, own).options}
+    teams = [sources_of(option) for option in currency_options(pair[0], pair[1], order.currency)]
+    # Two sources make a row only where neither could alone.
+    soloists = {name for team in teams if len(team) == 1 for name in team}
+    return {
+        "+".join(team): replace(
+            order, currency=tuple(s for s in order.currency if s.name in team), currency_binding=",".join(team)
+        )
+        for team in teams
+        if len(team) == 1 or soloists.isdisjoint(team)
+    }

@@ -1,0 +1,85 @@
+"""Which sources a question may use, in order."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cambist.model.errors import NotAllowed
+from cambist.sources.contract import CoinSource, CurrencySource, Directory, Source
+from cambist.sources.own_table import TABLE_PREFIX
+from cambist.sources.registry import CURRENCY_ORDER, LIVE_ORDER, PAST_ORDER, Registry
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class SourceOrder:
+    currency: tuple[CurrencySource, ...]
+    coin: tuple[CoinSource, ...]
+    bridges: tuple[CoinSource, ...]
+    """Who may say what USDT is worth, for an exchange that has no dollars."""
+    currency_binding: str = ""
+    coin_binding: str = ""
+
+
+class SourceOrders:
+    def __init__(self, registry: Registry, setting: str | None) -> None:
+        self._registry = registry
+        self.configured = source_names(setting)
+        self._usual: dict[bool, SourceOrder] = {}
+
+    def for_question(self, source: str | None, *, live: bool) -> SourceOrder:
+        """Naming a currency source binds the currency legs, and naming a coin source the coin legs."""
+        # What a table holds is learnt afresh for each question.
+        if source or any(name.startswith(TABLE_PREFIX) for name in self.configured):
+            return self._build(self._named(source), live)
+        if live not in self._usual:
+            self._usual[live] = self._build([], live)
+        return self._usual[live]
+
+    def _build(self, named: Sequence[Source], live: bool) -> SourceOrder:
+        currency = [source for source in named if isinstance(source, CurrencySource)]
+        coin = [source for source in named if isinstance(source, CoinSource)]
+        defaults = self.defaults(live=live)
+        able = tuple(s for s in coin or defaults if isinstance(s, CoinSource) and (live or s.has_history))
+        return SourceOrder(
+            currency=tuple(s for s in currency or defaults if isinstance(s, CurrencySource)),
+            coin=able,
+            bridges=able,
+            currency_binding=_binding(currency),
+            coin_binding=_binding(coin),
+        )
+
+    def defaults(self, *, live: bool) -> list[Source]:
+        if self.configured:
+            return self._tiers(self.configured)
+        sources = self._tiers((*CURRENCY_ORDER, *(LIVE_ORDER if live else PAST_ORDER)))
+        return sorted(sources, key=lambda source: not source.key) if live else sources
+
+    def directories(self, source: str | None = None) -> list[Directory]:
+        """Those that the question names come first, since they will know their own ids."""
+        sources = dict.fromkeys([*self._named(source), *self.defaults(live=True)])
+        return [source for source in sources if isinstance(source, Directory)]
+
+    def lookups(self, source: str | None = None) -> list[Directory]:
+        """CoinGecko leads otherwise: DefiLlama knows its ids, and has the years that need no key."""
+        named = source_names(source)
+        return sorted(self.directories(source), key=lambda s: (s.name not in named, s.name != "coingecko"))
+
+    def _named(self, source: str | None) -> list[Source]:
+        names = source_names(source)
+        sources = self._tiers(names)
+        for name in names if self.configured else ():
+            if not {name, name.partition(":")[0]} & {*self.configured, "table"}:
+                allowed = ", ".join(self.configured)
+                raise NotAllowed(f"CAMBIST_SOURCES leaves out {name}. Add it there, or use one of {allowed}.")
+        return sources
+
+    def _tiers(self, names: Sequence[str]) -> list[Source]:
+        return [source for name in names for source in self._registry.tiers(name)]
+
+
+def source_names(text: str | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(re.findall(r"[^\s,;，、]+", text.lower()))) if text else ()
+
+
+def _binding(sources: Sequence[Source]) -> str:
+    return ",".join(dict.fromkeys(source.name for source in sources))

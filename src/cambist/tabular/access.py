@@ -1,0 +1,54 @@
+"""Where a tool may touch files. A model chooses the paths, and may have been told which by a stranger's text."""
+
+import os
+import re
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from cambist.model.errors import InvalidArgument, NotAllowed, quoted
+from cambist.tabular.draft import TABLE_SUFFIXES, shown
+
+# Hidden by an attribute, where others are by their name.
+_PRIVATE = {"win32": "appdata", "darwin": "library"}.get(sys.platform)
+
+
+def allowed_path(text: str, allowed_dirs: str | None) -> Path:
+    """The path with its links resolved. Whether the file exists is not looked at, and so not given away."""
+    try:
+        name = text.strip()
+        # Hosts show a model attached files by such an address.
+        asked = Path(url2pathname(urlsplit(name).path) if name.startswith("file:///") else name).expanduser()
+        path = asked.resolve()
+    except (OSError, ValueError, RuntimeError):
+        raise InvalidArgument(f"{quoted(text, 200)} is not a path. Pass one such as ~/Downloads/bank.csv.") from None
+    if allowed_dirs:
+        entries = filter(str.strip, re.split(f"[,{os.pathsep}]", allowed_dirs))
+        is_inside = any(path.is_relative_to(os.path.realpath(os.path.expanduser(e.strip()))) for e in entries)  # noqa: PTH111
+        where = "the folders in CAMBIST_ALLOWED_DIRS"
+    else:
+        is_inside = any(_is_in_sight(path, folder) for folder in _default_folders())
+        where = "the home and working folders, or in a hidden one"
+    if not is_inside:
+        raise NotAllowed(f"{shown(asked)} is outside {where}. Move it, or add its folder to CAMBIST_ALLOWED_DIRS.")
+    if path.suffix.lower() not in TABLE_SUFFIXES:
+        raise NotAllowed(f"{shown(asked)} is not a table. Tools touch only .csv, .tsv and .xlsx files.")
+    return path
+
+
+def _default_folders() -> list[Path]:
+    """Hosts often start a server in the root, and a service's home may be the root too."""
+    folders = []
+    for find in (Path.home, Path.cwd):
+        try:
+            folders.append(find().resolve())
+        except (OSError, RuntimeError):
+            continue
+    return [folder for folder in folders if folder != folder.parent]
+
+
+def _is_in_sight(path: Path, folder: Path) -> bool:
+    if not path.is_relative_to(folder):
+        return False
+    return not any(part.startswith(".") or part.lower() == _PRIVATE for part in path.relative_to(folder).parts)

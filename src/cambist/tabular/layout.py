@@ -1,0 +1,182 @@
+"""Which column is which. A header proposes a column, and its cells must bear it out."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from cambist.model.errors import BadFile
+from cambist.model.legs import Notice
+from cambist.questions.common.labels import is_known
+from cambist.tabular import vocabulary as terms
+from cambist.tabular.denomination import Denomination, is_coin
+from cambist.tabular.numbers import read_figure
+from cambist.tabular.order import Order
+from cambist.tabular.signs import sign_column
+from cambist.tabular.stamps import clock_of, days_of, is_date, zone_in
+from cambist.tabular.table import Table
+from cambist.tabular.units import unit_in
+from cambist.tabular.vocabulary import Names, asides, words
+
+_MOST_KIND_COLUMNS = 3
+_is_dated = partial(is_date, or_count=True)
+
+
+@dataclass(kw_only=True)
+class Layout:
+    amount: int
+    debit: int | None = None
+    """Where money out has a column of its own, and `amount` is money in."""
+    date: int | None = None
+    time: int | None = None
+    zone: int | None = None
+    asset: int | None = None
+    sign: int | None = None
+    kinds: list[int] = field(default_factory=list)
+    header_unit: str = ""
+    scale: int = 0
+    """The power of ten that the header, or a line above it, gives the amounts."""
+    header_zone: str | None = None
+    notices: list[Notice] = field(default_factory=list)
+
+    @property
+    def amounts(self) -> list[int]:
+        return [self.amount] if self.debit is None else [self.amount, self.debit]
+
+
+def header_score(order: Order, row: Sequence[str]) -> int:
+    """A date and an amount count double. One cell fills one role."""
+    amounts = (terms.AMOUNT, terms.QUANTITY, terms.DEBIT, terms.CREDIT)
+    roles = ((order.date_column, (terms.DATE,), 2), (order.amount_column, amounts, 2))
+    cells, score = [cell for cell in row if cell.strip()], 0
+    for given, kinds, weight in (*roles, (order.asset_column, (terms.ASSET,), 1)):
+        named = [cell for cell in cells if given and words(given) and words(cell) == words(given)]
+        if found := named or [cell for cell in cells if any(cell in names for names in kinds)]:
+            cells.remove(found[0])
+            score += weight
+    return score
+
+
+def lay_out(table: Table, order: Order) -> Layout:
+    layout = Layout(amount=-1)
+    _find_time(table, order, layout)
+    if order.asset_column:
+        layout.asset = table.column(order.asset_column, "asset_column")
+    if order.amount_column:
+        _take_amount(table, order.amount_column, layout)
+    else:
+        _find_amount(table, order, layout)
+    found = Denomination(table, order, layout.amounts, layout.date, layout.asset)
+    layout.asset, layout.header_unit, layout.scale = found.column, found.unit, found.scale
+    layout.notices += found.notices
+    if layout.debit is None:
+        layout.sign = sign_column(table, layout.amount, layout.asset, layout.notices)
+    kinds = [n for n in range(table.width) if table.heading(n) in terms.KIND and table.examples(n)]
+    layout.kinds = kinds[:_MOST_KIND_COLUMNS]
+    return layout
+
+
+def ranked(table: Table, names: Names, test: Callable[[str], object]) -> list[list[int]]:
+    """The columns that have such a header and such cells, in groups of equal rank, the best first."""
+    ranks = {n: rank for n in range(table.width) if (rank := names.rank(table.heading(n))) is not None}
+    ranks = {n: rank for n, rank in ranks.items() if table.mostly(n, test)}
+    return [[n for n in ranks if ranks[n] == rank] for rank in sorted(set(ranks.values()))]
+
+
+def date_column(table: Table, given: str | None) -> tuple[list[int], list[int]]:
+    """The best columns, and those that could be meant instead."""
+    if given:
+        return [table.column(given, "date_column")], []
+    if groups := ranked(table, terms.DATE, _is_dated):
+        return groups[0], [n for group in groups[1:] for n in group]
+    everything = range(table.width)
+    by_name = [n for n in everything if terms.DATE.rank(table.heading(n)) == 0 and not table.mostly(n, clock_of)]
+    return [n for n in everything if table.mostly(n, is_date)] or by_name[:1], []
+
+
+def _find_time(table: Table, order: Order, layout: Layout) -> None:
+    best, others = date_column(table, order.date_column)
+    layout.date = best[0] if best else None
+    if order.on:
+        return
+    if layout.date is None:
+        raise BadFile(
+            f"None of the columns has dates: {table.names()}. "
+            'Pass date_column, or on (such as "now") to value all rows at one moment.'
+        )
+    if not table.agree(best, lambda cell: days_of([cell])[0]):
+        raise table.open_choice("date", best)
+    if not table.agree([layout.date, *others], lambda cell: days_of([cell])[0]):
+        layout.notices.append(_chosen(table, "date", layout.date, others))
+    if not table.mostly(layout.date, clock_of):
+        named = [n for group in ranked(table, terms.TIME, clock_of) for n in group if not table.mostly(n, is_date)]
+        layout.time = next((n for n in (*best[1:], *named) if table.mostly(n, clock_of)), None)
+    layout.zone = next((n for group in ranked(table, terms.ZONE, str.strip) for n in group), None)
+    zones = (zone_in(table.heading(n)) for n in (layout.time, layout.date) if n is not None)
+    layout.header_zone = next(filter(None, zones), None)
+
+
+def _take_amount(table: Table, given: str, layout: Layout) -> None:
+    layout.amount = table.column(given, "amount_column")
+    with suppress(BadFile):
+        if (sides := _sides(table)) and layout.amount in sides:
+            message = f"Only one of {table.names(sides)} is valued. For the first less the second, omit amount_column."
+            layout.notices.append(Notice("column_chosen", message))
+
+
+def _find_amount(table: Table, order: Order, layout: Layout) -> None:
+    def numeric(names: Names) -> list[list[int]]:
+        groups = ([n for n in group if n != layout.date] for group in ranked(table, names, read_figure))
+        return list(filter(None, groups))
+
+    groups, quantities, sides = numeric(terms.AMOUNT), numeric(terms.QUANTITY), _sides(table)
+    assets = range(table.width) if layout.asset is None else [layout.asset]
+    if quantities and any(table.heading(n) in terms.HOLDING or table.mostly(n, is_coin) for n in assets):
+        groups = quantities + groups  # Of coins, and not of the items on an invoice.
+    elif sides and not any(terms.AMOUNT.rank(table.heading(n)) == 0 and n not in sides for g in groups for n in g):
+        layout.amount, layout.debit = sides
+        return
+    groups = groups or quantities or (numeric(terms.BALANCE) if order.on else []) or [_unnamed_amounts(table, layout)]
+    if not (best := groups[0]):
+        raise BadFile(f"None of the columns has amounts: {table.names()}. Pass amount_column.")
+    # Beside "Amount", "Amount (EUR)" is somebody's conversion. Beside that, "Amount (foreign)" is only some rows'.
+    with_unit = [n for n in best if unit_in(table.heading(n)).asset]
+    best = [n for n in best if n not in with_unit and not asides(table.heading(n))] or with_unit or best
+    if len({tuple(map(str.strip, table.cells(n))) for n in best}) > 1:
+        raise table.open_choice("amount", best)
+    layout.amount = best[0]
+    if others := [n for group in groups for n in group if n not in best]:
+        layout.notices.append(_chosen(table, "amount", layout.amount, others))
+
+
+def _unnamed_amounts(table: Table, layout: Layout) -> list[int]:
+    def is_amount(cell: str) -> bool:
+        """A memo such as CHECK 101 reads like 101 of some coin."""
+        return bool((figure := read_figure(cell)) and (not figure.unit or is_known(figure.unit)))
+
+    columns = [n for n in range(table.width) if n != layout.date and not terms.AMOUNT.rules_out(table.heading(n))]
+    by_name = [n for n in columns if terms.AMOUNT.rank(table.heading(n)) == 0]
+    return by_name or [n for n in columns if table.mostly(n, is_amount)]
+
+
+def _sides(table: Table) -> tuple[int, int] | None:
+    """The columns of money in and of money out. One of them may be empty throughout."""
+    numeric = [n for n in range(table.width) if table.mostly(n, read_figure) or not table.examples(n)]
+    # The side may be in brackets, as in 金额(支出).
+    headers = {n: re.sub(r"[()（）]", " ", _without_unit(table.heading(n))) for n in numeric}
+    ins, outs = ([n for n in numeric if headers[n] in names] for names in (terms.CREDIT, terms.DEBIT))
+    if len(ins) == len(outs) == 1 and ins != outs and (table.examples(ins[0]) or table.examples(outs[0])):
+        return ins[0], outs[0]
+    if ins and outs and ins != outs and not any(terms.AMOUNT.rank(header) == 0 for header in headers.values()):
+        raise table.open_choice("amount", sorted({*ins, *outs}))
+    return None
+
+
+def _without_unit(header: str) -> str:
+    return header.replace(unit, "") if (unit := unit_in(header).asset) else header
+
+
+def _chosen(table: Table, role: str, column: int, others: Sequence[int]) -> Notice:
+    message = f"The {role} is read from {table.names([column])}. For {table.names(others[:5])}, pass {role}_column."
+    return Notice("column_chosen", message)

@@ -1,0 +1,52 @@
+"""A host waits about a minute for a tool. A file that needs longer is told what to do instead."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from cambist.model.errors import TooLarge
+from cambist.model.progress import ProgressTracker
+
+# It is not worth using up the wait on work that would need more calls than this.
+_MOST_CALLS = 5
+
+
+class Patience(ProgressTracker):
+    """Counts requests on behalf of another tally, and gives up early where they would take far too long."""
+
+    def __init__(self, tracker: ProgressTracker, seconds: float | None) -> None:
+        super().__init__()
+        self._tracker, self._seconds = tracker, seconds
+        self._start = time.monotonic()
+
+    def expect(self, steps: int) -> None:
+        super().expect(steps)
+        self._tracker.expect(steps)
+
+    async def step(self, what: str, steps: int = 1) -> None:
+        await super().step(what, steps)
+        await self._tracker.step(what, steps)
+        spent = time.monotonic() - self._start
+        if (
+            self._seconds
+            and spent > self._seconds / 8
+            and spent * self._total > _MOST_CALLS * self._seconds * self._done
+        ):
+            raise TimeoutError
+
+    @asynccontextmanager
+    async def waiting(self, minutes: Callable[[], int]) -> AsyncIterator[None]:
+        """`minutes` tells how many of the rates are those of a minute."""
+        self._start = time.monotonic()
+        try:
+            async with asyncio.timeout(self._seconds):
+                yield
+        except TimeoutError:
+            what = f"{minutes():,} minute prices" if minutes() else "rates"
+            closes = "pass method=daily_close for each day's close, " * bool(minutes())
+            raise TooLarge(
+                f"The file's {what} take longer to fetch than a host waits: {self._done:,} of at least "
+                f"{self._total:,} requests are done, and stored. Call again to carry on, {closes}"
+                "or run `cambist value`, which has no limit."
+            ) from None

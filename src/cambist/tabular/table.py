@@ -1,0 +1,181 @@
+"""Opening a file, and finding the table in it: its sheet or separator, and its header."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import BinaryIO
+
+from cambist.model.errors import BadFile, CambistError, InvalidArgument, quoted
+from cambist.model.formatting import one_line
+from cambist.tabular.delimited import delimited_grids
+from cambist.tabular.grid import MOST_BYTES, Grid, Row, letters, too_many_bytes
+from cambist.tabular.numbers import BLANKS, Marks, read_figure
+from cambist.tabular.stamps import is_date
+from cambist.tabular.vocabulary import words
+
+Score = Callable[[Sequence[str]], int]
+"""How much a row looks like the header that is sought. From `CONVINCING` up, it is taken for one."""
+
+CONVINCING = 3
+_MOST_TITLE_ROWS = 100
+_EXAMPLES = 40
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+@dataclass(frozen=True)
+class Table:
+    grid: Grid
+    top: list[Row]
+    """The rows down to the header. A file without a header has none of it, but may have a title."""
+    header: Row | None
+    sample: list[Row]
+    other_sheets: tuple[str, ...] = ()
+    """Those that have a table too."""
+
+    @cached_property
+    def width(self) -> int:
+        return len(self.header) if self.header else max(map(len, self.sample))
+
+    def heading(self, column: int) -> str:
+        return self.header[column].strip() if self.header else ""
+
+    def name(self, column: int) -> str:
+        return one_line(self.heading(column), 60) or letters(column)
+
+    def names(self, columns: Sequence[int] | None = None) -> str:
+        columns = range(self.width) if columns is None else columns
+        names = (quoted(self.name(n), 40) + f" ({letters(n)})" * self._has_namesake(n) for n in columns[:45])
+        return ", ".join(names) + ", …" * (len(columns) > 45)
+
+    def handle(self, column: int) -> str:
+        """What to pass as an argument to get this column."""
+        return letters(column) if self._has_namesake(column) else self.name(column)
+
+    def _has_namesake(self, column: int) -> bool:
+        name = self.heading(column).casefold()
+        return bool(name) and sum(self.heading(n).casefold() == name for n in range(self.width)) > 1
+
+    def cells(self, column: int) -> list[str]:
+        return [row[column] if column < len(row) else "" for row in self.sample]
+
+    def examples(self, column: int) -> list[str]:
+        return [cell for cell in self.cells(column) if cell.strip() not in BLANKS][:_EXAMPLES]
+
+    def mostly(self, column: int, test: Callable[[str], object]) -> bool:
+        examples = self.examples(column)
+        return bool(examples) and 2 * sum(bool(test(cell)) for cell in examples) >= len(examples)
+
+    def is_full(self, column: int, amount: int) -> bool:
+        """Whether it is filled in wherever the amount is, but for a total or two."""
+        cells = [cell for cell, beside in zip(self.cells(column), self.cells(amount), strict=True) if beside]
+        return 4 * sum(not cell.strip() for cell in cells) <= len(cells) + 1
+
+    def agree(self, columns: Sequence[int], key: Callable[[str], str]) -> bool:
+        rows = zip(*map(self.cells, columns), strict=True)
+        return all(len({key(cell) for cell in row if cell.strip()}) < 2 for row in rows)
+
+    def open_choice(self, role: str, columns: Sequence[int]) -> BadFile:
+        return BadFile(f"The {role} can be in {self.names(columns)}. Pass one of them as {role}_column.")
+
+    def column(self, wanted: str, argument: str) -> int:
+        """By its header, its letter or its number."""
+        everything = range(self.width)
+        for found in (
+            [n for n in everything if self.heading(n).casefold() == wanted.strip().casefold()],
+            [n for n in everything if words(wanted) and words(self.heading(n)) == words(wanted)],
+            [n for n in everything if wanted.strip().upper() in (letters(n), str(n + 1))],
+        ):
+            if len(found) > 1:
+                places = " or ".join(map(letters, found))
+                raise InvalidArgument(f"Several columns are called {quoted(wanted)}. Pass {places} as {argument}.")
+            if found:
+                return found[0]
+        raise InvalidArgument(f"There is no column {quoted(wanted)}. As {argument}, pass one of {self.names()}.")
+
+    def other_marks(self) -> Marks:
+        """What the file's other numbers show of its decimal mark."""
+        marks = Marks()
+        for column in range(self.width):
+            if self.mostly(column, read_figure):
+                marks.see_all(self.examples(column))
+        return marks
+
+
+def find_table(file: BinaryIO, sheet: str | None, score: Score) -> Table:
+    found: list[tuple[tuple[int, int], Table]] = []
+    failures: list[CambistError] = []
+    for grid in _grids(file, sheet):
+        try:
+            found += _table_in(grid, score)
+        except BadFile as error:  # With the wrong separator, quotes fall in the wrong places.
+            failures.append(error)
+    best = max((rank for rank, _ in found), default=(0, 0))
+    if failures and best[0] < CONVINCING:
+        raise failures[0]
+    if not found:
+        raise BadFile("The file has no table. It needs a header such as Date, Amount, Currency, and rows below it.")
+    table = next(table for rank, table in found if rank == best)
+    rivals = [table.grid.sheet for rank, table in found if rank[0] == best[0] and table.grid.sheet]
+    if len(rivals) > 1:
+        raise BadFile(f"Several sheets have a table: {', '.join(map(quoted, rivals[:30]))}. Pass one as sheet.")
+    if not any(cell.strip() for row in table.sample for cell in row):
+        raise BadFile(f"There are no rows below the header in row {len(table.top)}. Export the file again.")
+    others = tuple(t.grid.sheet for rank, t in found if t.grid.sheet and t is not table and rank[0] >= CONVINCING)
+    return Table(table.grid, table.top, table.header, table.sample, others)
+
+
+def _grids(file: BinaryIO, sheet: str | None) -> list[Grid]:
+    if (size := file.seek(0, 2)) > MOST_BYTES:
+        raise too_many_bytes()
+    file.seek(0)
+    start = file.read(4096)
+    file.seek(0)
+    if not size:
+        raise BadFile("The file is empty. Export it again.")
+    if start.startswith(_OLD_EXCEL):
+        raise BadFile("The file is an old XLS workbook, or has a password. Save it as XLSX or CSV, without one.")
+    if start.startswith(_ZIP):
+        from cambist.tabular.workbook import workbook_grids
+
+        return workbook_grids(file, sheet)
+    if start.startswith(b"%PDF") or re.match(rb"(?i)\s*<(?:!doctype|html|\?xml)", start):
+        raise BadFile("The file is a PDF or a web page, not a table. Export it as CSV or XLSX.")
+    if sheet:
+        raise InvalidArgument("Only a workbook has sheets. Leave sheet out.")
+    return delimited_grids(file)
+
+
+def _table_in(grid: Grid, score: Score) -> list[tuple[tuple[int, int], Table]]:
+    """None or one, with how convincing its header is and how many columns it has."""
+    rows = grid.head()
+    top = rows[:_MOST_TITLE_ROWS]
+    if grid.separator not in (None, ",") and all(len(row) < 2 for row in top):
+        return []
+    if sum(not c.isprintable() and not c.isspace() for row in top[:5] for cell in row for c in cell[:500]) > 20:
+        raise BadFile("The file is not text. Save it as XLSX, or as CSV in UTF-8.")
+    best, place = 0, 0
+    for index, row in enumerate(top):
+        # An export's details, such as "Date:, 2024-03-05", have telling words too.
+        if (points := score(row)) > best and 2 * sum(map(_is_value, row)) < len(_filled(row)):
+            best, place = points, index
+    if best < CONVINCING and (first := next((n for n, row in enumerate(top) if _is_entry(row)), None)) is not None:
+        place = next((n for n in reversed(range(first)) if _filled(top[n])), first)
+        if 2 * len(_filled(top[place])) <= len(_filled(top[first])) or any(map(_is_value, top[place])):
+            return [((CONVINCING - 1, len(top[first])), Table(grid, rows[:first], None, rows[first:]))]
+        best = CONVINCING - 1
+    table = Table(grid, rows[: place + 1], rows[place], rows[place + 1 :]) if best else None
+    return [((best, len(_filled(rows[place]))), table)] if table else []
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell for cell in row if cell.strip()]
+
+
+def _is_value(cell: str) -> bool:
+    figure = read_figure(cell)
+    return is_date(cell) or bool(figure and not figure.unit)
+
+
+def _is_entry(row: Row) -> bool:
+    return any(map(is_date, row)) and any(read_figure(cell) for cell in row)

@@ -1,0 +1,153 @@
+"""What a header, or a line above it, says that the amounts are in: an asset, and a power of ten."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from cambist.catalog import names
+from cambist.catalog.currencies import CURRENT
+from cambist.questions.common.labels import is_known
+from cambist.tabular import vocabulary as terms
+
+_POWERS = {
+    word: power
+    for power, spellings in (
+        (-2, "cent cents centimes centavos pence pennies 分"),
+        (2, "hundreds 百"),
+        (3, "thousand thousands tsd tausend milliers 000 000s k t 千 仟"),
+        (4, "万 萬"),
+        (5, "lakh lakhs 十万 十萬"),
+        (6, "million millions millionen millones mio mln mn mm m 百万 百萬 佰萬"),
+        (7, "crore crores 千万 千萬"),
+        (8, "亿 億"),
+        (9, "billion billions milliarden milliards mrd bn b 十亿 十億"),
+        (12, "万亿 萬億"),
+    )
+    for word in spellings.split()
+}
+_TOKEN = re.compile(r"[A-Za-z]*\$|[一-鿿]+|[^\W\d_一-鿿]+|[0-9][0-9,.]*s?|[^\w\s,./:;()\[\]【】'’*-]")
+_YUAN = ("元", "圆", "圓")
+# In any letter case, a currency's code is taken for one, unless it is a word too. Of other names, only these are.
+_WORDS = frozenset({"ALL", "BAM", "BOB", "COP", "CUP", "GEL", "MAD", "MOP", "PEN", "RON", "SOS", "TOP", "TRY"})
+_NO_WORDS = frozenset({"BTC", "ETH", "USDT", "USDC", "EURO", "EUROS", "RMB", "NTD", "YEN", "YUAN", "STERLING"})
+_LEAD_IN = re.compile(
+    r"(?i)(?:[单單]位|[币幣][种種别別]|[货貨][币幣]|\b(?:units?|currency|währung|einheit|devise)) ?:|\b(?:in|en)\b"
+)
+_CLAUSE_END = re.compile(r"[;()\[\]【】]|,(?![0-9])|\s(?=\S+:)")
+
+
+class Unit(NamedTuple):
+    asset: str = ""
+    scale: int = 0
+    maybe: str = ""
+    """A word that names an asset, but is more likely just a word, as in `Top Up Amount`."""
+    rest: tuple[str, ...] = ()
+    """The other words."""
+
+
+@lru_cache(1024)
+def unit_in(header: str) -> Unit:
+    """As in `Amount (EUR)`, `USD amount`, `Betrag (TEUR)`, `Amount ($m)` and `人民币金额(万元)`."""
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header[:160]))
+    tokens = ["", *(part for token in _TOKEN.findall(text) for part in _parts(token)), ""]
+    assets, scale, maybe, rest = [], 0, "", []
+    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if _is_scale(before, token, after):
+            scale = scale or _POWERS[token.lower()]
+        elif not _names_asset(token) or before.lower() in ("per", "pro", "每") or (token in _YUAN and _is_han(after)):
+            rest += [token] * (token != " ")
+        elif _is_surely_asset(token, text) or before.lower() in ("in", "en"):
+            assets.append(token)
+        else:
+            maybe = maybe or token
+    assets[:0] = [aside for aside in (*terms.asides(text), text.strip()) if " " in aside and names.named(aside)]
+    # In "$ CAD", the code says which dollar.
+    return Unit(min(assets, key=is_shared, default=""), scale, maybe, tuple(rest))
+
+
+def unit_above(rows: Sequence[Sequence[str]]) -> tuple[Unit, str]:
+    """As in `单位：万元` and `Amounts in USD thousands`, with the words that say so."""
+    asset, scale, said = "", 0, []
+    for row in rows:
+        cells = [unicodedata.normalize("NFKC", cell[:200]).strip() for cell in row if cell.strip()]
+        # A label and its value may have a cell each.
+        pairs = [f"{label.rstrip(':')}:{value}" for label, value in pairwise(cells)]
+        for clause in (clause.strip() for cell in cells + pairs for clause in _CLAUSE_END.split(cell)):
+            *lead, value = _LEAD_IN.split(clause)
+            unit = unit_in(value)
+            is_meant = lead or (unit.scale and len(value) > 1 and not value.isdigit())
+            # Nothing else may follow: 单位 is also a firm, whose name may begin with 万.
+            if set(unit.rest) - {"of", "de", "d"} or unit.maybe or not is_meant:
+                continue
+            if (unit.scale and not scale) or (unit.asset and (not asset or is_shared(asset))):
+                said.append(clause)
+            asset, scale = min(filter(None, (asset, unit.asset)), key=is_shared, default=""), scale or unit.scale
+    return Unit(asset, scale), " ".join(dict.fromkeys(said))
+
+
+def unread_aside(header: str) -> str:
+    """A word in brackets that may be a unit or a scale, but is no known one, such as `sats`."""
+    for aside in terms.asides(header):
+        rest = " ".join(word for word in unit_in(aside).rest if word.lower() not in ("in", "of", "en", "单", "位"))
+        known = any(aside in kind for kind in (terms.AMOUNT, terms.CREDIT, terms.DEBIT))
+        if rest and not known and not names.named(aside) and len(aside.split()) < 4:
+            return aside
+    return ""
+
+
+def is_shared(name: str) -> bool:
+    """Such as `$` and `元`, which need a column or `base` to settle them."""
+    return len(names.named(name)) > 1
+
+
+def _parts(token: str) -> Iterator[str]:
+    """A scale may be joined to its currency, and Chinese has no spaces."""
+    if _is_han(token):
+        token = re.sub(r"([美欧歐])分$", r"\1元分", token)
+        yield " "
+        while token:
+            starts = (token[:length] for length in range(min(len(token), 8), 1, -1))
+            part = next((start for start in starts if start in _POWERS or names.named(start)), token[0])
+            yield part
+            token = token[len(part) :]
+        yield " "
+    elif _names_asset(token):
+        yield token
+    elif token[0] in "TtKkMm" and (token[1:] in CURRENT or token[1:] in ("$", "kr", "Euro")):
+        yield from (token[0], token[1:])
+    elif (token[:3] in CURRENT or token[:3] == "RMB") and token[3:].lower() in _POWERS:
+        yield from (token[:3], token[3:])
+    else:
+        yield token
+
+
+def _is_scale(before: str, token: str, after: str) -> bool:
+    if token.lower() not in _POWERS or before.lower() == "per":
+        return False
+    if token == "分":
+        return after == " " and (before == " " or _names_asset(before))
+    if _is_han(token):
+        return after == " " or _names_asset(after)
+    # A letter or two may be anything, unless a currency stands beside them.
+    return len(token) > 2 or token.lower() in ("bn", "mn") or _names_asset(before) or _names_asset(after)
+
+
+def _is_han(token: str) -> bool:
+    return "一" <= token[:1] <= "鿿"
+
+
+def _names_asset(token: str) -> bool:
+    if len(token) < 2 and (token.isascii() or _is_han(token)):
+        return token in ("$", "円", *_YUAN)
+    return token not in terms.AMOUNT and is_known(token)
+
+
+def _is_surely_asset(token: str, header: str) -> bool:
+    code = token.upper()
+    if not (token.isascii() and token.isalpha()) or code in _NO_WORDS or (code in CURRENT and code not in _WORDS):
+        return True
+    stands_out = not header.isupper() or header.strip() == token or token in terms.asides(header)
+    return (token == code and stands_out) or is_shared(token) or (len(token) > 5 and token in terms.asides(header))

@@ -1,0 +1,189 @@
+"""What headers and cells say, in English, Chinese and the larger European languages."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from cambist.catalog.coins import BY_CODE
+from cambist.catalog.currencies import CURRENT
+from cambist.parse.dates import MONTH_NUMBERS
+
+_ASIDE = re.compile(r"[(\[【]([^)\]】]*)[)\]】]")
+_LONGEST = 80
+
+
+@lru_cache(8192)
+def words(text: str) -> str:
+    """Lower-case words, without accents, punctuation or anything in brackets."""
+    bare = _ASIDE.sub(" ", unicodedata.normalize("NFKC", text[: 2 * _LONGEST]))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=[一-鿿])|(?<=[一-鿿])(?=[A-Za-z])", " ", bare)
+    plain = "".join(c for c in unicodedata.normalize("NFKD", spaced.casefold()) if not unicodedata.combining(c))
+    return re.sub(r"(?<=[一-鿿]) (?=[一-鿿])", "", " ".join(re.findall(r"[^\W_]+", plain)))
+
+
+def asides(text: str) -> list[str]:
+    """What a header has in brackets, such as its unit or its zone."""
+    return [aside.strip() for aside in _ASIDE.findall(unicodedata.normalize("NFKC", text))]
+
+
+class Names:
+    """The headers of one kind of column: whole ones, from the likeliest down, and then parts of one."""
+
+    def __init__(self, *tiers: str, inside: str = "", unless: str = "") -> None:
+        self._ranks = {words(name): rank for rank, tier in reversed([*enumerate(tiers)]) for name in tier.split("|")}
+        self._inside, self._unless = (re.compile(pattern or "(?!)") for pattern in (inside, unless))
+        self.loose = len(tiers)
+        """The rank of a header that only contains a telling word."""
+
+    def rank(self, header: str) -> int | None:
+        if len(header) > _LONGEST:
+            return None
+        name = words(header)
+        if name in self._ranks:
+            return self._ranks[name]
+        return self.loose if self._inside.search(name) and not self.rules_out(header) else None
+
+    def rules_out(self, header: str) -> bool:
+        return bool(self._unless.search(words(header)))
+
+    def __contains__(self, header: str) -> bool:
+        return self.rank(header) is not None
+
+
+DATE = Names(
+    "date|time|timestamp|datetime|date time|date and time|day|utc time|time utc|date utc|transaction date|txn date|"
+    "trans date|trade date|transaction time|effective date|valid from|日期|时间|時間|交易日期|交易时间|交易時間|交易日|"
+    "交易创建时间|消費日|消费日期|生效日期|日付|Datum|Transaktionsdatum|Umsatzdatum|Belegdatum|gültig ab|fecha|"
+    "fecha operación|data|data operazione|date opération|date d'opération|data transakcji|data operacji|"
+    "dato|päivämäärä",
+    "booking date|posting date|post date|posted date|started date|completed date|created|created at|记账日期|記帳日期|"
+    "入账日期|入帳日|帳務日期|付款时间|Buchungstag|Buchungsdatum|Buchung|boekdatum|date comptable|data contabile|"
+    "bokföringsdag|data księgowania",
+    "value date|Valuta|Wertstellung|month|period|月份|期间|期間|Monat|mois|mes|when",
+    inside=r"\b(date|time|timestamp|fecha|data)\b|datum|日期|时间|時間",
+    unless=r"zone|birth|时区|時區",
+)
+TIME = Names(
+    "time|time of day|transaction time|时间|時間|交易时间|交易時間|Uhrzeit|Zeit|heure|hora|ora|tijd|tid|godzina"
+)
+ZONE = Names("time zone|timezone|zone|tz|时区|時區|Zeitzone|fuseau horaire|zona horaria|fuso orario|tijdzone")
+
+_NOT_AN_AMOUNT = (
+    r"\b(balance|fees?|rate|tax|vat|date|id|no|nr|number|limit|currency|unit|solde|frais)\b|"
+    r"saldo|gebuhr|steuer|kurs|guthaben|余额|餘額|手续费|手續費|汇率|匯率|单价|單價|[号號]"
+)
+AMOUNT = Names(
+    "amount|amt|change|transaction amount|金额|金額|交易金额|交易金額|发生额|發生額|Betrag|Umsatz|montant|"
+    "importe|monto|importo|bedrag|belopp|beløb|beløp|kwota|částka|montante|summa|määrä",
+    "gross|gross amount|Brutto|brut|bruto|lordo",
+    "total|total amount|sum|合计|合計|总额|總額|Summe|Gesamt|Gesamtbetrag|totale|totaal",
+    "net|net amount|Netto|neto",
+    "value|cost|spent|paid|expense|price|费用|費用|价值|Wert|Kosten|Preis|valeur|prix|valor|valore|waarde",
+    inside=r"\b(amount|amt|value|total|subtotal|montant|importe|importo|kwota)\b|betrag|bedrag|belopp|金额|金額",
+    unless=_NOT_AN_AMOUNT,
+)
+QUANTITY = Names(
+    "quantity|quantity transacted|qty|units|size|volume|holding|holdings|数量|數量|Menge|Anzahl|quantité|cantidad|"
+    "quantità|aantal"
+)
+DEBIT = Names(
+    "debit|debits|debit amount|withdrawal|withdrawals|withdrawal amount|paid out|money out|out|outflow|expense|"
+    "expenses|支出|支出金额|支出金額|提款|提出|提款金額|借方|借方金额|借方金額|借方发生额|Soll|Belastung|Ausgang|Ausgaben|"
+    "cargo|debe|débito|addebiti|uscite|dare|af",
+    inside=r"\b(debit|withdrawals?)\b|支出|借方",
+    unless=_NOT_AN_AMOUNT,
+)
+CREDIT = Names(
+    "credit|credits|credit amount|deposit|deposits|deposit amount|paid in|money in|in|inflow|income|收入|收入金额|"
+    "收入金額|存入|存入金额|存入金額|存款|存款金額|贷方|貸方|贷方金额|貸方金額|贷方发生额|Haben|Gutschrift|Eingang|Einnahmen|"
+    "abono|haber|crédito|accrediti|entrate|avere|bij",
+    inside=r"\b(credit|deposits?)\b|收入|存入|[贷貸]方",
+    unless=_NOT_AN_AMOUNT,
+)
+BALANCE = Names("balance|余额|餘額|结余|Saldo|Bestand|solde")
+
+HOLDING = Names("asset|coin|symbol|token|ticker|crypto|cryptocurrency|资产|資產|代币|代幣")
+_CURRENCY = r"\b(currency|ccy|devise|moneda|divisa)\b|wahrung|[币幣][种種别別]|[货貨][币幣]"
+ANY_CURRENCY = Names(inside=_CURRENCY)
+"""Also that of a fee, a price or another sum."""
+FOREIGN = Names(inside=r"\bforeign\b|fremd|外[币幣]")
+ASSET = Names(
+    "currency|currency code|ccy|cur|curr|asset|coin|symbol|token|ticker|crypto|cryptocurrency|币种|幣種|币别|幣別|"
+    "货币|貨幣|资产|資產|代币|代幣|通貨|Währung|Waehrung|WKZ|devise|monnaie|moneda|divisa|moeda|valuta|munt|waluta|měna|"
+    "valuutta",
+    inside=_CURRENCY,
+    unless=r"\b(price|fees?|original|foreign|local|from|to|source|target|quote|balance|exchange)\b|"
+    r"original|fremd|saldo|原|外[币幣]|手[续續][费費]|[余餘][额額]",
+)
+
+SIGN = Names(
+    "收/支|收支类型|收支類型|借/贷|借/貸|借贷标志|借貸別|debit/credit|credit/debit|debit or credit|dr/cr|cr/dr|d/c|"
+    "credit debit indicator|in/out|direction|income/expense|Soll/Haben|S/H|Soll/Haben-Kennzeichen|Af Bij|sens",
+    inside=r"(?:^| )(?:交易|[资資]金)?(?:方向|"
+    r"(?:收[付支]|存[提取]|借[贷貸]|[进進]出|出入)(?:[标標].|[类類].|[别別]|方向)?)(?: |$)",
+)
+OUT, NEUTRAL, IN = -1, 0, 1
+DIRECTIONS = {
+    words(word): direction
+    for direction, spellings in (
+        (OUT, "支出|支|借|借方|付|付款|提|提出|提款|取|支取|出|转出|轉出|汇出|匯出|流出|出账|出帳"),
+        (OUT, "debit|dbit|dr|d|db|out|outgoing|expense|withdrawal|Soll|S|af|cargo"),
+        (IN, "收入|收|贷|貸|贷方|貸方|收款|存|存入|存款|进|進|入|转入|轉入|汇入|匯入|流入|入账|入帳"),
+        (IN, "credit|crdt|cr|c|in|incoming|income|deposit|Haben|H|bij|abono"),
+        (NEUTRAL, "不计收支|不計收支|中性交易|其他|neutral"),
+    )
+    for word in spellings.split("|")
+}
+
+KIND = Names(
+    "type|transaction type|operation|kind|category|类型|類型|交易类型|交易類型|交易分类|交易分類|交易類別|类别|類別|"
+    "Typ|Art|Umsatzart|Kategorie|catégorie|tipo|categoria|soort",
+    "status|state|transaction status|状态|狀態|交易状态|交易狀態|当前状态|statut|état|estado|stato",
+)
+
+NOTE = Names(inside=r"\b(notes?|memo|comments?|remarks?|description|details)\b|[备備][注註]|摘要|[说說]明")
+
+TOTAL_WORDS = (
+    r"(?:sub|grand)? ?total(?:s|e|es)?|sous total|totaal|totalt|sum|suma|summa|(?:zwischen|gesamt|end)?summe|gesamt|"
+    r"insgesamt|razem|(?:opening|closing|beginning|ending|starting) balance|balance|(?:anfangs|end)?saldo|solde|"
+    r"kontostand"
+)
+_SUM = "[合总總小累共][计計]"
+_TOTAL = re.compile(rf"(?:\S+ )?(?:{TOTAL_WORDS})(?: \S+){{0,4}}|.{{0,10}}(?:{_SUM}|[余餘][额額]).{{0,6}}")
+_ONLY_TOTAL = re.compile(rf"{TOTAL_WORDS}|.{{0,10}}{_SUM}(?:金[额額])?|[余餘][额額]")
+_PERIOD = (
+    r"(?:[本当當上前下次昨][日周週月季年期页頁]度?|[期年月][初末]|"
+    r"[0-9一二三四五六七八九十第年月日季度 ]+[年月日季度]份?)"
+)
+_BALANCE = re.compile(
+    r"(?:opening|closing|beginning|ending|starting|previous) balance|(?:balance )?(?:brought|carried) forward|"
+    r"balance (?:forward|[bc] [fd])|(?:sub|grand|daily|weekly|monthly|page) ?total|zwischensumme|sous total|"
+    r"(?:anfangs|end)saldo|saldo (?:inicial|final|iniziale|finale|anterior)|saldovortrag|"
+    rf"{_PERIOD}?{_SUM}|{_PERIOD}(?:{_SUM}|[发發]生[额額]|[余餘][额額]|[结結][余餘存])+|期[初末]|"
+    r"[上前][期月年日页頁]度?(?:[结結][转轉]|[转轉]入)|[结結][转轉][下次][期月年日页頁]度?|[承接过過转轉][前上次下][页頁]"
+)
+# A label may go on to say when and in what. Any other word makes it a description.
+_WHEN_OR_IN_WHAT = frozenset(
+    {"as", "of", "at", "on", "in", "for", "from", "per", "am", "zum", "vom", "al", "au"}
+    | {*MONTH_NUMBERS, *map(str.lower, CURRENT), *map(str.lower, BY_CODE)}
+)
+
+
+def says_balance(cell: str) -> bool:
+    """Whether a cell labels a carried balance or a period's subtotal, which may well have a date."""
+    return len(cell) < _LONGEST and bool(_BALANCE.fullmatch(_label(cell)))
+
+
+def says_total(cell: str, *, strictly: bool = False) -> bool:
+    """Whether a cell labels a total or a balance. Only strictly is `Total Energies` none."""
+    if len(cell) >= _LONGEST:
+        return False
+    return bool(_ONLY_TOTAL.fullmatch(_label(cell)) or (not strictly and _TOTAL.fullmatch(words(cell))))
+
+
+@lru_cache(8192)
+def _label(cell: str) -> str:
+    parts = words(cell).split()
+    while len(parts) > 1 and (parts[-1] in _WHEN_OR_IN_WHAT or re.fullmatch(r"q?[0-9]+(?:st|nd|rd|th)?", parts[-1])):
+        parts.pop()
+    return " ".join(parts)

@@ -1,0 +1,109 @@
+"""One process's ASGI application: its parts, its readiness, and the end of its streams."""
+
+import asyncio
+import copy
+import logging
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, nullcontext
+from pathlib import Path
+
+from sse_starlette.sse import AppStatus
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Router
+from starlette.types import Message, Receive, Scope, Send
+
+from cambist.transport.http.bearers import Bearers
+from cambist.transport.http.calls import Calls
+from cambist.transport.http.door import Door
+from cambist.transport.http.metrics import Metrics
+from cambist.transport.http.options import Options
+from cambist.transport.http.plain import if_it_has_headers
+from cambist.transport.http.sse import Sse
+from cambist.transport.http.streamable import Streamable
+from cambist.transport.service import Service
+
+logger = logging.getLogger(__name__)
+
+_PULSE_SECONDS = 1
+
+
+class App:
+    def __init__(self, service: Service, options: Options, bearers: Bearers, shared: Path | None) -> None:
+        self._service = service
+        self._metrics = Metrics(shared)
+        if service.vitals:
+            self._metrics.registry.register(service.vitals)
+        self._calls = Calls(service.protocol, service.has_tool, self._metrics)
+        self._protocol = copy.copy(service.protocol)
+        self._protocol.middleware = [self._calls, *service.protocol.middleware]
+        if lookup := service.protocol.get_tool_input_schema:
+            self._protocol.get_tool_input_schema = if_it_has_headers(lookup)
+        self._endpoint = (Sse if options.transport == "sse" else Streamable)(self._protocol, options.max_body)
+        self._door = Door(options, bearers, self._endpoint, Router(service.routes), self._metrics, self._readiness)
+        self._working: Mapping[str, bool] = {}
+        self._posts = 0
+        self.is_stopping = False
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        # Left alone, it cuts every event stream at the signal to stop, and most answers travel on one.
+        AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
+        AppStatus.should_exit = False
+        async with self._service.protocol.lifespan(self._service.protocol) as state:
+            # The SDK would enter the lifespan for each manager and each SSE client, and close what all of them share.
+            self._protocol.lifespan = lambda _: nullcontext(state)
+            async with self._endpoint.running(), asyncio.TaskGroup() as chores:
+                tasks = [chores.create_task(self._check_vitals()), chores.create_task(self._share_metrics())]
+                yield
+                for task in tasks:
+                    task.cancel()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_post = scope["method"] == "POST"
+        unfinished = False
+
+        async def send_on(event: Message) -> None:
+            nonlocal unfinished
+            unfinished = event.get("more_body", event["type"] == "http.response.start")
+            if self.is_stopping and event["type"] == "http.response.start":
+                others = [header for header in event.get("headers", ()) if header[0].lower() != b"connection"]
+                event["headers"] = [*others, (b"connection", b"close")]
+            await send(event)
+
+        self._posts += is_post
+        try:
+            await self._door(scope, receive, send_on)
+        finally:
+            self._posts -= is_post
+        if unfinished and self.is_stopping:  # a stream that was ended, which must not look like a lost connection
+            await send({"type": "http.response.body"})
+
+    async def end_streams(self) -> None:
+        """Streams never end by themselves. Those that may yet carry an answer wait for it."""
+        while self._posts or self._calls.open:
+            self._service.end_streams()
+            await asyncio.sleep(0.05)
+        await asyncio.sleep(0.05)  # for the last answer to be written
+        AppStatus.should_exit = True
+
+    def _readiness(self) -> Response:
+        """Replicas share their faults, so to withdraw for one would turn a partial outage into a whole one."""
+        if self.is_stopping:
+            return JSONResponse({"status": "stopping"}, 503)
+        return JSONResponse({"status": "ok" if all(self._working.values()) else "degraded", **self._working})
+
+    async def _check_vitals(self) -> None:
+        while self._service.vitals:
+            try:
+                self._working = await self._service.vitals.check()
+            except Exception:
+                logger.exception("The readiness check failed")
+            await asyncio.sleep(_PULSE_SECONDS)
+
+    async def _share_metrics(self) -> None:
+        while True:
+            try:
+                self._metrics.share()
+            except OSError as error:
+                logger.warning("This worker's metrics cannot be shared: %s", error)
+            await asyncio.sleep(_PULSE_SECONDS)

@@ -1,0 +1,98 @@
+"""Who holds this bearer token: one from the operator's list, or a JWT from the operator's issuer."""
+
+import hashlib
+from typing import Any
+from urllib.parse import urlsplit
+
+import jwt
+from mcp.server.auth.provider import AccessToken
+
+from cambist.transport.http.keys import KeySet
+from cambist.transport.http.options import Issuer, Options
+from cambist.transport.http.refusals import Refusal
+
+METADATA_PATH = "/.well-known/oauth-protected-resource"
+
+_CLOCK_SKEW = 30
+_FAULTS: dict[type[Exception], tuple[str, str]] = {
+    jwt.ExpiredSignatureError: ("token_expired", "The token has expired. Get a new one."),
+    jwt.InvalidAudienceError: ("token_audience", "The token is meant for another service. Get one for this one."),
+    jwt.InvalidIssuerError: ("token_issuer", "The token is from another issuer. Get one from this service's."),
+    jwt.MissingRequiredClaimError: ("token_claims", "The token lacks iss, sub, aud or exp. Get one that has all."),
+}
+_UNKNOWN = ("token_unknown", "The token is not accepted here. Ask the operator for one.")
+
+
+class Bearers:
+    def __init__(self, options: Options) -> None:
+        # Looked up by digest, so that the time a comparison takes says nothing about a token.
+        self._listed = {_digest(t): AccessToken(token=t, client_id=_digest(t).hex(), scopes=[]) for t in options.tokens}
+        self._issuer = issuer = options.issuer
+        self._keys = KeySet(issuer.keys) if issuer else None
+        self._challenge = 'Bearer realm="mcp"'
+        self.metadata: dict[str, Any] | None = None
+        """What tells a host where to sign in (RFC 9728)."""
+        if issuer and options.public_url:
+            public = urlsplit(options.public_url)
+            where = f"{public.scheme}://{public.netloc}{METADATA_PATH}{public.path.rstrip('/')}"
+            self._challenge = f'Bearer resource_metadata="{where}"'
+            self.metadata = {
+                "resource": options.public_url,
+                "authorization_servers": [issuer.url],
+                "bearer_methods_supported": ["header"],
+            }
+            if issuer.scopes:
+                self._challenge += f', scope="{" ".join(issuer.scopes)}"'
+                self.metadata["scopes_supported"] = issuer.scopes
+
+    async def admit(self, authorization: str) -> AccessToken:
+        scheme, _, token = authorization.partition(" ")
+        if scheme.lower() != "bearer" or not (token := token.strip()):
+            raise self._refusal(401, None, "token_missing", "A token is needed. Send `Authorization: Bearer TOKEN`.")
+        if listed := self._listed.get(_digest(token)):
+            return listed
+        if self._issuer is None or self._keys is None:
+            raise self._refusal(401, "invalid_token", *_UNKNOWN)
+        try:
+            access = await _verified(token, self._issuer, self._keys)
+        except (jwt.PyJWTError, ValueError, RecursionError) as error:
+            raise self._refusal(401, "invalid_token", *_FAULTS.get(type(error), _UNKNOWN)) from None
+        if lacking := [scope for scope in self._issuer.scopes if scope not in access.scopes]:
+            message = f"The token lacks the scope {' '.join(lacking)}. Get one that has it."
+            raise self._refusal(403, "insufficient_scope", "token_scope", message)
+        return access
+
+    def _refusal(self, status: int, error: str | None, reason: str, message: str) -> Refusal:
+        challenge = self._challenge + (f', error="{error}"' if error else "")
+        return Refusal(status, reason, f"not_allowed: {message}", {"WWW-Authenticate": challenge})
+
+
+async def _verified(token: str, issuer: Issuer, keys: KeySet) -> AccessToken:
+    key = await keys.find(jwt.get_unverified_header(token).get("kid"))
+    if not keys:  # a 401 would send the user to sign in again, in vain
+        message = "source_unavailable: The issuer's keys could not be fetched. Try again shortly."
+        raise Refusal(503, "issuer_away", message, {"Retry-After": "5"})
+    if key is None:
+        raise jwt.InvalidSignatureError
+    claims = jwt.decode(
+        token,
+        key,
+        algorithms=[key.algorithm_name],
+        audience=issuer.audience,
+        issuer=issuer.url,
+        leeway=_CLOCK_SKEW,
+        options={"require": ["iss", "sub", "aud", "exp"]},
+    )
+    scopes = claims.get("scope") or claims.get("scp") or []
+    return AccessToken(
+        token=token,
+        client_id=str(claims.get("client_id") or claims.get("azp") or claims["sub"]),
+        scopes=scopes.split() if isinstance(scopes, str) else scopes,
+        expires_at=int(claims["exp"]),
+        subject=claims["sub"],
+        claims=claims,
+    )
+
+
+def _digest(token: str) -> bytes:
+    return hashlib.sha256(token.encode()).digest()

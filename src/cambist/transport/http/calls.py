@@ -1,0 +1,59 @@
+"""Each MCP request, counted, timed and logged."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from cambist.model.errors import CambistError
+from cambist.transport.callers import sender_of
+from cambist.transport.http.bodies import with_exact_arguments
+from cambist.transport.http.journal import note
+from cambist.transport.http.metrics import Metrics
+
+
+class Calls:
+    """A caller chooses its method and its tool, so only those that exist become labels."""
+
+    def __init__(self, protocol: Server[Any], has_tool: Callable[[str], bool], metrics: Metrics) -> None:
+        self._protocol = protocol
+        self._has_tool = has_tool
+        self._metrics = metrics
+        self._codes = {kind.code for kind in CambistError.__subclasses__() if hasattr(kind, "code")}
+        self.open = 0
+
+    async def __call__(self, ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+        if ctx.request_id is None:
+            return await call_next(ctx)
+        method, tool = ctx.method, ""
+        if method == "tools/call":
+            name = (ctx.params or {}).get("name")
+            tool = name if isinstance(name, str) and self._has_tool(name) else "unknown"
+            ctx = with_exact_arguments(ctx)
+        elif method != "initialize" and self._protocol.get_request_handler(method) is None:
+            method = "unknown"
+        outcome, started = "cancelled", time.perf_counter()
+        self.open += 1
+        try:
+            result = await call_next(ctx)
+            outcome = "ok"
+            if isinstance(result, dict) and result.get("isError"):
+                outcome = self._code("".join(block.get("text", "") for block in result.get("content", ())))
+            return result
+        except Exception as error:
+            outcome = self._code(str(error))
+            raise
+        finally:
+            self.open -= 1
+            seconds = time.perf_counter() - started
+            self._metrics.calls(method, tool, outcome).inc()
+            if method != "subscriptions/listen":  # it lasts as long as the client likes
+                self._metrics.seconds(method, tool).observe(seconds)
+            caller = sender_of(ctx.request)
+            note("call", method=method, tool=tool or None, outcome=outcome, ms=round(seconds * 1000, 1), caller=caller)
+
+    def _code(self, failure: str) -> str:
+        code = failure.partition(":")[0]
+        return code if code in self._codes else "error"

@@ -1,0 +1,64 @@
+"""How often a caller may ask, and how much a request may hold."""
+
+import asyncio
+import math
+import time
+from typing import Any
+
+from mcp_types import PARSE_ERROR
+from starlette.requests import ClientDisconnect
+from starlette.types import Receive
+
+from cambist.transport import jsontext
+from cambist.transport.http.refusals import Refusal
+
+_MINUTE = 60
+_PARSE_ASIDE_FROM = 64 * 1024
+
+
+class RateLimit:
+    """A bucket for each caller, which holds a minute's requests and refills evenly."""
+
+    def __init__(self, per_minute: int) -> None:
+        self._per_minute = per_minute
+        self._buckets: dict[str, tuple[float, float]] = {}
+        self._swept_at = time.monotonic()
+
+    def take(self, caller: str, count: int = 1) -> None:
+        if not (size := self._per_minute):
+            return
+        now = time.monotonic()
+        if now - self._swept_at > _MINUTE:  # a bucket that has filled up again need not be remembered
+            self._buckets = {name: bucket for name, bucket in self._buckets.items() if now - bucket[1] < _MINUTE}
+            self._swept_at = now
+        left, seen_at = self._buckets.get(caller, (size, now))
+        left = min(left + (now - seen_at) * size / _MINUTE, size)
+        if left < count:
+            wait = math.ceil((count - left) * _MINUTE / size)
+            message = f"not_allowed: The limit is {size} requests a minute. Try again in {wait} s."
+            raise Refusal(429, "rate", message, {"Retry-After": str(wait)})
+        self._buckets[caller] = (left - count, now)
+
+
+async def read_body(receive: Receive, declared: str, most: int) -> bytes:
+    chunks: list[bytes] = []
+    size, more = 0, True
+    expected = int(declared) if declared.isdecimal() else 0
+    while more and max(size, expected) <= most:
+        event = await receive()
+        if event["type"] != "http.request":
+            raise ClientDisconnect
+        chunks.append(event.get("body", b""))
+        size, more = size + len(chunks[-1]), event.get("more_body", False)
+    if max(size, expected) > most:
+        raise Refusal(413, "size", f"too_large: A request may have {most} bytes. Send less at a time.")
+    return b"".join(chunks)
+
+
+async def parse_body(body: bytes) -> Any:
+    try:
+        return jsontext.parse(body) if len(body) < _PARSE_ASIDE_FROM else await asyncio.to_thread(jsontext.parse, body)
+    except jsontext.TooDeep as error:
+        raise Refusal(400, "depth", f"too_large: {error}") from None
+    except ValueError as error:
+        raise Refusal(400, "json", f"Parse error: {error}. Send one UTF-8 JSON message.", code=PARSE_ERROR) from None

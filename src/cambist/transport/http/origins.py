@@ -1,0 +1,50 @@
+"""Host and Origin: what keeps a web page from using a server that only its visitor can reach."""
+
+import ipaddress
+import re
+from functools import lru_cache
+
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp
+
+from cambist.model.errors import quoted
+from cambist.transport.http.options import Options
+from cambist.transport.http.refusals import Refusal
+
+_AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([^:]+))(?::\d*)?")
+_LOCAL_ORIGIN = r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"
+
+
+def check_host(host: str, options: Options) -> None:
+    if not _is_ours(host.lower(), options.hosts):
+        message = f"This server does not go by {quoted(host)}. Its operator can add that to CAMBIST_ALLOWED_HOSTS."
+        raise Refusal(421, "host", f"not_allowed: {message}")
+
+
+def check_origin(origin: str, options: Options) -> None:
+    if origin not in options.origins and not re.fullmatch(_LOCAL_ORIGIN, origin):
+        message = f"Pages of {quoted(origin)} may not call. The operator can add that to CAMBIST_ALLOWED_ORIGINS."
+        raise Refusal(403, "origin", f"not_allowed: {message}")
+
+
+def for_browsers(app: ASGIApp, options: Options) -> ASGIApp:
+    return CORSMiddleware(
+        app,
+        allow_origins=sorted(options.origins),
+        allow_origin_regex=_LOCAL_ORIGIN,
+        allow_methods=("GET", "POST", "DELETE"),
+        allow_headers=("*",),
+        expose_headers=("Mcp-Session-Id", "WWW-Authenticate", "Retry-After"),
+    )
+
+
+@lru_cache(maxsize=64)
+def _is_ours(host: str, names: frozenset[str]) -> bool:
+    if not (found := _AUTHORITY.fullmatch(host)):
+        return False
+    name = found[1] or found[2]
+    try:
+        ipaddress.ip_address(name)
+    except ValueError:
+        return name == "localhost" or name in names
+    return True  # DNS rebinding needs a name

@@ -1,0 +1,117 @@
+"""Listen, serve until told to stop, and stop without losing a request."""
+
+import asyncio
+import gc
+import os
+import signal
+import socket
+import tempfile
+from pathlib import Path
+from types import FrameType
+
+import uvicorn
+
+from cambist.model.errors import InvalidArgument
+from cambist.transport.blocking import leave_abandoned_calls_behind
+from cambist.transport.http.app import App
+from cambist.transport.http.bearers import Bearers
+from cambist.transport.http.journal import log_as_json, logger, note
+from cambist.transport.http.options import MAKE_A_TOKEN, Options
+from cambist.transport.http.workers import supervise
+from cambist.transport.service import Service
+
+_GRACE_SECONDS = 30
+# Longer than a proxy keeps an idle connection (60 s in nginx), or it sends a request down one that is closing.
+_KEEP_ALIVE_SECONDS = 75
+_BACKLOG = 2048
+_SOUND_TOKEN = 16
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
+
+def serve_http(service: Service, options: Options, *, json_logs: bool) -> None:
+    bearers = Bearers(options)
+    with _listen(options.host, options.port) as listener:
+        if json_logs:
+            log_as_json()
+        if any(len(token) < _SOUND_TOKEN for token in options.tokens):
+            logger.warning("A token in CAMBIST_TOKENS is short enough to be guessed. %s", MAKE_A_TOKEN)
+        host = f"[{options.host}]" if ":" in options.host else options.host
+        url = f"http://{host}:{listener.getsockname()[1]}{options.path}"
+
+        # What is loaded stays loaded, and a request makes more objects than Python allows between two collections.
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+
+        def work(shared: Path | None = None, supervisor: int | None = None) -> None:
+            _Server(App(service, options, bearers, shared), options, url, supervisor).run([listener])
+            leave_abandoned_calls_behind()
+
+        if options.workers == 1:
+            work()
+        else:
+            with tempfile.TemporaryDirectory(prefix="cambist-metrics-") as folder:
+                supervisor = os.getpid()
+                supervise(lambda: work(Path(folder), supervisor), options.workers, listener.close)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+    except (OSError, OverflowError, TypeError) as error:
+        raise InvalidArgument(f"Cannot listen on {host}:{port}: {error}. Choose another --host or --port.") from None
+    # Connections inherit it. asyncio would not set it on these, and each answer would wait 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, app: App, options: Options, url: str, supervisor: int | None) -> None:
+        config = uvicorn.Config(
+            app,
+            interface="asgi3",
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            forwarded_allow_ips=list(options.proxies),
+            backlog=_BACKLOG,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+        super().__init__(config)
+        self._app = app
+        self._options = options
+        self._url = url
+        self._supervisor = supervisor
+
+    async def serve(self, sockets: list[socket.socket] | None = None) -> None:
+        with self.capture_signals():  # for the clean-up too
+            async with self._app.running():
+                note("listening", url=self._url, auth=self._options.has_auth)
+                await super().serve(sockets)
+        note("stopped")
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """Unlike uvicorn's, it does not raise the signal again: a stop that was asked for exits with 0."""
+        self.force_exit = self.should_exit and sig == signal.SIGINT and self._supervisor is None
+        self.should_exit = self._app.is_stopping = True
+
+    async def on_tick(self, counter: int) -> bool:
+        if self._supervisor and os.getppid() != self._supervisor:  # it was killed, and nobody else would stop us
+            self.handle_exit(signal.SIGTERM, None)
+        return await super().on_tick(counter)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        note("stopping")
+        # Meanwhile a balancer sees /readyz fail, and each answer closes its connection.
+        for _ in range(self._options.drain * 10):
+            await asyncio.sleep(0 if self.force_exit else 0.1)
+        for server in self.servers:
+            server.close()
+        # uvicorn closes a connection that has sent nothing yet, so one that was just accepted gets a moment.
+        await asyncio.sleep(0.25)
+        ending = asyncio.create_task(self._app.end_streams())
+        await super().shutdown(sockets)
+        ending.cancel()

@@ -1,0 +1,77 @@
+"""Streamable HTTP, for any number of replicas.
+
+The revisions before 2026 have sessions, and the SDK keeps one in the process that opened it. That process serves
+it in full. Any other serves each of its requests as one that stands alone, which is all that a call or a read needs.
+"""
+
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.types import Message, Receive, Scope, Send
+
+from cambist.transport.http.bodies import MESSAGE, replay
+from cambist.transport.http.plain import PlainCall, is_plain_call
+from cambist.transport.http.refusals import Refusal
+
+_SESSION = b"mcp-session-id"
+_MAX_SESSIONS = 1000
+
+
+class Streamable:
+    paths = ("/mcp", "/mcp/")
+
+    def __init__(self, protocol: Server[Any], max_body: int) -> None:
+        self._alone = StreamableHTTPSessionManager(protocol, stateless=True, max_request_body_size=max_body)
+        self._sessions = StreamableHTTPSessionManager(
+            protocol, max_request_body_size=max_body, max_sessions=_MAX_SESSIONS
+        )
+        self._plain = StreamableHTTPSessionManager(
+            protocol, stateless=True, json_response=True, max_request_body_size=max_body
+        )
+        self._mark = secrets.token_hex(4).encode() + b"-"
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async with self._alone.run(), self._sessions.run(), self._plain.run():
+            yield
+
+    async def serve(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
+        if is_plain_call(scope):
+            await PlainCall(receive, send).serve(self._plain.handle_request, scope, body)
+            return
+        message = scope.get(MESSAGE, {})
+        session = next((value for name, value in scope["headers"] if name == _SESSION), b"")
+        if message.get("method") == "initialize":
+            if await self._in_session(scope, None, replay(body, receive), send):
+                return
+        elif session.startswith(self._mark):
+            await self._in_session(scope, session.removeprefix(self._mark), replay(body, receive), send)
+            return
+        elif message.get("method") == "resources/subscribe" and session:
+            reason = "not_allowed: Another replica holds this session. Read the resource again when you need it."
+            raise Refusal(200, "session_elsewhere", reason, request_id=message.get("id"))
+        await self._alone.handle_request(_with_session(scope, None) if session else scope, replay(body, receive), send)
+
+    async def _in_session(self, scope: Scope, session: bytes | None, receive: Receive, send: Send) -> bool:
+        """False if there is no room for another session. The client then goes without one."""
+        is_full = False
+
+        async def send_marked(event: Message) -> None:
+            nonlocal is_full
+            if event["type"] == "http.response.start":
+                is_full = session is None and event["status"] == 503
+                event["headers"] = [(n, self._mark + v if n == _SESSION else v) for n, v in event["headers"]]
+            if not is_full:
+                await send(event)
+
+        await self._sessions.handle_request(_with_session(scope, session), receive, send_marked)
+        return not is_full
+
+
+def _with_session(scope: Scope, session: bytes | None) -> Scope:
+    headers = [header for header in scope["headers"] if header[0] != _SESSION]
+    return {**scope, "headers": headers if session is None else [*headers, (_SESSION, session)]}

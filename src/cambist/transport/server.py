@@ -1,0 +1,197 @@
+"""`ToolServer`: the SDK's `MCPServer` with a forgiving transport and strict tools."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, Literal
+
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
+from mcp.server.lowlevel.helper_types import ReadResourceContents
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.shared.exceptions import MCPError
+from mcp_types import (
+    INVALID_PARAMS,
+    CallToolResult,
+    GetPromptResult,
+    InputRequiredResult,
+    SetLevelRequestParams,
+    SubscribeRequestParams,
+    SubscriptionsListenRequestParams,
+    TextContent,
+    Tool,
+    UnsubscribeRequestParams,
+)
+from pydantic import AnyUrl
+
+from cambist.model.errors import CambistError, InvalidArgument, quoted
+from cambist.transport import jsontext, logs, tracing
+from cambist.transport.failures import as_protocol_error, coded_cause
+from cambist.transport.service import Service
+from cambist.transport.stdio import serve_stdio
+from cambist.transport.subscriptions import Subscriptions
+from cambist.transport.tools import StrictTool, declared_output
+from cambist.transport.watch import Probe
+
+LogLevel = Literal["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"]
+
+_HTTP_OPTIONS = {"host", "port", "workers", "no_auth"}
+
+
+class ToolServer(MCPServer[Any]):
+    """An MCP server whose tools are plain functions. It takes the arguments of `MCPServer`.
+
+    `log_level` is lower than the SDK's by default: at INFO, HTTP clients log URLs, keys and all.
+    """
+
+    def __init__(
+        self, name: str | None = None, *args: Any, log_level: LogLevel | None = "WARNING", **options: Any
+    ) -> None:
+        if log_level is not None:
+            logging.basicConfig(level=log_level, format="%(levelname)s: %(message)s")
+        # The SDK would set logging up through `rich`, which is slow to import and folds long lines.
+        super().__init__(name, *args, log_level=None, **options)
+        self._configures_logging = log_level is not None
+        self._protocol = self._lowlevel_server
+        self._strict_tools: dict[str, StrictTool] = {}
+        self._subscribers = Subscriptions(self._subscriptions)
+        self._protocol.add_request_handler("logging/setLevel", SetLevelRequestParams, logs.set_level)
+        if options.get("subscriptions") is not False:
+            self._protocol.add_request_handler(
+                "subscriptions/listen", SubscriptionsListenRequestParams, self._subscribers.listen
+            )
+        self.middleware[:] = [self._mediate, *map(tracing.on_demand, self.middleware)]
+
+    def add_tool(self, fn: Callable[..., Any], *args: Any, **options: Any) -> None:
+        if declared_output(fn):
+            options["structured_output"] = False  # `StrictTool` gives the schema
+        super().add_tool(fn, *args, **options)
+
+    def watch(self, uri_template: str, probe: Probe, every: float) -> None:
+        """Let clients subscribe to the resources that match `uri_template`.
+
+        While a URI has subscribers, `await probe(**template_params)` runs every `every` seconds,
+        once for all of them, and they are notified when its value differs from the last.
+        """
+        subscribers = self._subscribers
+        subscribers.watches.add(uri_template, probe, every)
+        serve = self._protocol.add_request_handler
+        serve("resources/subscribe", SubscribeRequestParams, subscribers.subscribe)
+        serve("resources/unsubscribe", UnsubscribeRequestParams, subscribers.unsubscribe)
+
+    def run(self, transport: str = "stdio", **options: Any) -> None:
+        """Serve over `stdio`, `http` or `sse`. The last two take `host`, `port`, `workers` and `no_auth`."""
+        if transport == "stdio":
+            return super().run()
+        if transport not in ("http", "streamable-http", "sse"):
+            raise InvalidArgument(f"There is no transport {quoted(transport)}. Use stdio, http or sse.")
+        if self.settings.auth:  # the author chose the SDK's own guard, which must not be passed by
+            return super().run("sse", **options) if transport == "sse" else super().run("streamable-http", **options)
+        if unknown := sorted(options.keys() - _HTTP_OPTIONS):
+            raise InvalidArgument(
+                f"run() takes host, port, workers and no_auth, not {unknown[0]}. "
+                "For the SDK's own options, serve streamable_http_app() or sse_app() yourself."
+            )
+        from cambist.transport.http.options import read_options
+        from cambist.transport.http.serve import serve_http
+
+        service = self._service()
+        checked = read_options(service.settings, "sse" if transport == "sse" else "http", **options)
+        return serve_http(service, checked, json_logs=self._configures_logging)
+
+    async def run_stdio_async(self) -> None:
+        await serve_stdio(self._protocol, self._subscribers.end_streams)
+
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            strict = self._strict_tool(tool.name)
+            tool.description = strict.description
+            tool.input_schema = strict.input_schema
+            tool.output_schema = strict.output_schema
+        return tools
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        if context is None:
+            context = Context(mcp_server=self, subscriptions=self._subscriptions)
+        try:
+            return await self._strict_tool(name).call(arguments, context)
+        except (CambistError, ToolError) as error:
+            if (cause := coded_cause(error)) is None:
+                raise
+            return CallToolResult(content=[TextContent(type="text", text=str(cause))], is_error=True)
+
+    async def read_resource(
+        self, uri: AnyUrl | str, context: Context[Any, Any] | None = None
+    ) -> Iterable[ReadResourceContents] | InputRequiredResult:
+        with as_protocol_error():
+            return await super().read_resource(uri, context)
+
+    async def get_prompt(
+        self, name: str, arguments: dict[str, Any] | None = None, context: Context[Any, Any] | None = None
+    ) -> GetPromptResult | InputRequiredResult:
+        with as_protocol_error():
+            return await super().get_prompt(name, arguments, context)
+
+    def _service(self) -> Service:
+        return Service(
+            protocol=self._protocol,
+            has_tool=lambda name: self._tool_manager.get_tool(name) is not None,
+            end_streams=self._subscribers.end_streams,
+            routes=self._custom_starlette_routes,
+            settings=os.environ,
+        )
+
+    def _strict_tool(self, name: str) -> StrictTool:
+        """Built on first use, which covers every way to register a tool and keeps start-up short."""
+        registered = self._tool_manager.get_tool(name)
+        if registered is None:
+            names = ", ".join(tool.name for tool in self._tool_manager.list_tools()) or "none"
+            raise InvalidArgument(f"Unknown tool {quoted(name)}. The tools are: {names}.")
+        strict = self._strict_tools.get(name)
+        if strict is None or strict.registered is not registered:
+            strict = self._strict_tools[name] = StrictTool(registered)
+        return strict
+
+    async def _mediate(self, ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+        logs.apply_level(ctx)
+        if ctx.method == "tools/call":
+            return await logs.report_call(_with_decoded_arguments(ctx), call_next)
+        result = await call_next(ctx)
+        if ctx.method == "server/discover" and isinstance(result, dict):
+            _withdraw_unsent(result["capabilities"], subscribable=bool(self._subscribers.watches))
+        return result
+
+
+FastMCP = ToolServer
+
+
+def run(server: MCPServer[Any], transport: str = "stdio", **options: Any) -> None:
+    """Serve until the client leaves: the same as `server.run(transport, **options)`."""
+    serve: Callable[..., None] = server.run
+    serve(transport, **options)
+
+
+def _with_decoded_arguments(context: ServerRequestContext[Any, Any]) -> ServerRequestContext[Any, Any]:
+    """Some hosts pass on `arguments` as the model wrote them: a string that holds JSON."""
+    params = context.params or {}
+    if not isinstance(text := params.get("arguments"), str):
+        return context
+    try:
+        arguments = jsontext.parse(text.encode()) if text.strip() else None
+    except ValueError as error:
+        reason = f"arguments is a string that holds no JSON ({error}). Send an object."
+        raise MCPError(INVALID_PARAMS, str(InvalidArgument(reason))) from None
+    return replace(context, params={**params, "arguments": arguments})
+
+
+def _withdraw_unsent(capabilities: dict[str, Any], *, subscribable: bool) -> None:
+    """The SDK promises every kind of change notification as soon as `subscriptions/listen` is served."""
+    for kind in ("tools", "prompts", "resources"):
+        if kind in capabilities:
+            capabilities[kind]["listChanged"] = False
+    if "resources" in capabilities:
+        capabilities["resources"]["subscribe"] &= subscribable

@@ -1,0 +1,103 @@
+"""What the server owes its client, and the framing in which each answer is due."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Self
+
+from mcp.shared.message import SessionMessage
+from mcp_types import JSONRPCError, JSONRPCRequest, JSONRPCResponse, RequestId
+
+from cambist.transport.frames import MAX_MESSAGE_BYTES, Framing
+from cambist.transport.stdio.messages import dump
+from cambist.transport.stdio.pipes import Writer
+
+MAX_OPEN_REQUESTS = 1024
+_MAX_OPEN_BYTES = 4 * MAX_MESSAGE_BYTES
+
+
+@dataclass(slots=True)
+class Reply:
+    """The answer to one frame. A batch's goes out whole, once its last member is settled."""
+
+    framing: Framing
+    batch: bool = False
+    owed: int = 1  # the first is for reading the frame, so that a quick member cannot complete a batch
+    bodies: list[bytes] = field(default_factory=list)
+
+
+class Outbox:
+    """The SDK's write stream, which also keeps count of the open requests."""
+
+    def __init__(self, writer: Writer, on_question: Callable[[RequestId], None]) -> None:
+        self.framing = Framing.LINES
+        """The client's latest, for messages that answer no request."""
+        self._writer = writer
+        self._on_question = on_question
+        self._open: dict[RequestId, list[tuple[Reply, int]]] = {}  # a list, since careless clients reuse ids
+        self._open_bytes = 0
+        self._settled = asyncio.Event()
+        self.open_requests = 0
+
+    async def admit(self, request_id: RequestId, reply: Reply, size: int) -> None:
+        """Count a request as open, after waiting for room. This wait is the back-pressure."""
+        while self.open_requests >= MAX_OPEN_REQUESTS or self._open_bytes > _MAX_OPEN_BYTES:
+            await self.next_settled()
+        reply.owed += 1
+        self._open.setdefault(request_id, []).append((reply, size))
+        self.open_requests += 1
+        self._open_bytes += size
+
+    async def next_settled(self, seconds: float | None = None) -> None:
+        """Wait for any request to be answered or cancelled, for at most `seconds`."""
+        self._settled.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._settled.wait()
+
+    async def settle(self, request_id: RequestId, body: bytes | None = None) -> None:
+        """Close a request, with its answer or, if it was cancelled, without."""
+        waiting = self._open[request_id]
+        reply, size = waiting.pop(0)
+        if not waiting:
+            del self._open[request_id]
+        if body is not None:
+            reply.bodies.append(body)
+        try:
+            await self.release(reply)
+        finally:
+            self.open_requests -= 1
+            self._open_bytes -= size
+            self._settled.set()
+
+    async def release(self, reply: Reply) -> None:
+        reply.owed -= 1
+        if reply.owed == 0 and reply.bodies:
+            body = b"[%b]" % b",".join(reply.bodies) if reply.batch else reply.bodies[0]
+            await self._write(reply.framing, body)
+
+    async def send(self, item: SessionMessage, /) -> None:
+        message = item.message
+        if isinstance(message, JSONRPCResponse | JSONRPCError) and message.id is not None:
+            await self.settle(message.id, dump(message))
+            return
+        if isinstance(message, JSONRPCRequest):
+            self._on_question(message.id)
+        related = getattr(item.metadata, "related_request_id", None)
+        # The SDK's `Context` turns the id into a string, in which case the latest framing has to do.
+        framing = self._open[related][0][0].framing if related in self._open else self.framing
+        await self._write(framing, dump(message))
+
+    async def _write(self, framing: Framing, body: bytes) -> None:
+        self._writer.write(framing.wrap(body))
+        await self._writer.drain()
+
+    async def aclose(self) -> None:
+        """The pipe outlives the stream: whoever made the writer drains it."""
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        await self.aclose()

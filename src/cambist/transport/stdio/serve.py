@@ -1,0 +1,107 @@
+"""Run a server on the process's own stdin and stdout, until its input ends or it is told to stop."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import anyio
+from mcp.server.connection import Connection
+from mcp.server.lowlevel import Server
+from mcp.server.runner import ServerRunner, aclose_shielded, modern_on_request
+from mcp.shared.dispatcher import DispatchContext, OnRequest
+from mcp.shared.exceptions import MCPError
+from mcp.shared.inbound import InboundLadderRejection, classify_inbound_request
+from mcp.shared.transport_context import TransportContext
+from mcp_types import PROTOCOL_VERSION_META_KEY
+
+from cambist.transport.blocking import leave_abandoned_calls_behind
+from cambist.transport.stdio.pipes import Reader, Writer, claim_stdio
+from cambist.transport.stdio.session import Session
+
+logger = logging.getLogger(__name__)
+
+_LAST_WORDS_SECONDS = 0.5
+_GRACE_SECONDS = 3.0
+
+
+async def serve_stdio(server: Server[Any], end_streams: Callable[[], None]) -> None:
+    stdin, stdout = claim_stdio()
+    serving = anyio.CancelScope()
+    with _on_signal(serving.cancel):
+        writer = Writer(stdout, on_broken=serving.cancel)
+        # Outside the cancel scope, so that the author's clean-up may still await.
+        async with server.lifespan(server) as state:
+            session = Session(Reader(stdin), writer, end_streams)
+            connection = Connection.for_loop(session.dispatcher)
+            handshake_era = ServerRunner(server, connection, state)
+            on_request = _by_era(handshake_era.on_request, modern_on_request(server, state))
+            _announce(server)
+            try:
+                with serving:
+                    await session.run(on_request, handshake_era.on_notify)
+                    await writer.drain(down_to=0)
+            finally:
+                await aclose_shielded(connection)
+            with anyio.move_on_after(_LAST_WORDS_SECONDS):
+                await writer.drain(down_to=0)
+    leave_abandoned_calls_behind()
+
+
+def _by_era(handshake: OnRequest, stateless: OnRequest) -> OnRequest:
+    """Choose the era for each request.
+
+    The SDK chooses once per connection, which strands a client that gives up on a slow
+    `server/discover` and falls back to `initialize`.
+    """
+
+    async def on_request(
+        context: DispatchContext[TransportContext], method: str, params: Mapping[str, Any] | None
+    ) -> dict[str, Any]:
+        meta = params.get("_meta") if params else None
+        if method == "initialize" or not isinstance(meta, dict) or PROTOCOL_VERSION_META_KEY not in meta:
+            return await handshake(context, method, params)
+        verdict = classify_inbound_request({"method": method, "params": params})
+        if isinstance(verdict, InboundLadderRejection):
+            raise MCPError(verdict.code, verdict.message, verdict.data)
+        return await stateless(context, method, params)
+
+    return on_request
+
+
+def _announce(server: Server[Any]) -> None:
+    name = f"{server.name} {server.version}".strip()
+    with suppress(OSError):
+        print(f"{name} is serving MCP on stdio (JSON lines or Content-Length frames).", file=sys.stderr)
+
+
+@contextmanager
+def _on_signal(stop: Callable[[], None]) -> Iterator[None]:
+    """Call `stop` on SIGTERM or SIGINT. Not through the loop's own handlers, which Windows lacks."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    loop = asyncio.get_running_loop()
+
+    def handle(*_: object) -> None:
+        loop.call_soon_threadsafe(stop)
+        deadline = threading.Timer(_GRACE_SECONDS, _give_up)
+        deadline.daemon = True
+        deadline.start()
+
+    previous = {number: signal.signal(number, handle) for number in (signal.SIGTERM, signal.SIGINT)}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def _give_up() -> None:
+    logger.error("Still busy %g seconds after the signal to stop. Exiting now.", _GRACE_SECONDS)
+    os._exit(1)

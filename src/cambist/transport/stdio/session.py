@@ -1,0 +1,150 @@
+"""One client on stdio: read until its input ends, then finish what it asked for."""
+
+import asyncio
+import logging
+from collections.abc import AsyncGenerator, Callable, Mapping
+from contextlib import aclosing, closing
+from functools import partial
+from typing import Any
+
+import anyio
+from mcp.shared.dispatcher import DispatchContext, OnNotify, OnRequest
+from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
+from mcp.shared.message import ServerMessageMetadata, SessionMessage
+from mcp.shared.transport_context import TransportContext
+from mcp_types import CONNECTION_CLOSED, JSONRPCNotification, JSONRPCRequest, RequestId
+
+from cambist.transport.decoder import Decoder
+from cambist.transport.frames import BadFrame, Frame
+from cambist.transport.stdio import messages
+from cambist.transport.stdio.inbox import Inbox
+from cambist.transport.stdio.outbox import Outbox, Reply
+from cambist.transport.stdio.pipes import Reader, Writer
+
+logger = logging.getLogger(__name__)
+
+_STALL_SECONDS = 1.0
+_MAX_BATCH = 10_000
+_ALWAYS_EMPTY = frozenset({"shutdown", "exit", "notifications/initialized"})
+
+
+class Session:
+    """Feeds the SDK's dispatcher, and ends its input only when nothing more is owed.
+
+    `end_streams` asks the requests that never finish by themselves, the subscriptions, to do so.
+    """
+
+    def __init__(self, reader: Reader, writer: Writer, end_streams: Callable[[], None]) -> None:
+        self._reader = reader
+        self._end_streams = end_streams
+        self._outbox = Outbox(writer, self._note_question)
+        self._inbox = Inbox()
+        self._questions: set[RequestId] = set()  # our requests, which the client has yet to answer
+        self._shutdowns = 0
+        self._input_over = False
+        # `initialize` runs inline, so that a call pipelined behind it finds the handshake done.
+        self.dispatcher: JSONRPCDispatcher[TransportContext] = JSONRPCDispatcher(
+            self._inbox, self._outbox, inline_methods=frozenset({"initialize"})
+        )
+
+    async def run(self, on_request: OnRequest, on_notify: OnNotify) -> None:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self.dispatcher.run, partial(self._answer, on_request), on_notify)
+            with closing(self._inbox):
+                async with aclosing(_frames(self._reader)) as frames:
+                    async for frame in frames:
+                        await self._receive(frame)
+                        if self._input_over:
+                            break
+                self._input_over = True
+                for question in list(self._questions):
+                    self._note_question(question)
+                await self._finish(lambda: self._outbox.open_requests == 0)
+
+    async def _receive(self, frame: Frame | BadFrame) -> None:
+        self._outbox.framing = frame.framing
+        reply = Reply(frame.framing)
+        if isinstance(frame, Frame) and isinstance(frame.value, list) and len(frame.value) > _MAX_BATCH:
+            reason = f"The batch has over {_MAX_BATCH:,} messages. Split it."
+            frame = BadFrame(frame.framing, b"", reason, too_large=True)
+        if isinstance(frame, BadFrame):
+            answer = messages.refusal(frame)
+            logger.warning("%s", answer.error.message)
+            reply.bodies.append(messages.dump(answer))
+        else:
+            if frame.flaw:
+                logger.warning("%s Served all the same.", frame.flaw)
+            reply.batch = isinstance(frame.value, list) and bool(frame.value)
+            values = frame.value if reply.batch else [frame.value]
+            for value in values:
+                await self._dispatch(value, reply, len(frame.raw) // len(values))
+        await self._outbox.release(reply)
+
+    async def _dispatch(self, value: Any, reply: Reply, size: int) -> None:
+        try:
+            message = messages.read_message(value)
+        except messages.Refused as refused:
+            reply.bodies.append(messages.dump(refused.answer))
+            return
+        metadata = None
+        if isinstance(message, JSONRPCRequest):
+            await self._outbox.admit(message.id, reply, size)
+            metadata = ServerMessageMetadata(on_request_unanswered=partial(self._outbox.settle, message.id))
+        if isinstance(message, JSONRPCRequest | JSONRPCNotification):
+            self._input_over |= message.method == "exit"
+        elif message is None:
+            logger.warning("Ignored a malformed response.")
+            return
+        else:
+            self._questions.discard(message.id)
+        self._inbox.put(SessionMessage(message, metadata))
+        await self._inbox.pace()
+
+    async def _answer(
+        self,
+        on_request: OnRequest,
+        context: DispatchContext[TransportContext],
+        method: str,
+        params: Mapping[str, Any] | None,
+    ) -> dict[str, Any]:
+        if method not in _ALWAYS_EMPTY:
+            return await on_request(context, method, params)
+        if method == "shutdown":
+            self._shutdowns += 1
+            try:
+                await self._finish(lambda: self._outbox.open_requests <= self._shutdowns)
+            finally:
+                self._shutdowns -= 1
+        return {}
+
+    async def _finish(self, done: Callable[[], bool]) -> None:
+        while not done():
+            # Again and again, since a subscription may have been read but not yet opened.
+            self._end_streams()
+            await self._outbox.next_settled(seconds=0.1)
+
+    def _note_question(self, request_id: RequestId) -> None:
+        if not self._input_over:
+            self._questions.add(request_id)
+            return
+        # No answer can come now, and a tool that waited for one would keep the process alive.
+        answer = messages.failure(request_id, CONNECTION_CLOSED, "The client closed its end.")
+        self._inbox.put(SessionMessage(answer))
+
+
+async def _frames(reader: Reader) -> AsyncGenerator[Frame | BadFrame, None]:
+    decoder = Decoder()
+    while True:
+        try:
+            async with asyncio.timeout(_STALL_SECONDS if decoder.waiting_for else None):
+                chunk = await reader.read()
+        except TimeoutError:
+            for frame in decoder.stall():
+                yield frame
+            if decoder.waiting_for:
+                logger.warning("Still waiting for %s.", decoder.waiting_for)
+            chunk = await reader.read()
+        for frame in decoder.feed(chunk) if chunk else decoder.end():
+            yield frame
+        if not chunk:
+            return

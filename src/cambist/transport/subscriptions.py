@@ -1,0 +1,103 @@
+"""Subscriptions to watched resources, by `resources/subscribe` or by `subscriptions/listen`."""
+
+import asyncio
+from contextlib import ExitStack
+from typing import Any
+
+from mcp.server.connection import Connection
+from mcp.server.context import ServerRequestContext
+from mcp.server.subscriptions import ListenHandler, ResourceUpdated, ServerEvent, SubscriptionBus
+from mcp.shared.exceptions import MCPError
+from mcp_types import (
+    INVALID_PARAMS,
+    EmptyResult,
+    SubscribeRequestParams,
+    SubscriptionFilter,
+    SubscriptionsListenRequestParams,
+    SubscriptionsListenResult,
+    UnsubscribeRequestParams,
+)
+
+from cambist.model.errors import InvalidArgument, TooLarge, quoted
+from cambist.transport.connection import connection_of
+from cambist.transport.watch import MAX_WATCHED_URIS, Watches
+
+_MAX_STREAMS = 512  # each is an open request, and stdio must keep room for others
+_HELD = "cambist.subscriptions"
+
+
+class Subscriptions:
+    def __init__(self, bus: SubscriptionBus) -> None:
+        self.watches = Watches(bus)
+        self._bus = bus
+        self._streams = ListenHandler(bus, max_subscriptions=_MAX_STREAMS)
+
+    async def listen(
+        self, context: ServerRequestContext[Any, Any], params: SubscriptionsListenRequestParams
+    ) -> SubscriptionsListenResult:
+        """The acknowledgement names only what will be delivered, which is how this era declines."""
+        with ExitStack() as held:
+            uris = []
+            for uri in dict.fromkeys(params.notifications.resource_subscriptions or ()):
+                if self.watches.has_room_for(uri) and self.watches.covers(uri):
+                    held.enter_context(self.watches.polling(uri))
+                    uris.append(uri)
+            await self.watches.baseline(uris)
+            honoured = SubscriptionFilter(resource_subscriptions=uris)
+            return await self._streams(context, params.model_copy(update={"notifications": honoured}))
+
+    def end_streams(self) -> None:
+        self._streams.close()
+
+    async def subscribe(self, context: ServerRequestContext[Any, Any], params: SubscribeRequestParams) -> EmptyResult:
+        uri, connection = params.uri, connection_of(context)
+        if not self.watches.covers(uri):
+            reason = f"{quoted(uri)} sends no updates. Read it again when you need it."
+            raise MCPError(INVALID_PARAMS, str(InvalidArgument(reason)))
+        if not self.watches.has_room_for(uri):
+            reason = f"{MAX_WATCHED_URIS} resources are being watched already. Unsubscribe from one."
+            raise MCPError(INVALID_PARAMS, str(TooLarge(reason)))
+        subscribed = _subscribed(connection)
+        if uri not in subscribed:
+            held = subscribed[uri] = ExitStack()
+            held.enter_context(self.watches.polling(uri))
+            self._forward(uri, connection, held)
+        await self.watches.baseline([uri])
+        return EmptyResult()
+
+    async def unsubscribe(
+        self, context: ServerRequestContext[Any, Any], params: UnsubscribeRequestParams
+    ) -> EmptyResult:
+        if held := _subscribed(connection_of(context)).pop(params.uri, None):
+            held.close()
+        return EmptyResult()
+
+    def _forward(self, uri: str, connection: Connection, held: ExitStack) -> None:
+        """Pass changes on until `held` closes. A flag and not a queue, so a slow client piles nothing up."""
+        changed = asyncio.Event()
+
+        def note(event: ServerEvent) -> None:
+            if event == ResourceUpdated(uri):
+                changed.set()
+
+        async def notify() -> None:
+            while await changed.wait():
+                changed.clear()
+                await connection.send_resource_updated(uri)
+
+        held.callback(self._bus.subscribe(note))
+        held.callback(asyncio.create_task(notify()).cancel)
+
+
+def _subscribed(connection: Connection) -> dict[str, ExitStack]:
+    """The connection's subscriptions by URI. They end when it does."""
+    if _HELD not in connection.state:
+        connection.state[_HELD] = {}
+        connection.exit_stack.callback(_close_all, connection.state[_HELD])
+    subscribed: dict[str, ExitStack] = connection.state[_HELD]
+    return subscribed
+
+
+def _close_all(subscribed: dict[str, ExitStack]) -> None:
+    for held in subscribed.values():
+        held.close()

@@ -1,5 +1,0 @@
-"""The stdio transport: both framings, every revision, and a clean end however it comes."""
-
-from cambist.wire.stdio.serve import serve_stdio
-
-__all__ = ["serve_stdio"]
