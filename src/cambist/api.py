@@ -12,10 +12,11 @@ from cambist.model.answers import Conversion, Price, Rate
 from cambist.model.moments import Clock, Period, system_clock
 from cambist.model.progress import Progress, ProgressTracker
 from cambist.parse.amounts import Amount, parse_amount
+from cambist.pricing.counters import Counters
 from cambist.questions.common.question import build_question, parse_question
 from cambist.questions.common.services import Services
 from cambist.questions.rate import answer_conversion, answer_price, answer_rate
-from cambist.settings import load_settings
+from cambist.settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from cambist.model.comparison import Comparison
@@ -223,6 +224,22 @@ class Cambist:
         from cambist.questions.doctor import answer_checkup
 
         return await answer_checkup(self._services)
+
+    @property
+    def settings(self) -> Settings:
+        """The settings in force. Their fields are for Cambist's own server, and may change between releases."""
+        return self._services.settings
+
+    @property
+    def counters(self) -> Counters:
+        """Counts of requests, failures and store look-ups, for the server's metrics. Their fields may change too."""
+        return self._services.counters
+
+    async def check_store(self) -> bool:
+        """Run one query, and say whether the store works. This also notices the start and the end of an outage."""
+        database = self._services.store.database
+        await database.read(lambda db: db.execute("SELECT 1").fetchone())
+        return database.problem is None
 
     async def aclose(self) -> None:
         """Close the connections and the store. Another question opens them again."""

@@ -13,7 +13,7 @@ from cambist.server.instructions import INSTRUCTIONS
 from cambist.server.prompts import add_prompts
 from cambist.server.resources import add_resources
 from cambist.server.tools import add_tools
-from cambist.settings import KEY_VARIABLES, load_settings
+from cambist.settings import KEY_VARIABLES
 from cambist.transport.server import ToolServer
 from cambist.transport.service import Service
 
@@ -29,7 +29,7 @@ def create_server(settings: Mapping[str, str] | None = None, *, clock: Clock = s
 
     server = _CambistServer(cambist, keyless)
     add_tools(server, cambist)
-    add_resources(server, cambist, keyless, poll=load_settings(settings).poll)
+    add_resources(server, cambist, keyless, poll=cambist.settings.poll)
     add_prompts(server)
     return server
 
@@ -49,8 +49,7 @@ class _CambistServer(ToolServer):
         self._cambists = cambists
 
     def _service(self) -> Service:
-        from cambist.server.vitals import MarketVitals
+        from cambist.server.health import CambistHealth
 
-        all_services = [cambist._services for cambist in self._cambists]
-        vitals = MarketVitals(all_services)
-        return replace(super()._service(), settings=all_services[0].settings.service, vitals=vitals)
+        settings = self._cambists[0].settings.service
+        return replace(super()._service(), settings=settings, vitals=CambistHealth(self._cambists))

@@ -1,0 +1,37 @@
+"""Reports the state of the store and the sources to the HTTP service's `/readyz` and `/metrics`."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+from prometheus_client.metrics_core import Metric
+
+from cambist.api import Cambist
+
+
+class CambistHealth:
+    """The health of several `Cambist`s that share one store. Their counts are added up."""
+
+    def __init__(self, cambists: Sequence[Cambist]) -> None:
+        self._cambists = cambists
+        self._store_works = True
+
+    async def check(self) -> Mapping[str, bool]:
+        """Try the store, and say whether it works."""
+        self._store_works = await self._cambists[0].check_store()
+        return {"store": self._store_works}
+
+    def collect(self) -> Iterable[Metric]:
+        """Yield the Prometheus metrics of the sources and the store."""
+        counters = [cambist.counters for cambist in self._cambists]
+        yield _sum("cambist_source_requests", "Requests sent to a source.", "source", (c.requests for c in counters))
+        yield _sum("cambist_source_failures", "Times a source failed.", "source", (c.failures for c in counters))
+        yield _sum("cambist_store_lookups", "Figures found or fetched.", "result", (c.store for c in counters))
+        yield GaugeMetricFamily("cambist_store_up", "0 while memory stands in.", self._store_works)
+
+
+def _sum(name: str, meaning: str, label: str, counts: Iterable[Counter[str]]) -> Metric:
+    family = CounterMetricFamily(name, meaning, labels=[label])
+    for value, count in sorted(sum(counts, Counter[str]()).items()):
+        family.add_metric([value], count)
+    return family
