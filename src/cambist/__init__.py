@@ -26,8 +26,20 @@ if TYPE_CHECKING:
     from cambist.api import Cambist
     from cambist.blocking import convert, history, price, rate, value_file, value_holdings
     from cambist.model.answers import Conversion, Price, Rate
-    from cambist.model.history import History
-    from cambist.model.valuation import FileValuation, Portfolio
+    from cambist.model.comparison import Comparison, MissingRate, Offer, SourceRate
+    from cambist.model.directory import (
+        Candidate,
+        Check,
+        Checkup,
+        Matches,
+        RankedCoin,
+        Ranking,
+        SourceList,
+        SourceStatus,
+    )
+    from cambist.model.history import Gap, History, HistoryPoint, RouteSpan, Summary, Synced, SyncedPair
+    from cambist.model.legs import Leg, Notice
+    from cambist.model.valuation import FileValuation, Holding, Portfolio, Reading, RowReason, Subtotal, ValuedRow
 
 __all__ = [
     "AmbiguousAsset",
@@ -35,19 +47,44 @@ __all__ = [
     "BadFile",
     "Cambist",
     "CambistError",
+    "Candidate",
+    "Check",
+    "Checkup",
+    "Comparison",
     "Conversion",
     "FileValuation",
     "FutureDate",
+    "Gap",
     "History",
+    "HistoryPoint",
+    "Holding",
     "InvalidArgument",
+    "Leg",
+    "Matches",
+    "MissingRate",
     "NoRate",
     "NotAllowed",
+    "Notice",
+    "Offer",
     "Portfolio",
     "Price",
+    "RankedCoin",
+    "Ranking",
     "Rate",
+    "Reading",
+    "RouteSpan",
+    "RowReason",
+    "SourceList",
+    "SourceRate",
+    "SourceStatus",
     "SourceUnavailable",
+    "Subtotal",
+    "Summary",
+    "Synced",
+    "SyncedPair",
     "TooLarge",
     "UnknownAsset",
+    "ValuedRow",
     "convert",
     "history",
     "price",
@@ -56,14 +93,20 @@ __all__ = [
     "value_holdings",
 ]
 
-if not TYPE_CHECKING:  # which would then take any name for one of ours
+# Searched in this order, so that a single question loads only the first two.
+_LAZY_MODULES = ("model.answers", "blocking", "model.history", "model.valuation", "model.comparison", "model.directory")
+
+# Hidden from type checkers, which would otherwise accept any misspelt name.
+if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        """Every command imports this package, and should load only what it uses."""
+        """Import a public name on first use. Every command imports this package, and should load only what it uses."""
         if name in __all__:
-            for home in ("model.answers", "blocking", "model.history", "model.valuation"):
-                if hasattr(module := import_module(f"cambist.{home}"), name):
-                    return globals().setdefault(name, getattr(module, name))
+            for module_name in _LAZY_MODULES:
+                module = import_module(f"cambist.{module_name}")
+                if hasattr(module, name):
+                    globals()[name] = getattr(module, name)
+                    return globals()[name]
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:

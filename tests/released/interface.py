@@ -1,0 +1,57 @@
+"""Describes the public Python interface of whichever Cambist is on the path.
+
+`interface.json` is this script's output for release 3ba9ace:
+
+    git worktree add ../released 3ba9ace
+    PYTHONPATH=../released/src python tests/released/interface.py > tests/released/interface.json
+"""
+
+import inspect
+import json
+from dataclasses import fields, is_dataclass
+from importlib import import_module
+
+MODULES = ("cambist", "cambist.server", "cambist.sources")
+
+
+def parameters(function):
+    """Spelt as in a definition, without the annotations."""
+    spelt = []
+    for parameter in inspect.signature(function).parameters.values():
+        if parameter.kind is parameter.KEYWORD_ONLY and not any(each.startswith("*") for each in spelt):
+            spelt.append("*")
+        name = str(parameter.replace(annotation=parameter.empty, default=parameter.empty))
+        if parameter.default is not parameter.empty:
+            name += f"={getattr(parameter.default, '__name__', None) or repr(parameter.default)}"
+        spelt.append(name)
+    return spelt
+
+
+def members(cls):
+    """Each public name that our own classes give `cls`, with the function where it is a method."""
+    found = dict.fromkeys(field.name for field in fields(cls)) if is_dataclass(cls) else {}
+    for ancestor in reversed(cls.__mro__):
+        if ancestor.__module__.startswith("cambist."):
+            found |= dict.fromkeys(inspect.get_annotations(ancestor))
+            found |= {name: value if inspect.isfunction(value) else None for name, value in vars(ancestor).items()}
+    return {name: method for name, method in found.items() if not name.startswith("_") or name == "__init__"}
+
+
+def describe():
+    """Every public name, with its parameters where it is called, and otherwise None."""
+    described = {}
+    for module in map(import_module, MODULES):
+        for name in module.__all__:
+            value, path = getattr(module, name), f"{module.__name__}.{name}"
+            if not inspect.isclass(value):
+                described[path] = parameters(value)
+                continue
+            described[path] = None
+            for member, method in members(value).items():
+                described[f"{path}.{member}"] = method and parameters(method)
+    return described
+
+
+if __name__ == "__main__":
+    lines = (f"{json.dumps(name)}: {json.dumps(spelt)}" for name, spelt in describe().items())
+    print("{\n" + ",\n".join(lines) + "\n}")
