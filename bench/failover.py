@@ -1,4 +1,4 @@
-"""How long a user waits while sources hang, with the default settings."""
+"""Measures how long a user waits while sources hang, with the default settings."""
 
 import asyncio
 import tempfile
@@ -10,6 +10,7 @@ from cambist import Cambist, SourceUnavailable
 
 
 def measure() -> list[tuple[str, float, str]]:
+    """Give each figure's label, value and target."""
     return [
         ("A live price while the first source hangs, worst of 5, s", _worst("coinbase", 5), "under 2"),
         ("The error while all sources hang, worst of 2, s", _worst("*", 2), "under 10"),

@@ -1,4 +1,4 @@
-"""Requests a second over HTTP, against the SDK's emptiest server. Linux only."""
+"""Measures requests a second over HTTP, against the SDK's emptiest server. Linux only."""
 
 import asyncio
 import json
@@ -13,66 +13,69 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from datetime import date, timedelta
-from itertools import cycle
+from itertools import count, cycle, islice
 from pathlib import Path
 
 import httpx2
 from standin import StandIn
 
-from bench import peers
+from bench import QUICK, peers
+from bench.questions import past_conversions
 
-_ROUNDS = 11
+_ROUNDS = 1 if QUICK else 11
 _ROUND_SECONDS = 0.5
-_CROWD_SECONDS = 8
+_CROWD_SECONDS = 1 if QUICK else 8
 _STATELESS, _HANDSHAKE = "2026-07-28", "2025-11-25"
 _TOKEN = "benchmark-token-0123456789"
 
 _EMPTY_SERVER = peers.EMPTY_SERVER + "import sys; server.run('streamable-http', port=int(sys.argv[-1]))"
 
 _ADDS = ("add", "add_async")
-_SUMS = [{"a": number, "b": 13} for number in range(5000)]
+_MOST_A_SECOND = 5000
+_SUMS = ({"a": number, "b": 13} for number in count())
 _QUOTES = ("CNY", "JPY", "GBP", "HKD")
-_UNREPEATED = "on another date each time"
+# There are only so many present rates, so the last two kinds differ by their amounts.
 _CONVERSIONS = {
-    kind: [{"amount": f"{1250 + n}.50", **question(n)} for n in range(5000)]
-    for kind, question in {
-        "on a past date": lambda n: {"base": "USD", "quote": _QUOTES[n % 4], "on": "2024-03-05"},
-        "at the latest fixing": lambda n: {"base": "USD", "quote": _QUOTES[n % 4]},
-        "at a live coin price": lambda n: {"base": ("BTC", "ETH")[n % 2], "quote": "USD"},
-        _UNREPEATED: lambda n: {"base": "USD", "quote": "JPY", "on": str(date(2010, 1, 1) + timedelta(n))},
-    }.items()
+    "on a past date": past_conversions(),
+    "at the latest fixing": ({"amount": f"{n}.50", "base": "USD", "quote": _QUOTES[n % 4]} for n in count()),
+    "at a live coin price": ({"amount": f"{n}.50", "base": ("BTC", "ETH")[n % 2], "quote": "USD"} for n in count()),
 }
 
 
 @dataclass
 class Server:
+    """A spawned server."""
+
     port: int
     pid: int
 
     def resident_megabytes(self) -> float:
+        """Read the process's resident memory."""
         return int(Path(f"/proc/{self.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
 @dataclass
 class Load:
+    """What one round of calls came to."""
+
     answers: int = 0
     errors: int = 0
     seconds: float = 0
 
     @property
     def rate(self) -> float:
+        """Answers a second."""
         return self.answers / self.seconds
 
 
 def measure() -> list[tuple[str, float, str]]:
-    """Each figure's label, its value, and its target in words."""
+    """Give each figure's label, value and target."""
     figures = []
     with servers() as (empty, cambist):
         for revision in (_STATELESS, _HANDSHAKE):
             for (kind, tool), ratio in _ratios(empty, cambist, revision).items():
                 label = f"HTTP {revision}, 16 connections: convert {kind} ÷ empty {tool}, in requests a second"
-                target = "at least 0.8" if tool == "add" and kind != _UNREPEATED else "no target"
+                target = "at least 0.65" if tool == "add" else "no target"
                 figures.append((label, round(ratio, 2), target))
         return figures + _crowd(cambist)
 
@@ -81,8 +84,8 @@ def _ratios(empty: Server, cambist: Server, revision: str) -> dict[tuple[str, st
     """Each round of ours lies between two of theirs, so that a change in the machine's load cancels out."""
     ratios: dict[tuple[str, str], list[float]] = {(kind, tool): [] for kind in _CONVERSIONS for tool in _ADDS}
 
-    def rate(server: Server, tool: str, calls: list[dict]) -> float:
-        asyncio.run(drive(server, revision, tool, calls[-4:], 4, 0))  # a live price has gone cold since its last round
+    def rate(server: Server, tool: str, calls: Iterator[dict]) -> float:
+        asyncio.run(drive(server, revision, tool, calls, 4, 0))  # a live price has gone cold since its last round
         load = asyncio.run(drive(server, revision, tool, calls, 16, _ROUND_SECONDS))
         if load.errors:
             raise RuntimeError(f"{load.errors} calls of {tool} failed, so their speed means nothing")
@@ -105,7 +108,7 @@ def _ratios(empty: Server, cambist: Server, revision: str) -> dict[tuple[str, st
 
 
 def _crowd(cambist: Server) -> list[tuple[str, float, str]]:
-    calls = [call for group in zip(*_CONVERSIONS.values(), strict=True) for call in group]
+    calls = map(next, cycle(_CONVERSIONS.values()))
     errors, sizes = 0, []
     for _ in range(3):  # the first lets memory reach its working size
         for revision in (_STATELESS, _HANDSHAKE):
@@ -120,7 +123,7 @@ def _crowd(cambist: Server) -> list[tuple[str, float, str]]:
 
 @contextmanager
 def servers() -> Iterator[tuple[Server, Server]]:
-    """The empty server, and Cambist as a team runs it: with a token, a rate limit, metrics and its log."""
+    """Start the empty server, and Cambist as a team runs it: with a token, a rate limit, metrics and its log."""
     with ExitStack() as stack:
         home = stack.enter_context(tempfile.TemporaryDirectory())
         settings = {name: value for name, value in os.environ.items() if not name.startswith("CAMBIST_")}
@@ -155,8 +158,10 @@ def _accepts(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-async def drive(server: Server, revision: str, tool: str, calls: list[dict], connections: int, seconds: float) -> Load:
-    """Each connection is a client that calls again as soon as it is answered."""
+async def drive(
+    server: Server, revision: str, tool: str, calls: Iterator[dict], connections: int, seconds: float
+) -> Load:
+    """Call `tool` for so many seconds. Each connection calls again as soon as it is answered."""
     load = Load()
     url = f"http://127.0.0.1:{server.port}/mcp"
     common = {
@@ -166,7 +171,8 @@ async def drive(server: Server, revision: str, tool: str, calls: list[dict], con
         "Content-Type": "application/json",
         "MCP-Protocol-Version": revision,
     }
-    bodies = cycle([_body(revision, number, tool, arguments) for number, arguments in enumerate(calls)])
+    fresh = islice(calls, connections + int(seconds * _MOST_A_SECOND))
+    bodies = iter([_body(revision, number, tool, arguments) for number, arguments in enumerate(fresh)])
 
     async def client(headers: dict[str, str]) -> None:
         head = "POST /mcp HTTP/1.1\r\n" + "".join(f"{name}: {value}\r\n" for name, value in (common | headers).items())

@@ -1,4 +1,4 @@
-"""Cambist and the servers that it is measured against, each installed in an environment of its own."""
+"""Installs Cambist and the servers that it is measured against, each in an environment of its own."""
 
 import subprocess
 import sys
@@ -30,19 +30,22 @@ async def add_async(a: int, b: int) -> int:
 
 
 def cambist() -> str:
-    """The command, from the checkout as it is now."""
+    """Install the checkout as it is now, and give its command."""
     scripts = _installed("cambist", str(_ROOT))
     _pip(scripts, str(_ROOT))
     return str(scripts / "cambist")
 
 
 def empty_server() -> list[str]:
+    """Install the SDK alone, and give the command of its emptiest server."""
     return [str(_installed("empty", f"mcp=={version('mcp')}") / "python"), "-c", EMPTY_SERVER + "server.run()"]
 
 
-def frankfurtermcp() -> list[str]:
+def frankfurtermcp() -> list[str] | None:
+    """Install frankfurtermcp and give its command, or None if it does not run on this Python."""
     if sys.version_info[:2] not in ((3, 12), (3, 13)):
-        sys.exit("frankfurtermcp needs Python 3.12 or 3.13, and all the servers must run on the same one.")
+        print("frankfurtermcp is left out: it needs Python 3.12 or 3.13.", file=sys.stderr)
+        return None
     return [str(_installed("frankfurtermcp", "frankfurtermcp==0.5.0") / "frankfurtermcp")]
 
 

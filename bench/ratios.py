@@ -1,9 +1,9 @@
-"""How two contenders' rounds become one figure."""
+"""Turns two contenders' rounds into one figure."""
 
 from collections.abc import Iterable
 from statistics import median
 
 
 def median_ratio(ours: Iterable[float], theirs: Iterable[float], places: int = 2) -> float:
-    """The median over the rounds, in each of which both ran under the same load."""
+    """Give the median ratio over the rounds, in each of which both ran under the same load."""
     return round(median(a / b for a, b in zip(ours, theirs, strict=True)), places)

@@ -1,4 +1,4 @@
-"""What a large store adds to a question."""
+"""Measures what a large store adds to a question."""
 
 import asyncio
 import random
@@ -17,6 +17,7 @@ _PAGE = 300
 
 
 def measure() -> list[tuple[str, float, str]]:
+    """Give each figure's label, value and target."""
     with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
         ratio = asyncio.run(_ratio({small: 10_000, large: 1_000_000}))
     return [("A question against 5,000,000 observations ÷ against 50,000", round(ratio, 2), "at most 1.5")]
