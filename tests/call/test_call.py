@@ -135,6 +135,12 @@ def test_a_url_is_called_in_either_era(url, revision):
     assert (result.exit_code, result.stdout) == (0, "Hello, 世界\n")
 
 
+def test_the_servers_log_is_shown_after_a_crash_but_not_after_a_tools_own_error():
+    assert "RuntimeError: a secret" in run(*spawning(SAMPLE), "fail", "expected=false").stderr
+    refused = run(*FX_RATE[:3], "on=2999-01-01").stderr
+    assert (refused.partition(":")[0], len(refused.splitlines())) == ("future_date", 1)
+
+
 def test_a_tools_error_goes_to_stderr_and_exits_1(url):
     result = run("--server", f"{url}/mcp", "--json", "greet", "who=me")
     assert (result.exit_code, result.stdout) == (1, "")

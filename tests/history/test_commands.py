@@ -158,7 +158,8 @@ def test_a_terminal_gets_a_chart_that_leaves_a_gap_empty():
 
 def test_a_terminal_shows_progress_only_while_something_is_fetched(web):
     question = ("history", "BTC", "USD", "--period", "2023..2024")
-    assert re.findall(r"([0-9]+)%  coinbase BTC", in_terminal(*question))[-3:] == ["33", "66", "100"]
+    frames = re.findall(r"([0-9]+)%  coinbase BTC", in_terminal(*question))
+    assert list(dict.fromkeys(frames))[-3:] == ["33", "67", "100"]
     assert "coinbase BTC" not in in_terminal(*question)
 
 

@@ -8,13 +8,13 @@ from contextlib import asynccontextmanager
 from typing import Annotated
 
 import anyio
+from mcp.server import _streamable_http_modern
 from mcp.server.auth.middleware.auth_context import get_access_token
 from mcp.server.mcpserver import Context
 from pydantic import BaseModel, Field
 from starlette.responses import PlainTextResponse
 
 from cambist.transport.callers import caller_of
-from cambist.transport.http import plain
 from cambist.transport.server import ToolServer, run
 
 log = logging.getLogger("sample").warning
@@ -97,5 +97,5 @@ async def hello(_):
 mcp.watch("tank://level", level, every=0.02)
 
 if __name__ == "__main__":
-    plain._PING_SECONDS = 0.1
+    _streamable_http_modern._SSE_PING_INTERVAL = 0.1
     run(mcp, *sys.argv[1:2] or ["http"], port=0, workers=int(os.environ.get("WORKERS", "1")))

@@ -211,6 +211,19 @@ def test_a_bad_setting_is_named(variable, value):
         read_options(JWT | {variable: value}, "http")
 
 
+def test_a_bad_setting_gets_advice_and_a_secret_is_not_repeated():
+    with pytest.raises(InvalidArgument, match=r"CAMBIST_TRUSTED_PROXIES has 'nginx'\. List addresses"):
+        read_options({"CAMBIST_TRUSTED_PROXIES": "10.0.0.0/8, nginx"}, "http")
+    with pytest.raises(InvalidArgument, match="openssl") as refused:
+        read_options({"CAMBIST_TOKENS": f"{ALICE} {BOB}"}, "http")
+    assert ALICE not in str(refused.value)
+
+
+def test_no_variable_stands_for_a_flag():
+    options = read_options({"CAMBIST_NO_AUTH": "1", "no_auth": "1", "host": "0.0.0.0"}, "http")
+    assert (options.no_auth, options.host) == (False, "127.0.0.1")
+
+
 def test_the_deployment_page_names_every_setting_flag_and_metric(guarded):
     root = Path(__file__).parents[2]
     read = set(re.findall(r'"(CAMBIST_\w*[A-Z])"', (root / "src/cambist/transport/http/options.py").read_text()))

@@ -96,6 +96,7 @@ def test_annotated_text_is_the_description(shared):
 def test_our_errors_keep_their_words_and_only_a_crash_logs_a_traceback(fresh):
     fresh.shake_hands()
     assert fresh.ask(tool_call("fail", expected=True))["result"] == {
+        "_meta": {"cambist/error": "no_rate"},
         "content": [{"type": "text", "text": "no_rate: Nobody published one. Try another day."}],
         "isError": True,
     }

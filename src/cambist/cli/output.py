@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -31,6 +32,7 @@ def show(answer: Answer, *, as_json: bool) -> None:
         click.echo(json.dumps(answer.to_dict(), indent=2, ensure_ascii=not is_utf8))
         return
     click.echo(str(answer))
+    facts = set(replace(answer, warnings=()).details().splitlines())
     for line in answer.details().splitlines():
-        is_warning = line.startswith("Warning")
+        is_warning = line not in facts
         click.secho(line, err=True, fg="yellow" if is_warning else None, dim=not is_warning)

@@ -4,9 +4,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from mcp.shared.exceptions import MCPError
-from mcp_types import INTERNAL_ERROR, INVALID_PARAMS
+from mcp_types import INTERNAL_ERROR, INVALID_PARAMS, CallToolResult, TextContent
 
 from cambist.model.errors import CambistError, SourceUnavailable
+
+ERROR_CODE = "cambist/error"
+"""The key of an error's code, in a tool result's `_meta` and in a JSON-RPC error's `data`."""
+
+
+def error_result(error: CambistError) -> CallToolResult:
+    """Present an error as the result of a tool."""
+    text = TextContent(type="text", text=str(error))
+    return CallToolResult(content=[text], is_error=True, _meta={ERROR_CODE: error.code})
+
+
+def protocol_error(error: CambistError) -> MCPError:
+    """Present an error as a JSON-RPC error."""
+    code = INTERNAL_ERROR if isinstance(error, SourceUnavailable) else INVALID_PARAMS
+    return MCPError(code, str(error), {ERROR_CODE: error.code})
 
 
 def coded_cause(error: BaseException | None) -> CambistError | None:
@@ -29,5 +44,4 @@ def as_protocol_error() -> Iterator[None]:
     except Exception as error:
         if (cause := coded_cause(error)) is None:
             raise
-        code = INTERNAL_ERROR if isinstance(cause, SourceUnavailable) else INVALID_PARAMS
-        raise MCPError(code, str(cause)) from None
+        raise protocol_error(cause) from None

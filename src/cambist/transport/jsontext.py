@@ -80,10 +80,13 @@ def _check_depth(value: Any) -> None:
 def first_value_end(raw: bytes | bytearray) -> int:
     """The offset just past the first value in `raw`. Raises `Unfinished`, or `ValueError` if it is broken."""
     text = raw.decode("latin-1")  # one character a byte, so offsets carry over
+    start = len(text) - len(text.lstrip("\xef\xbb\xbf \t\r\n"))
     try:
-        return _DECODER.raw_decode(text, len(text) - len(text.lstrip("\xef\xbb\xbf \t\r\n")))[1]
+        return _DECODER.raw_decode(text, start)[1]
     except json.JSONDecodeError as error:
-        if error.msg.startswith("Unterminated string") or _CUT_TOKEN.fullmatch(text, error.pos):
+        # A string is in its place after these marks, so the only fault at its opening quote is that it never closes.
+        is_open_string = text.startswith('"', error.pos) and text[start : error.pos].rstrip()[-1:] in "{[,:"
+        if is_open_string or _CUT_TOKEN.fullmatch(text, error.pos):
             raise Unfinished from None
         raise
     except RecursionError:

@@ -1,10 +1,8 @@
 """Log notifications, for a client that asked for them."""
 
 import time
-from typing import Any, get_args
+from typing import get_args
 
-from mcp.server.connection import allowed_log_levels
-from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp_types import (
     EmptyResult,
     LoggingLevel,
@@ -14,24 +12,31 @@ from mcp_types import (
 )
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from cambist.transport.connection import connection_of, limit_log_levels
+from cambist.transport.sdk import (
+    CallNext,
+    HandlerResult,
+    RequestContext,
+    allowed_log_levels,
+    connection_of,
+    limit_log_levels,
+)
 
 _LEVELS: tuple[LoggingLevel, ...] = get_args(LoggingLevel)  # least severe first
 _WANTED = "cambist.log_levels"
 
 
-async def set_level(context: ServerRequestContext[Any, Any], params: SetLevelRequestParams) -> EmptyResult:
+async def set_level(context: RequestContext, params: SetLevelRequestParams) -> EmptyResult:
     connection_of(context).state[_WANTED] = frozenset(_LEVELS[_LEVELS.index(params.level) :])
     return EmptyResult()
 
 
-def apply_level(context: ServerRequestContext[Any, Any]) -> None:
+def apply_level(context: RequestContext) -> None:
     """Make a tool's own `ctx.info` and the like obey `logging/setLevel`, which the SDK leaves to us."""
     if (wanted := connection_of(context).state.get(_WANTED)) is not None:
         limit_log_levels(context, wanted)
 
 
-async def report_call(context: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+async def report_call(context: RequestContext, call_next: CallNext) -> HandlerResult:
     """Run a tool call, and log how it went: at `info` if it answered, at `warning` if it failed."""
     if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
         wanted = allowed_log_levels(context.protocol_version, context.meta)

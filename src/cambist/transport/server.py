@@ -6,28 +6,25 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, Literal
 
-from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.lowlevel.helper_types import ReadResourceContents
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.shared.exceptions import MCPError
 from mcp_types import (
-    INVALID_PARAMS,
     CallToolResult,
     GetPromptResult,
     InputRequiredResult,
     SetLevelRequestParams,
     SubscribeRequestParams,
     SubscriptionsListenRequestParams,
-    TextContent,
     Tool,
     UnsubscribeRequestParams,
 )
 from pydantic import AnyUrl
 
 from cambist.model.errors import CambistError, InvalidArgument, quoted
-from cambist.transport import jsontext, logs, tracing
-from cambist.transport.failures import as_protocol_error, coded_cause
+from cambist.transport import jsontext, logs, sdk
+from cambist.transport.failures import as_protocol_error, coded_cause, error_result, protocol_error
+from cambist.transport.sdk import CallNext, HandlerResult, RequestContext
 from cambist.transport.service import Service
 from cambist.transport.stdio import serve_stdio
 from cambist.transport.subscriptions import Subscriptions
@@ -53,15 +50,15 @@ class ToolServer(MCPServer[Any]):
         # The SDK would set logging up through `rich`, which is slow to import and folds long lines.
         super().__init__(name, *args, log_level=None, **options)
         self._configures_logging = log_level is not None
-        self._protocol = self._lowlevel_server
+        self._sdk = sdk.Internals(self)
         self._strict_tools: dict[str, StrictTool] = {}
-        self._subscribers = Subscriptions(self._subscriptions)
-        self._protocol.add_request_handler("logging/setLevel", SetLevelRequestParams, logs.set_level)
+        self._subscribers = Subscriptions(self._sdk.bus)
+        self._sdk.protocol.add_request_handler("logging/setLevel", SetLevelRequestParams, logs.set_level)
         if options.get("subscriptions") is not False:
-            self._protocol.add_request_handler(
+            self._sdk.protocol.add_request_handler(
                 "subscriptions/listen", SubscriptionsListenRequestParams, self._subscribers.listen
             )
-        self.middleware[:] = [self._mediate, *map(tracing.on_demand, self.middleware)]
+        sdk.add_middleware(self._sdk.protocol, self._mediate)
 
     def add_tool(self, fn: Callable[..., Any], *args: Any, **options: Any) -> None:
         if declared_output(fn):
@@ -76,7 +73,7 @@ class ToolServer(MCPServer[Any]):
         """
         subscribers = self._subscribers
         subscribers.watches.add(uri_template, probe, every)
-        serve = self._protocol.add_request_handler
+        serve = self._sdk.protocol.add_request_handler
         serve("resources/subscribe", SubscribeRequestParams, subscribers.subscribe)
         serve("resources/unsubscribe", UnsubscribeRequestParams, subscribers.unsubscribe)
 
@@ -101,7 +98,7 @@ class ToolServer(MCPServer[Any]):
         return serve_http(service, checked, json_logs=self._configures_logging)
 
     async def run_stdio_async(self) -> None:
-        await serve_stdio(self._protocol, self._subscribers.end_streams)
+        await serve_stdio(self._sdk.protocol, self._subscribers.end_streams)
 
     async def list_tools(self) -> list[Tool]:
         tools = await super().list_tools()
@@ -116,13 +113,13 @@ class ToolServer(MCPServer[Any]):
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         if context is None:
-            context = Context(mcp_server=self, subscriptions=self._subscriptions)
+            context = Context(mcp_server=self, subscriptions=self._sdk.bus)
         try:
             return await self._strict_tool(name).call(arguments, context)
         except (CambistError, ToolError) as error:
             if (cause := coded_cause(error)) is None:
                 raise
-            return CallToolResult(content=[TextContent(type="text", text=str(cause))], is_error=True)
+            return error_result(cause)
 
     async def read_resource(
         self, uri: AnyUrl | str, context: Context[Any, Any] | None = None
@@ -138,25 +135,25 @@ class ToolServer(MCPServer[Any]):
 
     def _service(self) -> Service:
         return Service(
-            protocol=self._protocol,
-            has_tool=lambda name: self._tool_manager.get_tool(name) is not None,
+            protocol=self._sdk.protocol,
+            has_tool=lambda name: self._sdk.find_tool(name) is not None,
             end_streams=self._subscribers.end_streams,
-            routes=self._custom_starlette_routes,
+            routes=self._sdk.routes,
             settings=os.environ,
         )
 
     def _strict_tool(self, name: str) -> StrictTool:
         """Built on first use, which covers every way to register a tool and keeps start-up short."""
-        registered = self._tool_manager.get_tool(name)
+        registered = self._sdk.find_tool(name)
         if registered is None:
-            names = ", ".join(tool.name for tool in self._tool_manager.list_tools()) or "none"
+            names = ", ".join(tool.name for tool in self._sdk.list_tools()) or "none"
             raise InvalidArgument(f"Unknown tool {quoted(name)}. The tools are: {names}.")
         strict = self._strict_tools.get(name)
         if strict is None or strict.registered is not registered:
             strict = self._strict_tools[name] = StrictTool(registered)
         return strict
 
-    async def _mediate(self, ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+    async def _mediate(self, ctx: RequestContext, call_next: CallNext) -> HandlerResult:
         logs.apply_level(ctx)
         if ctx.method == "tools/call":
             return await logs.report_call(_with_decoded_arguments(ctx), call_next)
@@ -175,7 +172,7 @@ def run(server: MCPServer[Any], transport: str = "stdio", **options: Any) -> Non
     serve(transport, **options)
 
 
-def _with_decoded_arguments(context: ServerRequestContext[Any, Any]) -> ServerRequestContext[Any, Any]:
+def _with_decoded_arguments(context: RequestContext) -> RequestContext:
     """Some hosts pass on `arguments` as the model wrote them: a string that holds JSON."""
     params = context.params or {}
     if not isinstance(text := params.get("arguments"), str):
@@ -184,7 +181,7 @@ def _with_decoded_arguments(context: ServerRequestContext[Any, Any]) -> ServerRe
         arguments = jsontext.parse(text.encode()) if text.strip() else None
     except ValueError as error:
         reason = f"arguments is a string that holds no JSON ({error}). Send an object."
-        raise MCPError(INVALID_PARAMS, str(InvalidArgument(reason))) from None
+        raise protocol_error(InvalidArgument(reason)) from None
     return replace(context, params={**params, "arguments": arguments})
 
 

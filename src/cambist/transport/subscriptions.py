@@ -2,14 +2,10 @@
 
 import asyncio
 from contextlib import ExitStack
-from typing import Any
 
 from mcp.server.connection import Connection
-from mcp.server.context import ServerRequestContext
 from mcp.server.subscriptions import ListenHandler, ResourceUpdated, ServerEvent, SubscriptionBus
-from mcp.shared.exceptions import MCPError
 from mcp_types import (
-    INVALID_PARAMS,
     EmptyResult,
     SubscribeRequestParams,
     SubscriptionFilter,
@@ -19,7 +15,8 @@ from mcp_types import (
 )
 
 from cambist.model.errors import InvalidArgument, TooLarge, quoted
-from cambist.transport.connection import connection_of
+from cambist.transport.failures import protocol_error
+from cambist.transport.sdk import RequestContext, connection_of
 from cambist.transport.watch import MAX_WATCHED_URIS, Watches
 
 _MAX_STREAMS = 512  # each is an open request, and stdio must keep room for others
@@ -33,7 +30,7 @@ class Subscriptions:
         self._streams = ListenHandler(bus, max_subscriptions=_MAX_STREAMS)
 
     async def listen(
-        self, context: ServerRequestContext[Any, Any], params: SubscriptionsListenRequestParams
+        self, context: RequestContext, params: SubscriptionsListenRequestParams
     ) -> SubscriptionsListenResult:
         """The acknowledgement names only what will be delivered, which is how this era declines."""
         with ExitStack() as held:
@@ -49,14 +46,14 @@ class Subscriptions:
     def end_streams(self) -> None:
         self._streams.close()
 
-    async def subscribe(self, context: ServerRequestContext[Any, Any], params: SubscribeRequestParams) -> EmptyResult:
+    async def subscribe(self, context: RequestContext, params: SubscribeRequestParams) -> EmptyResult:
         uri, connection = params.uri, connection_of(context)
         if not self.watches.covers(uri):
             reason = f"{quoted(uri)} sends no updates. Read it again when you need it."
-            raise MCPError(INVALID_PARAMS, str(InvalidArgument(reason)))
+            raise protocol_error(InvalidArgument(reason))
         if not self.watches.has_room_for(uri):
             reason = f"{MAX_WATCHED_URIS} resources are being watched already. Unsubscribe from one."
-            raise MCPError(INVALID_PARAMS, str(TooLarge(reason)))
+            raise protocol_error(TooLarge(reason))
         subscribed = _subscribed(connection)
         if uri not in subscribed:
             held = subscribed[uri] = ExitStack()
@@ -65,9 +62,7 @@ class Subscriptions:
         await self.watches.baseline([uri])
         return EmptyResult()
 
-    async def unsubscribe(
-        self, context: ServerRequestContext[Any, Any], params: UnsubscribeRequestParams
-    ) -> EmptyResult:
+    async def unsubscribe(self, context: RequestContext, params: UnsubscribeRequestParams) -> EmptyResult:
         if held := _subscribed(connection_of(context)).pop(params.uri, None):
             held.close()
         return EmptyResult()

@@ -3,44 +3,32 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import is_dataclass
-from functools import partial
 from typing import Annotated, Any, get_args, get_origin
 
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
-from mcp.server.mcpserver.tools import Tool
-from mcp.server.mcpserver.utilities.func_metadata import FuncMetadata
 from mcp_types import CallToolResult, InputRequiredResult
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from cambist.transport import schema
+from cambist.transport import schema, sdk
 from cambist.transport.arguments import Parameters
-from cambist.transport.blocking import run_blocking
 from cambist.transport.descriptions import annotated_text, split_docstring
 from cambist.transport.schema import Schema
 
-_SCALARS = ("string", "integer", "boolean", "null")
-
 
 class StrictTool:
-    def __init__(self, registered: Tool) -> None:
+    def __init__(self, registered: sdk.RegisteredTool) -> None:
         self.registered = registered
         self.description, documented = split_docstring(registered.description)
         accepted = _accepted_input(registered, documented)
         self.input_schema = schema.for_input(accepted)
         self._parameters = Parameters(registered.name, accepted, self.input_schema)
 
-        is_flat = all(
-            member.get("type") in _SCALARS
-            for field in accepted.get("properties", {}).values()
-            for member in schema.alternatives(field)
-        )
-        metadata = (_FlatCall if is_flat else _AbandonableCall).model_construct(**dict(registered.fn_metadata))
         output = declared_output(registered.fn) or registered.output_schema
         if output and not isinstance(output, dict):
             output = TypeAdapter(output).json_schema(mode="serialization")
         self.output_schema = schema.for_output(schema.inlined(output)) if output else None
-        self._runnable = registered.model_copy(update={"fn_metadata": metadata})
+        self._runnable = sdk.on_own_threads(registered)
 
     async def call(self, arguments: dict[str, Any], context: Context[Any, Any]) -> CallToolResult | InputRequiredResult:
         try:
@@ -54,35 +42,15 @@ class StrictTool:
         return result
 
 
-class _AbandonableCall(FuncMetadata):
-    """The SDK's way to call a tool, but for the thread that a blocking one gets."""
-
-    async def call_fn(
-        self,
-        fn: Callable[..., Any],
-        fn_is_async: bool,
-        arguments: dict[str, Any],
-        arguments_to_pass_directly: dict[str, Any] | None = None,
-    ) -> Any:
-        call = partial(fn, **arguments, **(arguments_to_pass_directly or {}))
-        return await (call() if fn_is_async else run_blocking(call))
-
-
-class _FlatCall(_AbandonableCall):
-    def pre_parse_json(self, data: dict[str, Any]) -> dict[str, Any]:
-        """No argument is a list or an object, so none can be one that was sent as JSON text."""
-        return data
-
-
-def _accepted_input(tool: Tool, documented: dict[str, str]) -> Schema:
+def _accepted_input(tool: sdk.RegisteredTool, documented: dict[str, str]) -> Schema:
     accepted = schema.inlined(tool.parameters)
-    for name, field in tool.fn_metadata.arg_model.model_fields.items():
-        described = accepted.get("properties", {}).get(field.alias or name)
+    for name, field in sdk.argument_fields(tool).items():
+        described = accepted.get("properties", {}).get(name)
         if described is None:
             continue
         if field.annotation is Any:  # the SDK calls it a string, but the function takes what it is given
             described.pop("type", None)
-        text = field.description or annotated_text(field) or documented.get(field.alias or name)
+        text = field.description or annotated_text(field) or documented.get(name)
         if text:
             described["description"] = text
     return accepted

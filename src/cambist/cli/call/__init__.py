@@ -57,12 +57,13 @@ def call(
         raise click.UsageError(f"Name the tool before {tool}. `cambist call` alone lists the tools.")
     given = split_pairs(arguments)
     link = connect(server, Framing(framing), headers, Trace(enabled=trace))
-    failed = False
+    failed, log_at_start = False, ""
     try:
         with closing(link):
             client = Client(link, timeout)
             client.shake_hands(revision)
             tools = client.list_tools()
+            log_at_start = link.stderr
             if tool is None:
                 output.show_tools(tools, as_json=as_json)
             else:
@@ -73,5 +74,7 @@ def call(
     except Broken as problem:
         link.faults.append(str(problem))
     if link.faults or failed:
-        output.show_faults(link.faults, link.stderr)
+        # After a tool's own error, the log is of use only if the call added to it, as a crash does.
+        is_log_useful = link.faults or link.stderr != log_at_start
+        output.show_faults(link.faults, link.stderr if is_log_useful else "")
         raise SystemExit(1)

@@ -41,8 +41,7 @@ def show_result(result: Message, *, as_json: bool) -> None:
 def show_faults(faults: list[str], stderr: str) -> None:
     for fault in faults:
         click.echo(f"Error: {fault}", err=True)
-    # After a tool's own error the log is only noise, unless the tool crashed.
-    if stderr.strip() and (faults or "Traceback" in stderr):
+    if stderr.strip():
         click.echo("The server's stderr ends:", err=True)
         for line in stderr.splitlines():
             click.echo(f"  {printable(line.expandtabs())}", err=True)

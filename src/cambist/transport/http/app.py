@@ -12,12 +12,12 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Router
 from starlette.types import Message, Receive, Scope, Send
 
+from cambist.transport import sdk
 from cambist.transport.http.bearers import Bearers
 from cambist.transport.http.calls import Calls
 from cambist.transport.http.door import Door
 from cambist.transport.http.metrics import Metrics
 from cambist.transport.http.options import Options
-from cambist.transport.http.plain import if_it_has_headers
 from cambist.transport.http.sse import Sse
 from cambist.transport.http.streamable import Streamable
 from cambist.transport.service import Service
@@ -35,9 +35,7 @@ class App:
             self._metrics.registry.register(service.vitals)
         self._calls = Calls(service.protocol, service.has_tool, self._metrics)
         self._protocol = copy.copy(service.protocol)
-        self._protocol.middleware = [self._calls, *service.protocol.middleware]
-        if lookup := service.protocol.get_tool_input_schema:
-            self._protocol.get_tool_input_schema = if_it_has_headers(lookup)
+        sdk.add_middleware(self._protocol, self._calls)
         self._endpoint = (Sse if options.transport == "sse" else Streamable)(self._protocol, options.max_body)
         self._door = Door(options, bearers, self._endpoint, Router(service.routes), self._metrics, self._readiness)
         self._working: Mapping[str, bool] = {}

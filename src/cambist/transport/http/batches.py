@@ -7,12 +7,17 @@ from typing import Any
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
-from cambist.transport.http.bodies import HEADERS, MESSAGE, STREAM_START, as_event
+from cambist.transport.http.bodies import HEADERS, MESSAGE
 from cambist.transport.http.options import Transport
 from cambist.transport.http.refusals import Refusal
 
 _REVISION = "2025-03-26"
 _LONGEST = 100
+_STREAM_HEADERS = (
+    (b"content-type", b"text/event-stream"),
+    (b"cache-control", b"no-cache"),
+    (b"x-accel-buffering", b"no"),
+)
 
 
 def checked_batch(value: Any, scope: Scope, transport: Transport) -> list[dict[str, Any]]:
@@ -48,9 +53,9 @@ async def serve_batch(
         elif chunk := event.get("body"):
             if not is_open:
                 is_open = True
-                await send(dict(STREAM_START))
+                await send({"type": "http.response.start", "status": 200, "headers": _STREAM_HEADERS})
             is_events = dict(head["headers"]).get(b"content-type", b"").startswith(b"text/event-stream")
-            chunk = chunk if is_events else as_event(chunk)
+            chunk = chunk if is_events else b"event: message\r\ndata: %b\r\n\r\n" % chunk
             await send({"type": "http.response.body", "body": chunk, "more_body": True})
 
     for message in messages:

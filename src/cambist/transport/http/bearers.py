@@ -8,7 +8,7 @@ import jwt
 from mcp.server.auth.provider import AccessToken
 
 from cambist.transport.http.keys import KeySet
-from cambist.transport.http.options import Issuer, Options
+from cambist.transport.http.options import Options
 from cambist.transport.http.refusals import Refusal
 
 METADATA_PATH = "/.well-known/oauth-protected-resource"
@@ -27,23 +27,23 @@ class Bearers:
     def __init__(self, options: Options) -> None:
         # Looked up by digest, so that the time a comparison takes says nothing about a token.
         self._listed = {_digest(t): AccessToken(token=t, client_id=_digest(t).hex(), scopes=[]) for t in options.tokens}
-        self._issuer = issuer = options.issuer
-        self._keys = KeySet(issuer.keys) if issuer else None
+        self._options = options
+        self._keys = KeySet(options.jwt_keys) if options.jwt_issuer else None
         self._challenge = 'Bearer realm="mcp"'
         self.metadata: dict[str, Any] | None = None
         """What tells a host where to sign in (RFC 9728)."""
-        if issuer and options.public_url:
+        if options.jwt_issuer:
             public = urlsplit(options.public_url)
             where = f"{public.scheme}://{public.netloc}{METADATA_PATH}{public.path.rstrip('/')}"
             self._challenge = f'Bearer resource_metadata="{where}"'
             self.metadata = {
                 "resource": options.public_url,
-                "authorization_servers": [issuer.url],
+                "authorization_servers": [options.jwt_issuer],
                 "bearer_methods_supported": ["header"],
             }
-            if issuer.scopes:
-                self._challenge += f', scope="{" ".join(issuer.scopes)}"'
-                self.metadata["scopes_supported"] = issuer.scopes
+            if options.jwt_scopes:
+                self._challenge += f', scope="{" ".join(options.jwt_scopes)}"'
+                self.metadata["scopes_supported"] = options.jwt_scopes
 
     async def admit(self, authorization: str) -> AccessToken:
         scheme, _, token = authorization.partition(" ")
@@ -51,13 +51,13 @@ class Bearers:
             raise self._refusal(401, None, "token_missing", "A token is needed. Send `Authorization: Bearer TOKEN`.")
         if listed := self._listed.get(_digest(token)):
             return listed
-        if self._issuer is None or self._keys is None:
+        if self._keys is None:
             raise self._refusal(401, "invalid_token", *_UNKNOWN)
         try:
-            access = await _verified(token, self._issuer, self._keys)
+            access = await _verified(token, self._options, self._keys)
         except (jwt.PyJWTError, ValueError, RecursionError) as error:
             raise self._refusal(401, "invalid_token", *_FAULTS.get(type(error), _UNKNOWN)) from None
-        if lacking := [scope for scope in self._issuer.scopes if scope not in access.scopes]:
+        if lacking := [scope for scope in self._options.jwt_scopes if scope not in access.scopes]:
             message = f"The token lacks the scope {' '.join(lacking)}. Get one that has it."
             raise self._refusal(403, "insufficient_scope", "token_scope", message)
         return access
@@ -67,7 +67,7 @@ class Bearers:
         return Refusal(status, reason, f"not_allowed: {message}", {"WWW-Authenticate": challenge})
 
 
-async def _verified(token: str, issuer: Issuer, keys: KeySet) -> AccessToken:
+async def _verified(token: str, options: Options, keys: KeySet) -> AccessToken:
     key = await keys.find(jwt.get_unverified_header(token).get("kid"))
     if not keys:  # a 401 would send the user to sign in again, in vain
         message = "source_unavailable: The issuer's keys could not be fetched. Try again shortly."
@@ -78,8 +78,8 @@ async def _verified(token: str, issuer: Issuer, keys: KeySet) -> AccessToken:
         token,
         key,
         algorithms=[key.algorithm_name],
-        audience=issuer.audience,
-        issuer=issuer.url,
+        audience=options.jwt_audience or options.public_url,
+        issuer=options.jwt_issuer,
         leeway=_CLOCK_SKEW,
         options={"require": ["iss", "sub", "aud", "exp"]},
     )

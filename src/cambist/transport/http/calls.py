@@ -4,14 +4,15 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.lowlevel import Server
+from mcp.shared.exceptions import MCPError
 
-from cambist.model.errors import CambistError
 from cambist.transport.callers import sender_of
+from cambist.transport.failures import ERROR_CODE
 from cambist.transport.http.bodies import with_exact_arguments
 from cambist.transport.http.journal import note
 from cambist.transport.http.metrics import Metrics
+from cambist.transport.sdk import CallNext, HandlerResult, RequestContext
 
 
 class Calls:
@@ -21,10 +22,9 @@ class Calls:
         self._protocol = protocol
         self._has_tool = has_tool
         self._metrics = metrics
-        self._codes = {kind.code for kind in CambistError.__subclasses__() if hasattr(kind, "code")}
         self.open = 0
 
-    async def __call__(self, ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+    async def __call__(self, ctx: RequestContext, call_next: CallNext) -> HandlerResult:
         if ctx.request_id is None:
             return await call_next(ctx)
         method, tool = ctx.method, ""
@@ -40,20 +40,20 @@ class Calls:
             result = await call_next(ctx)
             outcome = "ok"
             if isinstance(result, dict) and result.get("isError"):
-                outcome = self._code("".join(block.get("text", "") for block in result.get("content", ())))
+                outcome = _error_code(result.get("_meta"))
             return result
         except Exception as error:
-            outcome = self._code(str(error))
+            outcome = _error_code(error.data if isinstance(error, MCPError) else None)
             raise
         finally:
             self.open -= 1
             seconds = time.perf_counter() - started
-            self._metrics.calls(method, tool, outcome).inc()
+            self._metrics.calls.labels(method, tool, outcome).inc()
             if method != "subscriptions/listen":  # it lasts as long as the client likes
-                self._metrics.seconds(method, tool).observe(seconds)
+                self._metrics.seconds.labels(method, tool).observe(seconds)
             caller = sender_of(ctx.request)
             note("call", method=method, tool=tool or None, outcome=outcome, ms=round(seconds * 1000, 1), caller=caller)
 
-    def _code(self, failure: str) -> str:
-        code = failure.partition(":")[0]
-        return code if code in self._codes else "error"
+
+def _error_code(details: object) -> str:
+    return str(details.get(ERROR_CODE, "error")) if isinstance(details, dict) else "error"

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from mcp.server.auth.middleware.auth_context import auth_context_var
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Match, Router
 from starlette.types import Receive, Scope, Send
 
+from cambist.transport import sdk
 from cambist.transport.callers import bearer_of
 from cambist.transport.http.batches import checked_batch, serve_batch
 from cambist.transport.http.bearers import METADATA_PATH, Bearers
@@ -94,14 +94,11 @@ class Door:
             else:
                 batch = checked_batch(value, scope, self._options.transport)
                 self._rate.take(caller, len(batch) - 1)
-        signed_in = auth_context_var.set(user)  # for the SDK's `get_access_token`
-        try:
+        with sdk.signed_in(user):
             if batch:
                 await serve_batch(self._endpoint.serve, batch, scope, receive, send)
             else:
                 await self._endpoint.serve(scope, body, receive, send)
-        finally:
-            auth_context_var.reset(signed_in)
 
     async def _admit(self, scope: Scope) -> AuthenticatedUser | None:
         if not self._options.has_auth:

@@ -9,8 +9,7 @@ logger = logging.getLogger("cambist.http")
 
 
 def note(event: str, **fields: object) -> None:
-    if logger.isEnabledFor(logging.INFO):
-        logger.handle(logger.makeRecord(logger.name, logging.INFO, "", 0, event, (), None, extra={"fields": fields}))
+    logger.info(event, extra={"fields": fields})
 
 
 def log_as_json() -> None:

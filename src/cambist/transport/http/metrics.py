@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 
 from prometheus_client import (
@@ -31,15 +30,14 @@ class Metrics:
         self._name = f"{os.getpid()}-{time.time_ns()}.prom"
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
-        calls = Counter("cambist_calls", "MCP requests.", ("method", "tool", "outcome"), registry=registry)
-        seconds = Histogram(
+        self.calls = Counter("cambist_calls", "MCP requests.", ("method", "tool", "outcome"), registry=registry)
+        self.seconds = Histogram(
             "cambist_call_seconds",
             "Time to answer an MCP request.",
             ("method", "tool"),
             buckets=_BUCKETS,
             registry=registry,
         )
-        self.calls, self.seconds = cache(calls.labels), cache(seconds.labels)
         self.refusals = Counter("cambist_refusals", "HTTP requests turned away.", ("reason",), registry=registry)
 
     def share(self) -> None:

@@ -1,187 +1,161 @@
-"""The service's settings, checked before anything listens."""
+"""The HTTP service's flags and environment variables, checked before anything listens."""
 
 import ipaddress
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
-from urllib.parse import SplitResult, urlsplit
+from functools import cached_property
+from typing import Annotated, Any, Literal, TypeVar
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StringConstraints, ValidationError
 
 from cambist.model.errors import InvalidArgument, NotAllowed, quoted
+from cambist.transport.frames import MAX_MESSAGE_BYTES
 
 Transport = Literal["http", "sse"]
 
 MAKE_A_TOKEN = "Make one with `openssl rand -hex 24`."
 
-_MESSAGE_BYTES = 16 * 1024 * 1024
-_HOST = r"(?:[a-z0-9_.-]+|\[[0-9a-f:.]+\])"
+_HOST = r"(?:[a-zA-Z0-9_.-]+|\[[0-9a-fA-F:.]+\])"
+_URL = rf"(?i:https?)://{_HOST}(:[0-9]+)?(/[!$-~]*)?"
+_ORIGIN = rf"[a-zA-Z][a-zA-Z0-9+.-]*://{_HOST}(:[0-9]+)?/?"
+_JWT_NEEDS = ("CAMBIST_JWT_ISSUER", "CAMBIST_JWT_KEYS", "CAMBIST_PUBLIC_URL")
+# An error never repeats these, since they may hold a secret.
+_PRIVATE = ("CAMBIST_TOKENS", *_JWT_NEEDS)
+
+T = TypeVar("T")
+_List = Annotated[
+    tuple[T, ...], BeforeValidator(lambda text: [item.strip() for item in text.split(",") if item.strip()])
+]
+_Words = Annotated[tuple[str, ...], BeforeValidator(lambda text: text.replace(",", " ").split())]
+_Token = Annotated[str, StringConstraints(pattern="^[!-~]+$")]
+_Url = Annotated[str, StringConstraints(pattern=f"^{_URL}$")]
+_Host = Annotated[str, StringConstraints(pattern=f"^{_HOST}$", to_lower=True)]
+_Origin = Annotated[str, StringConstraints(pattern=f"^{_ORIGIN}$", to_lower=True)]
+_Network = Annotated[str, AfterValidator(lambda text: str(ipaddress.ip_network(text)))]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Issuer:
-    url: str
-    keys: str
-    """The address or the path of a JWK Set."""
-    audience: str
-    scopes: tuple[str, ...]
+def _check_key_location(location: str) -> str:
+    if "://" in location:
+        url = urlsplit(location)
+        is_local = url.scheme == "http" and is_loopback(url.hostname or "")
+        if not re.fullmatch(_URL, location) or not (url.scheme == "https" or is_local):
+            raise ValueError("the keys could be changed on their way here")
+    return location
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
+def _usual_rate_limit(earlier: dict[str, Any]) -> int:
+    is_shared = earlier["tokens"] or earlier["jwt_issuer"] or earlier["no_auth"]
+    return 1200 if is_shared else 0
+
+
+class Options(BaseModel, frozen=True):
+    """The settings of the HTTP service. A field's alias is its variable, and its description the advice in an error."""
+
     transport: Transport
-    host: str
-    port: int
-    workers: int
-    tokens: tuple[str, ...] = field(repr=False)
-    issuer: Issuer | None
-    public_url: str | None
-    hosts: frozenset[str]
-    origins: frozenset[str]
-    proxies: tuple[str, ...]
-    rate_limit: int
-    """Requests a minute for each caller. 0 is no limit."""
-    max_body: int
-    drain: int
-    """Seconds for which new requests are still served after the signal to stop."""
+    host: str = Field("127.0.0.1", description="Give an address or a name.")
+    port: int = Field(8000, ge=0, le=65535, description="Give a --port from 0 to 65535.")
+    workers: int = Field(1, ge=1, description="Give a number of processes.")
+    no_auth: bool = Field(False, description="Give True or False.")
+    tokens: _List[_Token] = Field(
+        (),
+        alias="CAMBIST_TOKENS",
+        min_length=1,
+        repr=False,
+        description=f"It needs a comma list of ASCII tokens with no spaces. {MAKE_A_TOKEN}",
+    )
+    public_url: _Url = Field("", alias="CAMBIST_PUBLIC_URL", description="Write it like https://rates.example.com/mcp.")
+    jwt_issuer: _Url = Field("", alias="CAMBIST_JWT_ISSUER", description="Write it like https://login.example.com.")
+    jwt_keys: Annotated[str, AfterValidator(_check_key_location)] = Field(
+        "", alias="CAMBIST_JWT_KEYS", description="Use a file, or https, like https://login.example.com/jwks.json."
+    )
+    jwt_audience: str = Field("", alias="CAMBIST_JWT_AUDIENCE")
+    jwt_scopes: _Words = Field((), alias="CAMBIST_JWT_SCOPES")
+    allowed_hosts: _List[_Host] = Field(
+        (), alias="CAMBIST_ALLOWED_HOSTS", description="List bare names, like rates.example.com."
+    )
+    allowed_origins: _List[_Origin] = Field(
+        (), alias="CAMBIST_ALLOWED_ORIGINS", description="List each origin, like https://app.example.com."
+    )
+    proxies: _List[_Network] = Field(
+        ("127.0.0.1", "::1"),
+        alias="CAMBIST_TRUSTED_PROXIES",
+        description="List addresses or networks, like 10.0.0.0/8.",
+    )
+    rate_limit: int = Field(
+        default_factory=_usual_rate_limit,
+        alias="CAMBIST_RATE_LIMIT",
+        ge=0,
+        lt=10**9,
+        description="Give it in requests a minute, from 0 (no limit) to 999999999.",
+    )
+    max_body: int = Field(
+        MAX_MESSAGE_BYTES,
+        alias="CAMBIST_MAX_BODY",
+        ge=1024,
+        le=MAX_MESSAGE_BYTES,
+        description=f"Give it in bytes, from 1024 to {MAX_MESSAGE_BYTES}.",
+    )
+    drain: int = Field(1, alias="CAMBIST_DRAIN", ge=0, le=300, description="Give it in seconds, from 0 to 300.")
 
     @property
     def path(self) -> str:
+        """The path at which clients connect."""
         return "/sse" if self.transport == "sse" else "/mcp"
 
     @property
     def has_auth(self) -> bool:
-        return bool(self.tokens or self.issuer)
+        """Whether callers need a token."""
+        return bool(self.tokens or self.jwt_issuer)
+
+    @cached_property
+    def hosts(self) -> frozenset[str]:
+        """The names that the server goes by."""
+        public = [urlsplit(self.public_url).hostname or ""] if self.public_url else []
+        return frozenset([self.host.lower(), *self.allowed_hosts, *public])
+
+    @cached_property
+    def origins(self) -> frozenset[str]:
+        """The origins whose pages may call, besides those on localhost."""
+        urls = [urlsplit(url.lower()) for url in (*self.allowed_origins, self.public_url) if url]
+        return frozenset(f"{url.scheme}://{url.netloc}" for url in urls)
 
 
-def read_options(
-    settings: Mapping[str, str],
-    transport: Transport,
-    *,
-    host: str = "127.0.0.1",
-    port: int = 8000,
-    workers: int = 1,
-    no_auth: bool = False,
-) -> Options:
-    values = {name: text.strip() for name, text in settings.items() if text.strip()}
-    hosts = _hosts(values)
-    origins = _origins(values)
-    if public_url := values.get("CAMBIST_PUBLIC_URL"):
-        public = _address("CAMBIST_PUBLIC_URL", public_url, "https://rates.example.com/mcp")
-        hosts.add(public.hostname or "")
-        origins.add(f"{public.scheme}://{public.netloc.lower()}")
-    # A name of its own means that a proxy brings others to it, even on loopback.
-    reachable = next((name for name in (host, *sorted(hosts)) if not is_loopback(name)), None)
-    tokens, issuer = _tokens(values), _issuer(values)
-    is_shared = bool(tokens or issuer or no_auth)
-    options = Options(
-        transport=transport,
-        host=host,
-        port=port,
-        workers=_workers(workers, transport),
-        tokens=tokens,
-        issuer=issuer,
-        public_url=public_url,
-        hosts=frozenset({*hosts, host.lower()}),
-        origins=frozenset(origins),
-        proxies=_proxies(values),
-        rate_limit=_whole(values, "CAMBIST_RATE_LIMIT", 1200 if is_shared else 0, range(10**9), "requests a minute"),
-        max_body=_whole(values, "CAMBIST_MAX_BODY", _MESSAGE_BYTES, range(1024, _MESSAGE_BYTES + 1), "bytes"),
-        drain=_whole(values, "CAMBIST_DRAIN", 1, range(301), "seconds"),
-    )
-    if no_auth and options.has_auth:
+def read_options(variables: Mapping[str, str], transport: Transport, **flags: Any) -> Options:
+    """Check the `CAMBIST_` variables and the flags. Raises `NotAllowed` if strangers could use the server."""
+    given = {name: text.strip() for name, text in variables.items() if name.startswith("CAMBIST_") and text.strip()}
+    try:
+        options = Options.model_validate({**given, **flags, "transport": transport})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        advice = next(each.description for key, each in Options.model_fields.items() if name in (key, each.alias))
+        fault = "cannot be used" if name in _PRIVATE else f"has {quoted(str(problem['input']))}"
+        raise InvalidArgument(f"{name} {fault}. {advice}") from None
+
+    missing = [name for name in _JWT_NEEDS if name not in given]
+    if missing and any(name.startswith("CAMBIST_JWT_") for name in given):
+        raise InvalidArgument(f"JWTs cannot be verified without {' and '.join(missing)}. Set what is missing.")
+    if options.workers > 1 and transport == "sse":
+        raise InvalidArgument("An SSE session lives in one process. Leave out --workers, or use --transport http.")
+    if options.workers > 1 and not hasattr(os, "fork"):
+        raise InvalidArgument("This system cannot fork workers. Leave out --workers, and run several servers.")
+    if options.no_auth and options.has_auth:
         raise InvalidArgument("--no-auth contradicts CAMBIST_TOKENS and CAMBIST_JWT_ISSUER. Drop one or the other.")
-    if reachable is not None and not is_shared:
+    # A public name counts even on loopback: it means that a proxy brings others here.
+    reachable = [name for name in sorted(options.hosts) if not is_loopback(name)]
+    if reachable and not (options.has_auth or options.no_auth):
         raise NotAllowed(
-            f"Anyone who reaches {quoted(reachable)} could use this server. "
+            f"Anyone who reaches {quoted(reachable[0])} could use this server. "
             "Set CAMBIST_TOKENS or CAMBIST_JWT_ISSUER, or pass --no-auth."
         )
     return options
 
 
 def is_loopback(host: str) -> bool:
+    """Say whether only this machine can reach `host`."""
     try:
         return host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
-
-
-def _items(values: Mapping[str, str], variable: str) -> list[str]:
-    return [item for part in values.get(variable, "").split(",") if (item := part.strip())]
-
-
-def _whole(values: Mapping[str, str], variable: str, default: int, allowed: range, unit: str) -> int:
-    text = values.get(variable, str(default))
-    if not re.fullmatch(r"[0-9]{1,10}", text) or int(text) not in allowed:
-        raise InvalidArgument(f"{variable} is {quoted(text)}. Give it in {unit}, from {allowed[0]} to {allowed[-1]}.")
-    return int(text)
-
-
-def _workers(workers: int, transport: Transport) -> int:
-    if workers > 1 and transport == "sse":
-        raise InvalidArgument("An SSE session lives in one process. Leave out --workers, or use --transport http.")
-    if workers > 1 and not hasattr(os, "fork"):
-        raise InvalidArgument("This system cannot fork workers. Leave out --workers, and run several servers.")
-    return workers
-
-
-def _tokens(values: Mapping[str, str]) -> tuple[str, ...]:
-    tokens = _items(values, "CAMBIST_TOKENS")
-    if "CAMBIST_TOKENS" in values and not (tokens and all(re.fullmatch("[!-~]+", token) for token in tokens)):
-        raise InvalidArgument(f"CAMBIST_TOKENS needs a comma list of ASCII tokens with no spaces. {MAKE_A_TOKEN}")
-    return tuple(tokens)
-
-
-def _issuer(values: Mapping[str, str]) -> Issuer | None:
-    if not any(name.startswith("CAMBIST_JWT_") for name in values):
-        return None
-    if missing := [n for n in ("CAMBIST_JWT_ISSUER", "CAMBIST_JWT_KEYS", "CAMBIST_PUBLIC_URL") if n not in values]:
-        raise InvalidArgument(f"JWTs cannot be verified without {' and '.join(missing)}. Set what is missing.")
-    url, keys = values["CAMBIST_JWT_ISSUER"], values["CAMBIST_JWT_KEYS"]
-    _address("CAMBIST_JWT_ISSUER", url, "https://login.example.com")
-    if "://" in keys:
-        where = _address("CAMBIST_JWT_KEYS", keys, "https://login.example.com/jwks.json")
-        if where.scheme != "https" and not is_loopback(where.hostname or ""):
-            raise InvalidArgument("CAMBIST_JWT_KEYS could be changed on its way here. Use https, or a file.")
-    return Issuer(
-        url=url,
-        keys=keys,
-        audience=values.get("CAMBIST_JWT_AUDIENCE", values["CAMBIST_PUBLIC_URL"]),
-        scopes=tuple(values.get("CAMBIST_JWT_SCOPES", "").replace(",", " ").split()),
-    )
-
-
-def _address(variable: str, url: str, example: str) -> SplitResult:
-    if not re.fullmatch(rf"https?://{_HOST}(:\d+)?(/[!$-~]*)?", url, re.IGNORECASE | re.ASCII):
-        raise InvalidArgument(f"{variable} is not an address. Write it like {example}.")
-    return urlsplit(url)
-
-
-def _hosts(values: Mapping[str, str]) -> set[str]:
-    hosts = {host.lower() for host in _items(values, "CAMBIST_ALLOWED_HOSTS")}
-    for host in hosts:
-        if not re.fullmatch(_HOST, host):
-            raise InvalidArgument(f"CAMBIST_ALLOWED_HOSTS has {quoted(host)}. List bare names, like rates.example.com.")
-    return hosts
-
-
-def _origins(values: Mapping[str, str]) -> set[str]:
-    origins = {origin.lower().removesuffix("/") for origin in _items(values, "CAMBIST_ALLOWED_ORIGINS")}
-    for origin in origins:
-        if not re.fullmatch(rf"[a-z][a-z0-9+.-]*://{_HOST}(:\d+)?", origin):
-            raise InvalidArgument(
-                f"CAMBIST_ALLOWED_ORIGINS has {quoted(origin)}. List each origin, like https://app.example.com."
-            )
-    return origins
-
-
-def _proxies(values: Mapping[str, str]) -> tuple[str, ...]:
-    proxies = _items(values, "CAMBIST_TRUSTED_PROXIES") or ["127.0.0.1", "::1"]
-    for proxy in proxies:
-        try:
-            ipaddress.ip_network(proxy)
-        except ValueError:
-            raise InvalidArgument(
-                f"CAMBIST_TRUSTED_PROXIES has {quoted(proxy)}. List addresses or networks, like 10.0.0.0/8."
-            ) from None
-    return tuple(proxies)

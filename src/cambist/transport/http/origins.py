@@ -2,7 +2,6 @@
 
 import ipaddress
 import re
-from functools import lru_cache
 
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
@@ -38,7 +37,6 @@ def for_browsers(app: ASGIApp, options: Options) -> ASGIApp:
     )
 
 
-@lru_cache(maxsize=64)
 def _is_ours(host: str, names: frozenset[str]) -> bool:
     if not (found := _AUTHORITY.fullmatch(host)):
         return False

@@ -14,7 +14,6 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Message, Receive, Scope, Send
 
 from cambist.transport.http.bodies import MESSAGE, replay
-from cambist.transport.http.plain import PlainCall, is_plain_call
 from cambist.transport.http.refusals import Refusal
 
 _SESSION = b"mcp-session-id"
@@ -29,20 +28,14 @@ class Streamable:
         self._sessions = StreamableHTTPSessionManager(
             protocol, max_request_body_size=max_body, max_sessions=_MAX_SESSIONS
         )
-        self._plain = StreamableHTTPSessionManager(
-            protocol, stateless=True, json_response=True, max_request_body_size=max_body
-        )
         self._mark = secrets.token_hex(4).encode() + b"-"
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        async with self._alone.run(), self._sessions.run(), self._plain.run():
+        async with self._alone.run(), self._sessions.run():
             yield
 
     async def serve(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
-        if is_plain_call(scope):
-            await PlainCall(receive, send).serve(self._plain.handle_request, scope, body)
-            return
         message = scope.get(MESSAGE, {})
         session = next((value for name, value in scope["headers"] if name == _SESSION), b"")
         if message.get("method") == "initialize":

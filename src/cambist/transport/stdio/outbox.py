@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Self
 
+from anyio.abc import ObjectSendStream
 from mcp.shared.message import SessionMessage
 from mcp_types import JSONRPCError, JSONRPCRequest, JSONRPCResponse, RequestId
 
@@ -27,7 +27,7 @@ class Reply:
     bodies: list[bytes] = field(default_factory=list)
 
 
-class Outbox:
+class Outbox(ObjectSendStream[SessionMessage]):
     """The SDK's write stream, which also keeps count of the open requests."""
 
     def __init__(self, writer: Writer, on_question: Callable[[RequestId], None]) -> None:
@@ -77,7 +77,7 @@ class Outbox:
             body = b"[%b]" % b",".join(reply.bodies) if reply.batch else reply.bodies[0]
             await self._write(reply.framing, body)
 
-    async def send(self, item: SessionMessage, /) -> None:
+    async def send(self, item: SessionMessage) -> None:
         message = item.message
         if isinstance(message, JSONRPCResponse | JSONRPCError) and message.id is not None:
             await self.settle(message.id, dump(message))
@@ -95,9 +95,3 @@ class Outbox:
 
     async def aclose(self) -> None:
         """The pipe outlives the stream: whoever made the writer drains it."""
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *exc_info: object) -> None:
-        await self.aclose()

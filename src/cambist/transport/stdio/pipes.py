@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from mcp.os.win32.utilities import rebind_std_handle_to_fd
+from cambist.transport.sdk import rebind_std_handle_to_fd
 
 _READ_BYTES = 64 * 1024
 _READS_AHEAD = 2

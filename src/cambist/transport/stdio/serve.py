@@ -6,19 +6,12 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import anyio
-from mcp.server.connection import Connection
 from mcp.server.lowlevel import Server
-from mcp.server.runner import ServerRunner, aclose_shielded, modern_on_request
-from mcp.shared.dispatcher import DispatchContext, OnRequest
-from mcp.shared.exceptions import MCPError
-from mcp.shared.inbound import InboundLadderRejection, classify_inbound_request
-from mcp.shared.transport_context import TransportContext
-from mcp_types import PROTOCOL_VERSION_META_KEY
 
 from cambist.transport.blocking import leave_abandoned_calls_behind
 from cambist.transport.stdio.pipes import Reader, Writer, claim_stdio
@@ -37,41 +30,13 @@ async def serve_stdio(server: Server[Any], end_streams: Callable[[], None]) -> N
         writer = Writer(stdout, on_broken=serving.cancel)
         # Outside the cancel scope, so that the author's clean-up may still await.
         async with server.lifespan(server) as state:
-            session = Session(Reader(stdin), writer, end_streams)
-            connection = Connection.for_loop(session.dispatcher)
-            handshake_era = ServerRunner(server, connection, state)
-            on_request = _by_era(handshake_era.on_request, modern_on_request(server, state))
             _announce(server)
-            try:
-                with serving:
-                    await session.run(on_request, handshake_era.on_notify)
-                    await writer.drain(down_to=0)
-            finally:
-                await aclose_shielded(connection)
+            with serving:
+                await Session(Reader(stdin), writer, end_streams).run(server, state)
+                await writer.drain(down_to=0)
             with anyio.move_on_after(_LAST_WORDS_SECONDS):
                 await writer.drain(down_to=0)
     leave_abandoned_calls_behind()
-
-
-def _by_era(handshake: OnRequest, stateless: OnRequest) -> OnRequest:
-    """Choose the era for each request.
-
-    The SDK chooses once per connection, which strands a client that gives up on a slow
-    `server/discover` and falls back to `initialize`.
-    """
-
-    async def on_request(
-        context: DispatchContext[TransportContext], method: str, params: Mapping[str, Any] | None
-    ) -> dict[str, Any]:
-        meta = params.get("_meta") if params else None
-        if method == "initialize" or not isinstance(meta, dict) or PROTOCOL_VERSION_META_KEY not in meta:
-            return await handshake(context, method, params)
-        verdict = classify_inbound_request({"method": method, "params": params})
-        if isinstance(verdict, InboundLadderRejection):
-            raise MCPError(verdict.code, verdict.message, verdict.data)
-        return await stateless(context, method, params)
-
-    return on_request
 
 
 def _announce(server: Server[Any]) -> None:

@@ -2,18 +2,17 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator, Callable, Mapping
-from contextlib import aclosing, closing
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
 from functools import partial
 from typing import Any
 
 import anyio
-from mcp.shared.dispatcher import DispatchContext, OnNotify, OnRequest
-from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
+from mcp.server.lowlevel import Server
 from mcp.shared.message import ServerMessageMetadata, SessionMessage
-from mcp.shared.transport_context import TransportContext
 from mcp_types import CONNECTION_CLOSED, JSONRPCNotification, JSONRPCRequest, RequestId
 
+from cambist.transport import sdk
 from cambist.transport.decoder import Decoder
 from cambist.transport.frames import BadFrame, Frame
 from cambist.transport.stdio import messages
@@ -42,15 +41,11 @@ class Session:
         self._questions: set[RequestId] = set()  # our requests, which the client has yet to answer
         self._shutdowns = 0
         self._input_over = False
-        # `initialize` runs inline, so that a call pipelined behind it finds the handshake done.
-        self.dispatcher: JSONRPCDispatcher[TransportContext] = JSONRPCDispatcher(
-            self._inbox, self._outbox, inline_methods=frozenset({"initialize"})
-        )
 
-    async def run(self, on_request: OnRequest, on_notify: OnNotify) -> None:
+    async def run(self, protocol: Server[Any], lifespan_state: object) -> None:
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(self.dispatcher.run, partial(self._answer, on_request), on_notify)
-            with closing(self._inbox):
+            tasks.start_soon(sdk.serve_streams, protocol, lifespan_state, self._inbox, self._outbox, self._answer)
+            async with self._inbox:
                 async with aclosing(_frames(self._reader)) as frames:
                     async for frame in frames:
                         await self._receive(frame)
@@ -100,15 +95,9 @@ class Session:
         self._inbox.put(SessionMessage(message, metadata))
         await self._inbox.pace()
 
-    async def _answer(
-        self,
-        on_request: OnRequest,
-        context: DispatchContext[TransportContext],
-        method: str,
-        params: Mapping[str, Any] | None,
-    ) -> dict[str, Any]:
+    async def _answer(self, method: str) -> dict[str, Any] | None:
         if method not in _ALWAYS_EMPTY:
-            return await on_request(context, method, params)
+            return None
         if method == "shutdown":
             self._shutdowns += 1
             try:
