@@ -11,7 +11,7 @@ from sums import codes, product, publishers, seconds, twelve_digits
 
 from cambist import NoRate, SourceUnavailable
 from cambist.catalog import coins
-from cambist.sources.ecb_files import History, installed_history, read_xml
+from cambist.sources.ecb_files import HistoryFile, installed_history, read_xml
 
 pytestmark = pytest.mark.anyio
 KEYS = {"CMC_PRO_API_KEY": "any", "EXCHANGERATE_HOST_ACCESS_KEY": "any-other"}
@@ -43,7 +43,7 @@ def test_the_ecbs_xml_agrees_with_the_installed_copy(recorded, name):
 
 
 def test_the_ecbs_zip_is_read_to_its_last_day(recorded):
-    history = History(recorded("ecb/eurofxref-hist_2026-11-23.zip"))
+    history = HistoryFile(recorded("ecb/eurofxref-hist_2026-11-23.zip"))
     codes, rates = csv.reader(recorded("ecb/eurofxref_2026-11-23.csv").decode().splitlines(), skipinitialspace=True)
     published = {code: Decimal(rate) for code, rate in zip(codes[1:], rates[1:], strict=True) if code}
     assert {fixing.quote: fixing.rate for fixing in history.since(history.last_day)} == published

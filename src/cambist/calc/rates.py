@@ -1,4 +1,4 @@
-"""From legs to a rate, and from a rate to an amount."""
+"""Works out a rate from its legs, and rounds an amount."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -9,6 +9,7 @@ from cambist.model.legs import Leg
 
 
 def exact_rate(legs: Sequence[Leg]) -> Fraction:
+    """The product of the legs' rates, dividing by those that are inverted."""
     numerator = denominator = 1
     for leg in legs:
         over, under = leg.rate.as_integer_ratio()
@@ -18,7 +19,7 @@ def exact_rate(legs: Sequence[Leg]) -> Fraction:
 
 
 def shown_rate(legs: Sequence[Leg]) -> Decimal:
-    """A published rate keeps its digits; a derived one has 12 significant digits."""
+    """The rate to display. A published one keeps its digits; a derived one has 12 significant digits."""
     if not legs:
         return Decimal(1)
     if len(legs) == 1 and not legs[0].inverted:
@@ -27,7 +28,7 @@ def shown_rate(legs: Sequence[Leg]) -> Decimal:
 
 
 def settle(value: Fraction, minor_units: int) -> tuple[Decimal, Decimal | None]:
-    """The rounded value, and the unrounded one too where rounding moves it by over 1%."""
+    """Round a value to its minor unit, and give the unrounded one too where rounding moves it by over 1%."""
     rounded = to_places(value, minor_units)
     # Half a unit is under 1% of a value of over 50 units.
     distorted = rounded.adjusted() + minor_units < 2 and 100 * abs(Fraction(rounded) - value) > abs(value)

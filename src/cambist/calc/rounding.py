@@ -7,17 +7,23 @@ SIGNIFICANT_DIGITS = 12
 
 
 def to_places(value: Fraction, places: int) -> Decimal:
+    """Round to a number of decimal places."""
     return Decimal(f"{_units(value, places)}e{-places}")
 
 
 def _units(value: Fraction, places: int) -> int:
-    over, under = value.as_integer_ratio()
-    over, under = (over * 10**places, under) if places >= 0 else (over, under * 10**-places)
-    units = (2 * abs(over) + under) // (2 * under)
-    return -units if over < 0 else units
+    """The value as a whole number of its last decimal place, which may lie left of the point."""
+    numerator, denominator = value.as_integer_ratio()
+    if places >= 0:
+        numerator *= 10**places
+    else:
+        denominator *= 10**-places
+    units = (2 * abs(numerator) + denominator) // (2 * denominator)
+    return -units if numerator < 0 else units
 
 
 def to_significant(value: Fraction, count: int = SIGNIFICANT_DIGITS) -> Decimal:
+    """Round to a number of significant digits."""
     if not value:
         return Decimal(0)
     magnitude = len(str(abs(value.numerator))) - len(str(value.denominator))
@@ -29,4 +35,5 @@ def to_significant(value: Fraction, count: int = SIGNIFICANT_DIGITS) -> Decimal:
 
 
 def percent(part: Fraction, whole: Fraction) -> Decimal:
+    """`part` as a percentage of `whole`, to four places."""
     return to_places(100 * part / whole, 4)

@@ -1,4 +1,4 @@
-"""Summing a series up."""
+"""The mean of a series of rates, and the intervals into which its days are grouped."""
 
 from collections.abc import Callable, Sequence
 from datetime import date
@@ -24,4 +24,7 @@ SPANS: dict[str, Callable[[date], str]] = {
 
 
 def mean(rates: Sequence[Fraction]) -> Fraction:
-    return Fraction(sum(-(-rate.numerator * _SCALE // rate.denominator) for rate in rates), _SCALE * len(rates))
+    """The arithmetic mean, to 150 decimal places."""
+    # Negating twice makes the floor division round up, in integers alone.
+    total = sum(-(-rate.numerator * _SCALE // rate.denominator) for rate in rates)
+    return Fraction(total, _SCALE * len(rates))

@@ -24,5 +24,5 @@ _ALIASES = {platform: chain for chain, platform in PLATFORMS.items()} | {
 
 
 def chain_name(text: str) -> str:
-    """Other chains pass as they are written, since the sources know hundreds."""
+    """Our name for a chain. An unknown one passes in lower case, since the sources know hundreds."""
     return _ALIASES.get(text.lower(), text.lower())

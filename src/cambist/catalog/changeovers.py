@@ -7,7 +7,7 @@ from decimal import Decimal
 
 @dataclass(frozen=True, slots=True)
 class Changeover:
-    """From `day` on, 1 `new` is exactly `rate` `old`."""
+    """The replacement of a currency: from `day` on, 1 `new` is exactly `rate` `old`."""
 
     old: str
     new: str
@@ -63,7 +63,7 @@ RECUT = {"VES": (date(2021, 10, 1), 1_000_000), "SYP": (date(2026, 1, 1), 100)}
 
 
 def replacement(code: str, day: date) -> Changeover | None:
-    """The changeover that binds a replaced currency on that day."""
+    """The changeover that fixes a replaced currency's rate on that day, if any."""
     if code not in REPLACED:
         return None
     return next((c for c in reversed(_CHANGEOVERS) if c.old == code and c.day <= day), None)

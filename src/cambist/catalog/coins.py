@@ -51,4 +51,5 @@ LOOKALIKES = {
 
 
 def table_coin(coin_id: str) -> Asset | None:
+    """The built-in coin with this `coin:` or `cmc:` id, if any."""
     return BY_ID.get(coin_id) or BY_CMC_ID.get(coin_id)

@@ -27,15 +27,18 @@ USD = CURRENT["USD"]
 
 
 def currency(code: str) -> Asset | None:
+    """The present or past currency with this code, if any."""
     return CURRENT.get(code) or (past_currencies().get(code) if len(code) == 3 else None)
 
 
 def known_currency(code: str) -> Asset:
+    """The currency with a code that is known to exist. Any other raises `KeyError`."""
     return CURRENT.get(code) or past_currencies()[code]
 
 
 @cache
 def past_currencies() -> dict[str, Asset]:
+    """The withdrawn currencies, by code."""
     from babel import Locale
 
     return {

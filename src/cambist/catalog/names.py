@@ -55,7 +55,7 @@ _SHARED = {
 
 
 def fold(text: str) -> str:
-    """One spelling for every letter case, width and spacing."""
+    """Normalise the letter case, width and spacing of a name, for comparing."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
@@ -70,16 +70,18 @@ def named(text: str) -> tuple[Asset, ...]:
 def containing(text: str) -> list[Asset]:
     """Assets with the text in a code or a name: closest first, and today's currencies before past ones."""
     part = fold(text)
-    hits = [
-        (not name.startswith(part), not (asset.is_coin or asset.id in CURRENT), len(name), asset)
-        for name, asset in _all_names().items()
-        if part in name
-    ]
-    return list(dict.fromkeys(hit[-1] for hit in sorted(hits, key=lambda hit: hit[:-1])))
+    assets = _all_names()
+
+    def distance(name: str) -> tuple[bool, bool, int]:
+        is_withdrawn = not (assets[name].is_coin or assets[name].id in CURRENT)
+        return not name.startswith(part), is_withdrawn, len(name)
+
+    names = sorted((name for name in assets if part in name), key=distance)
+    return list(dict.fromkeys(assets[name] for name in names))
 
 
 def resembling(text: str) -> list[Asset]:
-    """What a slip of the fingers might have meant."""
+    """Up to three assets whose names are near a misspelt one."""
     from difflib import get_close_matches
 
     close = get_close_matches(fold(text), _all_names(), n=5, cutoff=0.74)

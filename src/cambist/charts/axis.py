@@ -1,10 +1,10 @@
-"""Round figures for the scale of rates."""
+"""Chooses round figures for a chart's axis of rates."""
 
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 
 def ticks(low: Decimal, high: Decimal, most: int) -> list[Decimal]:
-    """At most `most` steps of 1, 2 or 5 times a power of ten, from `low` or below to `high` or above."""
+    """The axis values that enclose `low` and `high`, in at most `most` steps of 1, 2 or 5 times a power of ten."""
     if low == high:
         low, high = low * Decimal("0.99"), high * Decimal("1.01")
     power = ((high - low) / most).adjusted()

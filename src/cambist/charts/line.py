@@ -1,8 +1,9 @@
-"""What every picture of a series is made of."""
+"""Chooses the points of a series that a chart draws."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import groupby
+from math import ceil
 
 from cambist.model.history import History, HistoryPoint
 
@@ -14,8 +15,8 @@ def unbroken_runs(history: History) -> list[list[HistoryPoint]]:
 
 
 def thinned(history: History, most: int) -> list[HistoryPoint]:
-    """About `most` of the closes at the most, with every peak, every trough and the ends of each run."""
-    size = -(-2 * len(history.closes) // most)
+    """Reduce the closes to about `most`, keeping the peaks, the troughs and the ends of each run."""
+    size = ceil(2 * len(history.closes) / most)  # Each group gives two points.
     kept: list[HistoryPoint] = []
     for run in unbroken_runs(history):
         chosen = {run[0], run[-1]}

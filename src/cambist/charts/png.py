@@ -28,10 +28,12 @@ _drawing = threading.Lock()
 
 
 def can_draw() -> bool:
+    """Whether matplotlib is installed."""
     return find_spec("matplotlib") is not None
 
 
 def png(history: History) -> bytes:
+    """Draw a series with its summary and sources as a PNG."""
     from matplotlib import style
     from matplotlib.figure import Figure
     from PIL import Image
@@ -49,25 +51,26 @@ def png(history: History) -> bytes:
 
 
 def _captions(figure: "Figure", history: History) -> None:
-    s = history.summary
-    pair, last = _latin(f"{history.base}/{history.quote}"), format_decimal(s.last)
+    summary = history.summary
+    pair, last = _latin(f"{history.base}/{history.quote}"), format_decimal(summary.last)
     size = min(16, 700 / len(pair + last))  # A token without a ticker goes by its address.
     figure.text(_MARGIN, 0.925, pair, size=size, weight="bold", color=_INK)
     figure.text(1 - _MARGIN, 0.925, last, size=size, color=_INK, ha="right")
-    period = f"{history.start} to {history.end}, average {format_decimal(s.average)} over {history.extent}"
+    period = f"{history.start} to {history.end}, average {format_decimal(summary.average)} over {history.extent}"
     figure.text(_MARGIN, 0.87, period, color=_MUTED, size=9)
-    figure.text(1 - _MARGIN, 0.87, f"{s.change_pct:+f}%", color=_MUTED, size=9, ha="right")
+    figure.text(1 - _MARGIN, 0.87, f"{summary.change_pct:+f}%", color=_MUTED, size=9, ha="right")
 
     routes = "; ".join(f"{stretch.source} ({stretch.route})" for stretch in history.sources)
     credit = _latin(" ".join([*(history.credits or ()), f"Sources: {routes}."]))
     figure.text(_MARGIN, 0.03, textwrap.fill(credit, 105, max_lines=2), color=_MUTED, size=7.5)
-    if state := ["partial"] * (not history.complete) + ["provisional"] * history.provisional:
+    flags = {"partial": not history.complete, "provisional": history.provisional}
+    if state := [flag for flag, is_set in flags.items() if is_set]:
         figure.text(1 - _MARGIN, 0.03, ", ".join(state).capitalize(), color=_WARNING, size=7.5, ha="right")
 
 
 def _plot(figure: "Figure", history: History) -> None:
-    s = history.summary
-    scale = ticks(s.low, s.high, 7)
+    summary = history.summary
+    scale = ticks(summary.low, summary.high, 7)
     labels = [f"{tick:,f}" for tick in scale]
     left = min(0.5, _MARGIN + 0.01 + 0.0105 * max(map(len, labels)))
     axes = figure.add_axes((left, 0.16, 1 - _MARGIN - left, 0.66))
@@ -92,9 +95,12 @@ def _plot(figure: "Figure", history: History) -> None:
         axes.axvspan(first, last, color=_MUTED, alpha=0.08, linewidth=0)
         if last - first > (end - start) / 8:
             axes.text((first + last) / 2, ceiling + room / 2, "no rates", color=_MUTED, ha="center", va="center")
-    axes.axhline(float(s.average), color=_MUTED, linewidth=0.8, linestyle=(0, (4, 3)))
-    for name, rate, when, lift in (("high", s.high, s.high_date, 6), ("low", s.low, s.low_date, -13)):
-        if s.low != s.high:
+    axes.axhline(float(summary.average), color=_MUTED, linewidth=0.8, linestyle=(0, (4, 3)))
+    for name, rate, when, lift in (
+        ("high", summary.high, summary.high_date, 6),
+        ("low", summary.low, summary.low_date, -13),
+    ):
+        if summary.low != summary.high:
             at, across = (_x(when), float(rate)), (_x(when) - start) / (end - start)
             side = "left" if across < 0.25 else "right" if across > 0.75 else "center"
             axes.plot(*at, "o", color=_LINE, markersize=5, markeredgecolor="white", clip_on=False)
@@ -108,7 +114,8 @@ def _dates(axes: "Axes", history: History) -> None:
     ends += [when for gap in history.gaps for when in (gap.first, gap.last)]
     first, last = min(ends), max(ends)
     unit = timedelta(hours=1) if history.is_hourly else timedelta(days=1)
-    axes.set_xlim(_x(first - unit * (first == last)), _x(last + unit * (first == last)))
+    margin = unit if first == last else timedelta()
+    axes.set_xlim(_x(first - margin), _x(last + margin))
     locator = dates.AutoDateLocator(minticks=3, maxticks=10)
     if last - first < 6 * unit:
         locator = dates.HourLocator() if history.is_hourly else dates.DayLocator()

@@ -19,7 +19,7 @@ Dot = tuple[int, int]
 
 
 def sketch(history: History, columns: int) -> list[tuple[str, str]]:
-    """Each line as its part of the axes and its part of the curve. There are none where they would not fit."""
+    """Draw a series as lines of text, each split into its axis and its curve. Too narrow a terminal gets none."""
     summary = history.summary
     scale = ticks(summary.low, summary.high, 6)
     rows_per_step = _ROWS // (len(scale) - 1)

@@ -1,4 +1,4 @@
-"""What each question returns. `to_dict()` is the tool's structured result, and `str()` its plain answer."""
+"""The answers about a single rate. `to_dict()` is the tool's structured result, and `str()` its plain answer."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -11,6 +11,8 @@ from cambist.model.legs import Leg, Notice
 
 @dataclass(frozen=True, kw_only=True)
 class Answer:
+    """The base of every result: its warnings and credits, and its forms as JSON and as text."""
+
     warnings: tuple[Notice, ...] = ()
     credits: tuple[str, ...] | None = None
     """Credit lines that a source requires wherever its figures are shown."""
@@ -31,7 +33,7 @@ class Answer:
 
 @dataclass(frozen=True, kw_only=True)
 class Rate(Answer):
-    """1 `base` is worth `rate` `quote`."""
+    """The answer of `fx_rate`: 1 `base` is worth `rate` `quote`."""
 
     base: str
     quote: str
@@ -58,7 +60,7 @@ class Rate(Answer):
 
 @dataclass(frozen=True, kw_only=True)
 class Price(Rate):
-    """A coin's price, with the market figures that came with it."""
+    """The answer of `get_price`: a coin's price, with the market figures that came with it."""
 
     change_24h_pct: Decimal | None = None
     change_unit: str | None = None
@@ -82,7 +84,7 @@ class Price(Rate):
 
 @dataclass(frozen=True, kw_only=True)
 class Conversion(Rate):
-    """`amount` of `base` is worth `result` of `quote`."""
+    """The answer of `convert`: `amount` of `base` is worth `result` of `quote`."""
 
     amount: Decimal
     result: Decimal

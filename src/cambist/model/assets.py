@@ -1,4 +1,4 @@
-"""What can be priced."""
+"""The currencies and coins that can be priced."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -20,20 +20,23 @@ class Asset:
 
     @property
     def is_coin(self) -> bool:
+        """Whether this is a coin or token, rather than a currency."""
         return ":" in self.id
 
     @property
     def gecko_id(self) -> str | None:
+        """The coin's id at CoinGecko, if that is what identifies it."""
         scheme, _, name = self.id.partition(":")
         return name if scheme == "coin" else None
 
     @property
     def contract(self) -> tuple[str, str] | None:
-        """The chain and the address."""
+        """The chain and the address of a token that is identified by its contract."""
         chain, _, address = self.id.partition(":")
         return (chain, address) if address and chain not in ("coin", "cmc") else None
 
     def ticker_at(self, exchange: str) -> str | None:
+        """The asset's symbol at an exchange, or None for a coin that is not known to be listed there."""
         return self.tickers.get(exchange) if self.is_coin else self.code
 
 

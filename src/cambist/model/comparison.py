@@ -11,6 +11,8 @@ from cambist.model.legs import Leg
 
 @dataclass(frozen=True, kw_only=True)
 class SourceRate:
+    """One source's rate in a comparison."""
+
     source: str
     rate: Decimal
     kind: str
@@ -23,8 +25,9 @@ class SourceRate:
     legs: tuple[Leg, ...]
 
     def __str__(self) -> str:
-        flags = ", stale" * self.stale + ", provisional" * self.provisional + ", OUTLIER" * self.outlier
-        return f"{self.source}: {format_decimal(self.rate)} ({self.kind}, {format_time(self.as_of)}{flags})"
+        flags = {"stale": self.stale, "provisional": self.provisional, "OUTLIER": self.outlier}
+        facts = [self.kind, format_time(self.as_of), *(flag for flag, is_set in flags.items() if is_set)]
+        return f"{self.source}: {format_decimal(self.rate)} ({', '.join(facts)})"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +51,8 @@ class Offer:
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison(Answer):
+    """Each source's rate for one pair and moment, with their spread and the cost of an offered rate."""
+
     base: str
     quote: str
     on: str
@@ -83,4 +88,4 @@ class Comparison(Answer):
 
     def _facts(self) -> list[str]:
         sources = [f"{rate.source}: {'; '.join(map(str, rate.legs))}." for rate in self.rates]
-        return sources + [f"No figure from {silence.source}: {silence.reason}." for silence in self.missing]
+        return sources + [f"No figure from {each.source}: {each.reason}." for each in self.missing]

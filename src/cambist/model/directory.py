@@ -11,6 +11,8 @@ from cambist.model.legs import Leg
 
 @dataclass(frozen=True, kw_only=True)
 class Candidate:
+    """One asset that a name may mean."""
+
     use: str
     """The exact string to pass for this asset."""
     code: str
@@ -19,11 +21,14 @@ class Candidate:
     rank: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.use} ({self.name}, {self.code}{f', rank {self.rank}' if self.rank else ''})"
+        rank = f", rank {self.rank}" if self.rank else ""
+        return f"{self.use} ({self.name}, {self.code}{rank})"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Matches(Answer):
+    """The answer of `find_asset`: the assets that a name may mean."""
+
     query: str
     candidates: tuple[Candidate, ...]
 
@@ -36,6 +41,8 @@ class Matches(Answer):
 
 @dataclass(frozen=True, kw_only=True)
 class RankedCoin:
+    """One coin in a ranking, with its price and market figures."""
+
     rank: int
     code: str
     name: str
@@ -49,6 +56,8 @@ class RankedCoin:
 
 @dataclass(frozen=True, kw_only=True)
 class Ranking(Answer):
+    """The answer of `top_coins`: the largest coins by market value."""
+
     quote: str
     change_unit: str = "USD"
     """Each change is that of the coin's price in this, whatever `quote` is."""
@@ -68,12 +77,14 @@ class Ranking(Answer):
 
     def _facts(self) -> list[str]:
         ranking = f"{self.source} live, {format_time(min(coin.as_of for coin in self.coins))}"
-        changes = [f"The changes are against {self.change_unit}."] * (self.quote != self.change_unit)
+        changes = [f"The changes are against {self.change_unit}."] if self.quote != self.change_unit else []
         return [f"Sources: {'; '.join([ranking, *map(str, self.legs)])}.", *changes]
 
 
 @dataclass(frozen=True, kw_only=True)
 class SourceStatus:
+    """One source's coverage, key, health and terms."""
+
     name: str
     title: str
     coverage: str
@@ -96,6 +107,8 @@ class SourceStatus:
 
 @dataclass(frozen=True, kw_only=True)
 class SourceList(Answer):
+    """The answer of `list_sources`: the status of every source."""
+
     offline: bool
     sources: tuple[SourceStatus, ...]
 
@@ -103,12 +116,14 @@ class SourceList(Answer):
         return "\n".join(map(str, self.sources))
 
     def _facts(self) -> list[str]:
-        offline = ["CAMBIST_OFFLINE is set: only stored figures are used."] * self.offline
+        offline = ["CAMBIST_OFFLINE is set: only stored figures are used."] if self.offline else []
         return offline + [f"{source.name}: {source.credit} {source.terms}".strip() for source in self.sources]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
+    """The outcome of one health check, and how to fix a failure."""
+
     name: str
     kind: str = "source"
     """`local` or `source`."""
@@ -120,6 +135,8 @@ class Check:
 
 @dataclass(frozen=True, kw_only=True)
 class Checkup(Answer):
+    """The answer of `cambist doctor`: the outcome of every health check."""
+
     checks: tuple[Check, ...]
 
     def __str__(self) -> str:

@@ -77,5 +77,5 @@ class TooLarge(CambistError):
 
 
 def quoted(text: str, limit: int = 60) -> str:
-    """Somebody else's text, made safe and short enough to repeat in a message."""
+    """Quote text from a user or a source, escaped and cut short, so that a message can repeat it."""
     return repr(text if len(text) <= limit else text[:limit] + "…")

@@ -1,4 +1,4 @@
-"""Values as they travel: decimal strings without exponents, ISO dates, UTC instants."""
+"""Writes values as text and JSON: decimals without exponents, ISO dates and UTC instants."""
 
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
@@ -13,21 +13,29 @@ _JSON_TYPES = {str: "string", Decimal: "string", date: "string", int: "integer",
 
 
 def format_decimal(number: Decimal) -> str:
+    """Write a number with all its digits and no exponent."""
     return format(number, "f")
 
 
+def counted(count: int, noun: str) -> str:
+    """A number with its noun, such as `1 day` or `2 days`."""
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def format_time(when: date) -> str:
+    """Write a date in ISO form, or an instant in UTC to the second."""
     if isinstance(when, datetime):
         return when.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     return when.isoformat()
 
 
 def parse_time(text: str) -> date:
+    """Read what `format_time` wrote."""
     return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)
 
 
 def to_json(value: Any) -> Any:
-    """A value made ready for JSON. Fields that are None are left out."""
+    """Convert a value to JSON types. Fields that are None are left out."""
     return _writer(value.__class__)(value)
 
 
@@ -50,7 +58,7 @@ def _writer(kind: type) -> Callable[[Any], Any]:
 
 
 def json_schema(kind: Any) -> dict[str, Any]:
-    """The JSON Schema of what `plain` makes of this type. Pydantic's would add a twentieth to a server's start."""
+    """The JSON Schema of what `to_json` makes of this type. Pydantic's would add a twentieth to a server's start."""
     if get_origin(kind) is tuple:
         return {"type": "array", "items": json_schema(get_args(kind)[0])}
     if isinstance(kind, UnionType):
@@ -67,13 +75,13 @@ def json_schema(kind: Any) -> dict[str, Any]:
 
 
 def _fields(kind: Any) -> dict[str, Any]:
-    """The figures come first for whoever reads the JSON."""
+    """The types of a dataclass's JSON fields, with warnings and credits last so that the figures are read first."""
     shown = (field for field in fields(kind) if not field.metadata.get("exclude"))
     return {field.name: field.type for field in sorted(shown, key=lambda field: field.name in ("warnings", "credits"))}
 
 
 def one_line(text: object, limit: int = 160) -> str:
-    """A source's words, without the control characters and length that would let them pose as ours."""
+    """Reduce outside text to one short line without control characters, so that it cannot pose as ours."""
     words = " ".join("".join(c if c.isprintable() else " " for c in str(text)[: limit * 4]).split())
     return words if len(words) <= limit else words[:limit] + "…"
 

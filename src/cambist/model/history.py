@@ -7,11 +7,13 @@ from decimal import Decimal
 from typing import Any, overload
 
 from cambist.model.answers import Answer
-from cambist.model.formatting import format_decimal, format_time
+from cambist.model.formatting import counted, format_decimal, format_time
 
 
 @dataclass(frozen=True, kw_only=True)
 class HistoryPoint:
+    """The closing rate of one hour, day or longer interval."""
+
     date: dt.date
     """The day of the closing rate, or the start of an hour."""
     rate: Decimal
@@ -28,7 +30,7 @@ class HistoryPoint:
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
-    """Of every day or hour in the period, whatever the interval of the points."""
+    """The statistics of a series, over every day or hour in the period, whatever the interval of the points."""
 
     count: int
     first: Decimal
@@ -97,12 +99,13 @@ class History(Answer, Sequence[dict[str, Any]]):
 
     @property
     def is_hourly(self) -> bool:
+        """Whether the points are hours."""
         return self.interval == "hour"
 
     @property
     def extent(self) -> str:
-        """Such as `256 days`."""
-        return f"{self.summary.count} {'hour' if self.is_hourly else 'day'}{'s' * (self.summary.count != 1)}"
+        """The length of the series in words, such as `256 days`."""
+        return counted(self.summary.count, "hour" if self.is_hourly else "day")
 
     def __len__(self) -> int:
         return len(self.points)
@@ -117,14 +120,14 @@ class History(Answer, Sequence[dict[str, Any]]):
         return {name: value for name, value in vars(self.points[index]).items() if value is not None}
 
     def __str__(self) -> str:
-        s = self.summary
+        summary, partial = self.summary, "" if self.complete else "Partial: "
         return (
-            f"{'Partial: ' * (not self.complete)}{self.base}/{self.quote} from {self.start} to {self.end}: "
-            f"average {format_decimal(s.average)} over {self.extent}, change {s.change_pct:+f}%\n"
-            f"first {format_decimal(s.first)} @ {format_time(s.first_date)}\n"
-            f"last {format_decimal(s.last)} @ {format_time(s.last_date)}\n"
-            f"low {format_decimal(s.low)} @ {format_time(s.low_date)}\n"
-            f"high {format_decimal(s.high)} @ {format_time(s.high_date)}"
+            f"{partial}{self.base}/{self.quote} from {self.start} to {self.end}: "
+            f"average {format_decimal(summary.average)} over {self.extent}, change {summary.change_pct:+f}%\n"
+            f"first {format_decimal(summary.first)} @ {format_time(summary.first_date)}\n"
+            f"last {format_decimal(summary.last)} @ {format_time(summary.last_date)}\n"
+            f"low {format_decimal(summary.low)} @ {format_time(summary.low_date)}\n"
+            f"high {format_decimal(summary.high)} @ {format_time(summary.high_date)}"
         )
 
     def _facts(self) -> list[str]:
@@ -138,6 +141,8 @@ class History(Answer, Sequence[dict[str, Any]]):
 
 @dataclass(frozen=True, kw_only=True)
 class SyncedPair:
+    """What `cambist sync` stored for one pair."""
+
     pair: str
     days: int
     """How many finished days can now be answered offline."""
@@ -150,6 +155,8 @@ class SyncedPair:
 
 @dataclass(frozen=True, kw_only=True)
 class Synced(Answer):
+    """What `cambist sync` stored for each pair."""
+
     start: dt.date
     end: dt.date
     complete: bool
@@ -157,5 +164,5 @@ class Synced(Answer):
     pairs: tuple[SyncedPair, ...]
 
     def __str__(self) -> str:
-        heading = f"{'Partial: ' * (not self.complete)}stored from {self.start} to {self.end}"
-        return "\n".join([heading[0].upper() + heading[1:], *map(str, self.pairs)])
+        stored = "Stored" if self.complete else "Partial: stored"
+        return "\n".join([f"{stored} from {self.start} to {self.end}", *map(str, self.pairs)])

@@ -19,7 +19,7 @@ class Notice:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Leg:
-    """1 `base` costs `rate` `quote`, as `source` published it. An answer divides by an `inverted` leg."""
+    """One published figure: 1 `base` costs `rate` `quote` at `source`. An answer divides by an `inverted` leg."""
 
     base: str
     quote: str
@@ -32,6 +32,7 @@ class Leg:
     """The publisher's own wording, where it quotes per 100 units."""
 
     def flipped(self) -> "Leg":
+        """The same published figure, used in the other direction."""
         # Spelt out, as `replace` takes three times as long and most answers have an inverted leg.
         return Leg(
             base=self.base,
@@ -46,10 +47,12 @@ class Leg:
 
     def __str__(self) -> str:
         figure = self.published or f"{self.base}/{self.quote} {format_decimal(self.rate)}"
-        return f"{figure} ({self.source} {self.kind}, {format_time(self.as_of)}{', inverted' * self.inverted})"
+        inverted = ", inverted" if self.inverted else ""
+        return f"{figure} ({self.source} {self.kind}, {format_time(self.as_of)}{inverted})"
 
 
 def as_instant(when: date) -> datetime:
+    """An instant as it is, or the start of a date in UTC."""
     return when if isinstance(when, datetime) else day_start(when)
 
 
@@ -64,7 +67,7 @@ def _age(when: date) -> tuple[datetime, bool]:
 
 
 def publishers(legs: Iterable[Leg]) -> str:
-    """Such as `coinbase+ecb`."""
+    """The sources of these legs as one name, such as `coinbase+ecb`."""
     return "+".join(dict.fromkeys(leg.source for leg in legs)) or "definition"
 
 

@@ -1,8 +1,9 @@
-"""When a question is about."""
+"""The moment or period that a question is about, and the clock."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from math import ceil
 
 Clock = Callable[[], datetime]
 
@@ -12,20 +13,23 @@ DAY = 86400
 
 
 def system_clock() -> datetime:
+    """The present, in UTC."""
     return datetime.now(UTC)
 
 
 def from_epoch(seconds: float) -> datetime:
+    """The UTC instant of a number of epoch seconds."""
     return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
 
 
 def day_start(day: date, zone: tzinfo = UTC) -> datetime:
+    """The UTC instant at which a day begins in a zone."""
     return datetime.combine(day, time(), zone).astimezone(UTC)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Moment:
-    """Now, a whole day, or an instant."""
+    """The time that a question is about: now, a whole day, or an instant."""
 
     day: date
     """The calendar date as the user wrote it, which picks a daily fixing."""
@@ -38,14 +42,17 @@ class Moment:
 
     @property
     def is_day(self) -> bool:
+        """Whether this is a whole day, rather than now or an instant."""
         return self.instant is None and not self.is_now
 
     @property
     def day_end(self) -> datetime:
+        """The instant at which this moment's day closes for coins."""
         zone = self.zone if self.zone_given or not self.is_day else UTC
         return day_start(self.day + timedelta(days=1), zone)
 
     def needs_live_price(self, now: datetime) -> bool:
+        """Whether a coin needs its live price: this is now, or a day that has not closed."""
         return self.is_now or (self.is_day and self.day_end > now)
 
     def __str__(self) -> str:
@@ -67,18 +74,21 @@ class Period:
 
     @property
     def last(self) -> date:
+        """The period's last day that has begun."""
         return min(self.end, self.today)
 
     def on(self, day: date, instant: datetime | None = None) -> Moment:
+        """A day or an instant in this period's zone."""
         return Moment(day=day, zone=self.zone, zone_name=self.zone_name, instant=instant, zone_given=self.zone_given)
 
     def days(self) -> list[Moment]:
+        """Each day of the period that has begun."""
         return [self.on(self.start + timedelta(days=n)) for n in range((self.last - self.start).days + 1)]
 
     def hours(self, now: datetime) -> list[Moment]:
         """The end of each finished hour of UTC's clock, with the day to which the hour belongs."""
         zone = self.zone if self.zone_given else UTC
-        first = -(-int(day_start(self.start, zone).timestamp()) // HOUR) * HOUR
+        first = ceil(day_start(self.start, zone).timestamp() / HOUR) * HOUR
         last = int(min(now, day_start(self.last + timedelta(days=1), zone)).timestamp())
         return [
             self.on(from_epoch(start).astimezone(zone).date(), from_epoch(start + HOUR))

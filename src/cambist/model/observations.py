@@ -7,7 +7,7 @@ from decimal import Decimal
 
 @dataclass(frozen=True, slots=True)
 class Fixing:
-    """On `day`, `units` of the currency `base` cost `rate` of the currency `quote`."""
+    """A daily rate: on `day`, `units` of the currency `base` cost `rate` of the currency `quote`."""
 
     day: date
     base: str

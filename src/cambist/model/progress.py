@@ -1,4 +1,4 @@
-"""Telling a waiting user how far long work has come."""
+"""Reports the progress of long work to a waiting caller."""
 
 from collections.abc import Awaitable, Callable
 
@@ -7,16 +7,18 @@ Progress = Callable[[int, int, str], Awaitable[None]]
 
 
 class ProgressTracker:
-    """The total grows as work is found, as when a source fails and the next must be asked."""
+    """Counts steps and reports each one. The total grows as work is found, as when a source fails over."""
 
     def __init__(self, progress: Progress | None = None) -> None:
         self._progress = progress
         self._done = self._total = 0
 
     def expect(self, steps: int) -> None:
+        """Add steps to the total."""
         self._total += steps
 
     async def step(self, what: str, steps: int = 1) -> None:
+        """Count steps as done, and report them."""
         self._done += steps
         if self._progress:
             await self._progress(self._done, max(self._total, self._done), what)

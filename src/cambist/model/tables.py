@@ -3,9 +3,13 @@
 from dataclasses import dataclass
 from datetime import date
 
+from cambist.model.formatting import counted
+
 
 @dataclass(frozen=True, kw_only=True)
 class RateTable:
+    """The name, age limit and extent of a rate table that the user imported."""
+
     name: str
     max_age: int
     """A rate holds until the pair's next one, but for at most so many days after its own."""
@@ -16,12 +20,12 @@ class RateTable:
 
     @property
     def coverage(self) -> str:
-        pairs = ", ".join(self.pairs[:12]) + f" and {len(self.pairs) - 12} more pairs" * (len(self.pairs) > 12)
-        span = (
-            f"of {pairs} from {self.first} to {self.last}, each" if self.rates > 1 else f"of {pairs} on {self.first},"
-        )
-        days = f"{self.max_age} day{'s' * (self.max_age != 1)}"
-        return f"{self.rates} rate{'s' * (self.rates != 1)} {span} good for up to {days}"
+        """The table's pairs, days and age limit, in words."""
+        pairs = ", ".join(self.pairs[:12])
+        if len(self.pairs) > 12:
+            pairs += f" and {len(self.pairs) - 12} more pairs"
+        span = f"from {self.first} to {self.last}, each" if self.rates > 1 else f"on {self.first},"
+        return f"{counted(self.rates, 'rate')} of {pairs} {span} good for up to {counted(self.max_age, 'day')}"
 
     def __str__(self) -> str:
         return f"table:{self.name}: {self.coverage}"

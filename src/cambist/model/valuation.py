@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from cambist.model.answers import Answer
-from cambist.model.formatting import format_decimal, format_time
+from cambist.model.formatting import counted, format_decimal, format_time
 from cambist.model.legs import Leg
 
-# The words are a summary. The structure and the output have the rest.
-_MOST_SAID = 8
+# The text lists only so many reasons and rows. The structured result and the output file have the rest.
+_MOST_IN_TEXT = 8
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RowReason:
+    """Why a row is not in the total."""
+
     row: int
     """From 1, as a spreadsheet shows it."""
     reason: str
@@ -22,6 +24,8 @@ class RowReason:
 
 @dataclass(frozen=True, kw_only=True)
 class Valuation(Answer):
+    """What files and portfolios share: a total, and the rows that could not be priced."""
+
     quote: str
     total: Decimal
     """The sum of the rounded values."""
@@ -37,7 +41,7 @@ class Valuation(Answer):
     pages: int | None = None
 
     def _headline(self, noun: str) -> str:
-        total, count = f"{format_decimal(self.total)} {self.quote}", f"{self.rows} {noun}{'s' * (self.rows != 1)}"
+        total, count = f"{format_decimal(self.total)} {self.quote}", counted(self.rows, noun)
         return f"{total} for {count}" if self.complete else f"Partial: {total} for {self.priced} of {count}"
 
     def _facts(self) -> list[str]:
@@ -49,6 +53,8 @@ class Valuation(Answer):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Holding:
+    """One holding with its value, weight and rate."""
+
     row: int
     asset: str
     amount: Decimal
@@ -66,6 +72,8 @@ class Holding:
 
 @dataclass(frozen=True, kw_only=True)
 class Portfolio(Valuation):
+    """The answer of `value_holdings`: each holding's value, and their total."""
+
     on: str
     timezone: str
     holdings: tuple[Holding, ...]
@@ -82,6 +90,8 @@ class Portfolio(Valuation):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Subtotal:
+    """The sum of the rows of one asset, month or type."""
+
     name: str
     column: str | None = None
     """The type or status column that `name` is a value of."""
@@ -93,6 +103,8 @@ class Subtotal:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ValuedRow:
+    """One row of a file with its value and rate."""
+
     row: int
     amount: Decimal
     asset: str
@@ -104,7 +116,7 @@ class ValuedRow:
 
 @dataclass(frozen=True, kw_only=True)
 class Reading:
-    """How a file was read."""
+    """The sheet, encoding, columns and formats with which a file was read."""
 
     sheet: str | None = None
     encoding: str | None = None
@@ -130,6 +142,8 @@ class Reading:
 
 @dataclass(frozen=True, kw_only=True)
 class FileValuation(Valuation):
+    """The answer of `value_file`: the total, its subtotals, and how the file was read."""
+
     method: str
     on: str | None = None
     timezone: str | None = None
@@ -163,16 +177,17 @@ class FileValuation(Valuation):
 
     def _parts(self, parts: Sequence[Subtotal], most: int = 12) -> str:
         said = "; ".join(f"{part.name} {format_decimal(part.value)} {self.quote}" for part in parts[:most])
-        return said + "; and more" * (len(parts) > most)
+        return f"{said}; and more" if len(parts) > most else said
 
 
 def _by_reason(label: str, listed: Sequence[RowReason], count: int) -> Iterator[str]:
     rows: dict[str, list[int]] = {}
     for each in listed:
         rows.setdefault(each.reason, []).append(each.row)
-    for reason, own in list(rows.items())[:_MOST_SAID]:
+    for reason, own in list(rows.items())[:_MOST_IN_TEXT]:
         count -= len(own)
-        more = f" and {len(own) - _MOST_SAID} more" * (len(own) > _MOST_SAID)
-        yield f"{label}, row{'s' * (len(own) > 1)} {', '.join(map(str, own[:_MOST_SAID]))}{more}: {reason}"
+        more = f" and {len(own) - _MOST_IN_TEXT} more" if len(own) > _MOST_IN_TEXT else ""
+        noun = "rows" if len(own) > 1 else "row"
+        yield f"{label}, {noun} {', '.join(map(str, own[:_MOST_IN_TEXT]))}{more}: {reason}"
     if count:
         yield f"{label}: {count} more."

@@ -18,6 +18,8 @@ _UNKNOWN_SYMBOL, _NOT_TRADING = -1121, -1220
 
 
 class Binance(CoinSource):
+    """Coin prices in USDT, from Binance's tickers and candles."""
+
     name = "binance"
     title = "Binance"
     url = "https://data-api.binance.vision"

@@ -1,4 +1,4 @@
-"""When a publisher of daily fixings publishes."""
+"""The days and times on which a source of daily fixings publishes."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -14,6 +14,8 @@ _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday",
 
 @dataclass(frozen=True, kw_only=True)
 class Calendar:
+    """A source's zone, publishing time and closed days."""
+
     zone: str = "UTC"
     published_from: time = time()
     """Before this local time the day's fixing is not looked for."""
@@ -29,13 +31,15 @@ class Calendar:
     """It publishes on every open day and on no other."""
 
     def today(self, now: datetime) -> date:
+        """The date in the publisher's zone."""
         return now.astimezone(ZoneInfo(self.zone)).date()
 
     def is_due(self, day: date, now: datetime) -> bool:
+        """Whether the time has come at which the day's fixing may be out."""
         return now >= datetime.combine(day, self.published_from, ZoneInfo(self.zone))
 
     def closure(self, day: date) -> str | None:
-        """Why no fixing is expected on that day."""
+        """The holiday or weekend day for which no fixing is expected, or None on an open day."""
         if self.holidays:
             if name := _holidays(self.holidays).get(day):
                 return str(name)

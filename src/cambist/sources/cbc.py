@@ -14,6 +14,8 @@ _DAILY_SINCE = date(2008, 1, 2)
 
 
 class Cbc(CurrencySource):
+    """USD/TWD from the bank's daily list, or from its monthly table for early years and when the list fails."""
+
     name = "cbc"
     title = "Central Bank of the Republic of China (Taiwan), 中央銀行"
     url = "https://cpx.cbc.gov.tw"

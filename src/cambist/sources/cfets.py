@@ -19,6 +19,8 @@ _SPAN = timedelta(days=60)
 
 
 class Cfets(CurrencySource):
+    """The central parity of CNY, fetched in pages."""
+
     name = "cfets"
     title = "China Foreign Exchange Trade System, 中国外汇交易中心"
     url = "https://www.chinamoney.com.cn"

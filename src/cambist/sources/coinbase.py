@@ -13,6 +13,8 @@ from cambist.sources.replies import Reply, candles, instant, optional_number, ro
 
 
 class Coinbase(CoinSource):
+    """Coin prices from Coinbase's tickers and candles."""
+
     name = "coinbase"
     title = "Coinbase Exchange"
     url = "https://api.exchange.coinbase.com"

@@ -14,17 +14,23 @@ from cambist.sources.http import Http
 from cambist.sources.replies import Reply, instant, number, optional_number, rows
 
 _API = "/api/v3"
-_KEY_MISSING, _NOT_IN_PLAN, _PRO_KEY_ON_FREE_HOST, _DEMO_KEY_ON_PRO_HOST, _TOO_OLD = (10002, 10005, 10010, 10011, 10012)
+_KEY_MISSING = 10002
+_NOT_IN_PLAN = 10005
+_PRO_KEY_ON_FREE_HOST = 10010
+_DEMO_KEY_ON_PRO_HOST = 10011
+_TOO_OLD = 10012
 _FULL_QUOTE = {"vs_currencies": "usd", "precision": "full"} | dict.fromkeys(
     ("include_last_updated_at", "include_24hr_change", "include_24hr_vol", "include_market_cap"), "true"
 )
 
 
 class _DateRefused(SourceFailure):
-    pass
+    """CoinGecko refused the request, perhaps for the spelling of its date."""
 
 
 class CoinGecko(CoinSource, Directory):
+    """Coin prices, look-ups and rankings from CoinGecko."""
+
     name = "coingecko"
     title = "CoinGecko"
     url = "https://api.coingecko.com"
@@ -96,7 +102,7 @@ class CoinGecko(CoinSource, Directory):
         return [Point(int(time) // 1000, number(price)) for time, price in reply["prices"] if price is not None]
 
     async def _midnight(self, http: Http, coin: Asset, midnight: int) -> list[Point]:
-        """The price that it labels with a date is that of the date's first instant."""
+        """The price at a midnight, which CoinGecko labels with the date that begins then."""
 
         async def on(spelling: str) -> Any:
             query = {"date": from_epoch(midnight).strftime(spelling), "localization": "false"}

@@ -22,6 +22,8 @@ _TICKER = re.compile(r"[0-9A-Za-z$@-]+")
 
 
 class CoinMarketCap(CoinSource, Directory):
+    """Coin prices, look-ups and rankings from CoinMarketCap."""
+
     name = "coinmarketcap"
     title = "CoinMarketCap"
     url = "https://pro-api.coinmarketcap.com"
@@ -64,7 +66,7 @@ class CoinMarketCap(CoinSource, Directory):
         return 1000 if step in (DAY, HOUR) else 1
 
     def reach(self, step: int) -> int:
-        """That of the free plan."""
+        """The history that the free plan allows."""
         return (364 if step == DAY else 29) * DAY
 
     def can_describe(self, coin: Asset) -> bool:
@@ -152,7 +154,7 @@ def _same_name(coin: Asset, entry: Any) -> bool:
 
 
 def _confirm(coin: Asset, entry: Any) -> None:
-    """A renamed coin keeps its ticker or its name; one asked for by number is whatever has that number."""
+    """Fail if an entry is of another coin. A renamed coin keeps its ticker or its name."""
     by_number = coin.id == f"cmc:{entry['id']}"
     if not (by_number or entry["symbol"].upper() in (coin.code, *coin.former_codes) or _same_name(coin, entry)):
         raise SourceFailure(f"answered for another coin ({entry['name']})")

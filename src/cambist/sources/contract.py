@@ -1,4 +1,4 @@
-"""What a source is. It builds a request and parses a reply; waiting, retrying and storing are not its job."""
+"""The base classes of sources. A source builds requests and parses replies; it never waits, retries or stores."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,6 +15,8 @@ from cambist.sources.replies import Reply
 
 
 class Source:
+    """A publisher's name, terms, limits and key."""
+
     name: str
     """What a question passes as `source`."""
     title: str
@@ -36,10 +38,11 @@ class Source:
 
     @property
     def label(self) -> str:
-        """Tells the use of a key apart from the keyless tier, which is tried separately."""
+        """The name in messages, which tells the use of a key apart from the keyless tier."""
         return f"{self.name} (with key)" if self.key and not self.needs_key else self.name
 
     def headers(self) -> Mapping[str, str]:
+        """The HTTP headers to send with each request."""
         return {}
 
     def check(self, reply: Reply) -> None:
@@ -52,10 +55,11 @@ class Archive(Protocol):
     first_day: date
     last_day: date
 
-    def latest(self, currency: str, day: date) -> Fixing | None: ...
+    def latest(self, currency: str, day: date) -> Fixing | None:
+        """The currency's last fixing on or before a day."""
 
     def between(self, currency: str, start: date, end: date) -> list[Fixing]:
-        """From the fixing that stands on `start`, which may be older, up to `end`."""
+        """The currency's fixings from the one that stands on `start`, which may be older, up to `end`."""
 
 
 class CurrencySource(Source, ABC):
@@ -77,20 +81,23 @@ class CurrencySource(Source, ABC):
         """The fixings between two currencies from `start` to `end`, in the direction they were published."""
 
     def span(self, first: date, last: date, today: date) -> tuple[date, date]:
-        """What to ask for to learn of these days. A fixing on either side is what proves a day closed."""
+        """The range to fetch for these days. It has margins, as a fixing on either side proves a day closed."""
         margin = timedelta(days=self.calendar.longest_gap)
         return first - margin - timedelta(days=self.calendar.lag), min(today, last + margin)
 
     def window(self, day: date, today: date) -> tuple[date, date]:
-        """What to ask for to learn of one day: its month, since its neighbours are often asked for next."""
+        """The range to fetch for one day: its month, since its neighbours are often asked for next."""
         first = day.replace(day=1)
         return self.span(first, first + timedelta(days=30), today)
 
     def archive(self) -> Archive | None:
+        """The fixings that are installed with Cambist, if any."""
         return None
 
 
 class LiveSource(Source, ABC):
+    """A publisher of live prices."""
+
     batch_size: int = 1
     reuse: int = 5
     """Seconds, counted from the fetch, for which a quote answers again."""
@@ -98,10 +105,12 @@ class LiveSource(Source, ABC):
 
     @abstractmethod
     async def quotes(self, http: Http, pairs: Sequence[Pair]) -> Mapping[Pair, Quote]:
-        """Pairs that it does not list are left out."""
+        """The live quote of each pair. Pairs that it does not list are left out."""
 
 
 class CoinSource(LiveSource):
+    """An exchange or aggregator with live and past prices of coins."""
+
     anchor: Asset = USD
     """What it prices every coin in."""
     markets: tuple[str, ...] = ()
@@ -112,19 +121,19 @@ class CoinSource(LiveSource):
     instant_steps: tuple[int, ...] = (MINUTE,)
 
     def lists(self, coin: Asset) -> bool:
-        """Exchanges know only the table's coins; aggregators override this."""
+        """Whether to ask it for this coin. Exchanges know only the built-in coins; aggregators override this."""
         return self.name in coin.tickers
 
     def page_size(self, step: int) -> int:
-        """How many prices to fetch for the sake of one."""
+        """How many prices to fetch when one is needed."""
         return 1
 
     def range_size(self, step: int) -> int:
-        """The most that one request can bring."""
+        """The most prices that one request can bring."""
         return self.page_size(step)
 
     def reach(self, step: int) -> int | None:
-        """Seconds back beyond which it may have nothing, or refuse a whole request."""
+        """How many seconds back its prices go, if limited. Beyond that it may refuse a whole request."""
         return None
 
     @abstractmethod
@@ -136,14 +145,16 @@ class Directory(Source, ABC):
     """An aggregator that can tell coins apart and rank them."""
 
     @abstractmethod
-    async def search(self, http: Http, query: str) -> list[Listing]: ...
+    async def search(self, http: Http, query: str) -> list[Listing]:
+        """The coins that match a ticker or a name."""
 
     @abstractmethod
     async def describe(self, http: Http, coin: Asset) -> Listing:
         """The name and ticker of a coin that is known only by its id."""
 
     @abstractmethod
-    def can_describe(self, coin: Asset) -> bool: ...
+    def can_describe(self, coin: Asset) -> bool:
+        """Whether it understands this coin's id."""
 
     @abstractmethod
     async def top(self, http: Http, count: int) -> list[Listing]:

@@ -15,6 +15,8 @@ _PERIODS = {DAY: "1d", HOUR: "1h"}
 
 
 class DefiLlama(CoinSource):
+    """Coin and token prices in USD, from DefiLlama's samples."""
+
     name = "defillama"
     title = "DefiLlama"
     url = "https://coins.llama.fi"

@@ -6,7 +6,7 @@ from datetime import date, time
 from cambist.model.observations import Fixing
 from cambist.sources.calendar import Calendar
 from cambist.sources.contract import CurrencySource
-from cambist.sources.ecb_files import History, installed_history, read_xml
+from cambist.sources.ecb_files import HistoryFile, installed_history, read_xml
 from cambist.sources.failures import SourceFailure
 from cambist.sources.http import Http
 
@@ -16,6 +16,8 @@ _CURRENCIES = """AUD BGN BRL CAD CHF CNY CYP CZK DKK EEK GBP HKD HRK HUF IDR ILS
 
 
 class Ecb(CurrencySource):
+    """The euro reference rates: the installed history, and the ECB's own files for later days."""
+
     name = "ecb"
     title = "European Central Bank"
     url = "https://www.ecb.europa.eu"
@@ -28,7 +30,7 @@ class Ecb(CurrencySource):
     bulk = True
     longest_span = None
 
-    def archive(self) -> History:
+    def archive(self) -> HistoryFile:
         return installed_history()
 
     def span(self, first: date, last: date, today: date) -> tuple[date, date]:
@@ -38,11 +40,11 @@ class Ecb(CurrencySource):
         return day, today
 
     async def fixings(self, http: Http, base: str, quote: str, start: date, end: date) -> Iterable[Fixing]:
-        """From the smallest of the three files that reaches back to `start`."""
+        """The fixings in the smallest of the ECB's three files that reaches back to `start`."""
         for name, reach in (("eurofxref-daily.xml", 1), ("eurofxref-hist-90d.xml", 89)):
             if (end - start).days <= reach:
                 if not (fixings := read_xml(await http.body(_FOLDER + name))):
                     raise SourceFailure("sent a file without rates")
                 if any(fixing.day <= start for fixing in fixings):
                     return fixings
-        return History(await http.body(_FOLDER + "eurofxref-hist.zip")).since(self.archive().last_day)
+        return HistoryFile(await http.body(_FOLDER + "eurofxref-hist.zip")).since(self.archive().last_day)

@@ -24,6 +24,8 @@ _TYPES = {
 
 
 class ExchangerateHost(CurrencySource, LiveSource):
+    """Live and end-of-day rates against USD, from exchangerate.host."""
+
     name = "exchangerate-host"
     title = "exchangerate.host"
     url = "https://api.exchangerate.host"

@@ -14,7 +14,7 @@ class TransientError(SourceFailure):
 
 
 class Blocked(SourceFailure):
-    """The source will go on refusing, so it is left alone for `rest` seconds."""
+    """The source will go on refusing, so it is left alone for `cooldown` seconds."""
 
     def __init__(self, reason: str, *, cooldown: float, fix: str) -> None:
         super().__init__(reason)
@@ -30,6 +30,8 @@ class Throttled(Blocked):
 
 
 class KeyRejected(Blocked):
+    """The source refused the user's key."""
+
     def __init__(self, variable: str | None, detail: str) -> None:
         super().__init__(
             f"rejected the key in {variable} ({detail})", cooldown=300, fix=f"Correct or unset {variable}."
@@ -45,5 +47,7 @@ class NotAsked(SourceFailure):
 
 
 class Offline(NotAsked):
+    """No request was made, because the settings forbid it."""
+
     def __init__(self) -> None:
         super().__init__("was not asked, as CAMBIST_OFFLINE is set")

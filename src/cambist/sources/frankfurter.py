@@ -20,6 +20,8 @@ _MONTHLY_BATCH = 70
 
 
 class _Frankfurter(CurrencySource):
+    """The requests and errors that Frankfurter's blend and its single providers share."""
+
     url = "https://api.frankfurter.dev"
     # Its own limit is not documented, and long replies can break off.
     longest_span = 5 * 366
@@ -39,6 +41,8 @@ class _Frankfurter(CurrencySource):
 
 
 class Blend(_Frankfurter):
+    """Frankfurter's blend of central banks' rates, asked in the direction that keeps more digits."""
+
     name = "frankfurter"
     title = "Frankfurter"
     coverage = (
@@ -82,6 +86,7 @@ class Provider(_Frankfurter):
         self.pivot, self.calendar, self._priced_in_pivot = _KNOWN.get(provider, _UNKNOWN)
 
     async def find_pivot(self, http: Http) -> str:
+        """Ask Frankfurter which currency this provider quotes against."""
         for entry in rows(await http.json("/v2/providers")):
             if entry["key"].lower() == self.provider:
                 return str(entry.get("pivot_currency") or "USD")

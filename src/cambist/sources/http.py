@@ -26,6 +26,7 @@ class Connections:
         self._client: httpx2.AsyncClient | None = None
 
     async def send(self, method: str, url: str, params: Params | None, headers: Mapping[str, str]) -> Reply:
+        """Make one request. A fault of the network raises `SourceFailure`."""
         import httpx2
 
         try:
@@ -47,10 +48,11 @@ class Connections:
             raise TransientError(f"broke off its reply ({type(error).__name__})") from None
 
     def client(self) -> "httpx2.AsyncClient":
+        """The HTTP client, made on first use."""
         if self._client is None:
             import httpx2
 
-            logging.getLogger("httpx2").addFilter(_hide_queries)
+            logging.getLogger("httpx2").addFilter(_hide_keys)
             try:
                 # Redirects stay off: following one would hand the key to another host.
                 self._client = httpx2.AsyncClient(
@@ -61,19 +63,21 @@ class Connections:
         return self._client
 
     async def aclose(self) -> None:
+        """Close the pool. Another request opens it again."""
         if self._client:
             client, self._client = self._client, None
             await client.aclose()
 
 
 def user_agent() -> str:
+    """Cambist's name and version, as sent to sources."""
     from importlib.metadata import version
 
     return f"cambist/{version('cambist')}"
 
 
 def _tls() -> "ssl.SSLContext":
-    """Chain, dates and host name are checked alike on every Python version."""
+    """A TLS context that checks the chain, dates and host name alike on every Python version."""
     import ssl
 
     import httpx2
@@ -84,14 +88,14 @@ def _tls() -> "ssl.SSLContext":
     return context
 
 
-def _hide_queries(record: logging.LogRecord) -> bool:
-    """The client logs each URL, and one source takes its key in the query string."""
+def _hide_keys(record: logging.LogRecord) -> bool:
+    """Mask the key that one source takes in its query string, since the client logs each URL."""
     record.msg, record.args = re.sub(r"(access_key=)[^&\s]+", r"\1***", record.getMessage()), None
     return True
 
 
 class Http:
-    """A source's way out. Paths are relative to its `url`, or to the mirror that replaces it."""
+    """Makes one source's requests. Paths are relative to its `url`, or to the mirror that replaces it."""
 
     def __init__(
         self, source: "Source", url: str, connections: Connections, turn: Callable[[], Awaitable[None]]
@@ -106,6 +110,7 @@ class Http:
         return (await self._request(method, path, params)).json()
 
     async def body(self, path: str, params: Params | None = None) -> bytes:
+        """The reply as bytes."""
         return (await self._request("GET", path, params)).body
 
     async def _request(self, method: str, path: str, params: Params | None) -> Reply:
@@ -122,5 +127,7 @@ def _check_status(reply: Reply) -> None:
     if reply.status == 451:
         fix = "Set HTTPS_PROXY, or leave it out of CAMBIST_SOURCES."
         raise Blocked("does not serve this location (HTTP 451)", cooldown=600, fix=fix)
+    if reply.status >= 500:
+        raise TransientError(f"answered HTTP {reply.status}")
     if reply.status != 200:
-        raise (TransientError if reply.status >= 500 else SourceFailure)(f"answered HTTP {reply.status}")
+        raise SourceFailure(f"answered HTTP {reply.status}")

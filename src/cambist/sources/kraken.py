@@ -13,6 +13,8 @@ from cambist.sources.replies import Reply, candles, number, rows
 
 
 class Kraken(CoinSource):
+    """Coin prices from Kraken's tickers and candles."""
+
     name = "kraken"
     title = "Kraken"
     url = "https://api.kraken.com"
@@ -25,15 +27,19 @@ class Kraken(CoinSource):
     instant_steps = (MINUTE, HOUR)
 
     def check(self, reply: Reply) -> None:
-        errors = reply.field("error")
+        if not isinstance(entries := reply.field("error"), list):
+            return
         # The list also carries warnings, which start with W and come beside a result.
-        if not isinstance(errors, list) or not (error := next((e for e in map(str, errors) if e[:1] != "W"), "")):
+        error = next((entry for entry in map(str, entries) if not entry.startswith("W")), "")
+        if not error:
             return
         if "asset pair" in error:
             raise NotPublished("does not list the pair")
         if any(words in error for words in ("Too many requests", "Rate limit", "Throttled")):
             raise Throttled(f"asked for a pause ({error})", cooldown=reply.retry_after(15))
-        raise (TransientError if error.startswith("EService") else SourceFailure)(f"answered {error}")
+        if error.startswith("EService"):
+            raise TransientError(f"answered {error}")
+        raise SourceFailure(f"answered {error}")
 
     def page_size(self, step: int) -> int:
         return 720
@@ -56,7 +62,7 @@ class Kraken(CoinSource):
         return f"{pair[0].ticker_at(self.name)}{pair[1].ticker_at(self.name)}"
 
     def _entry(self, result: dict[str, Any], pair: Pair) -> Any:
-        """A reply's key is not what was asked: XBTUSD comes back as XXBTZUSD, or as BTC/USD."""
+        """The pair's part of a reply. Its key is not what was asked: XBTUSD comes back as XXBTZUSD or BTC/USD."""
         base, quote = (asset.ticker_at(self.name) for asset in pair)
         keys = [f"{left}{base}{right}{quote}" for left in ("", "X") for right in ("", "Z", "X")]
         shown = [{"XBT": "BTC", "XDG": "DOGE"}.get(str(ticker), str(ticker)) for ticker in (base, quote)]

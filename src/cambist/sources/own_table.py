@@ -12,6 +12,8 @@ TABLE_PREFIX = "table:"
 
 
 class OwnTable(CurrencySource):
+    """A user's rate table in the role of a source, so that routes can include it."""
+
     kind = "table"
     url = ""
     coverage = "Your own rates."
@@ -25,8 +27,8 @@ class OwnTable(CurrencySource):
         self.max_age = 0
 
     def paths(self, base: str, quote: str) -> list[tuple[str, ...]]:
-        """The pair itself, then each cross through a currency that the table has against both."""
-        direct = [(base, quote)] * ({base, quote} in self.pairs)
+        """The ways to price a pair: itself, then each cross through a currency that the table has against both."""
+        direct = [(base, quote)] if {base, quote} in self.pairs else []
         through = sorted({code for pair in self.pairs for code in pair})
         return [
             *direct,

@@ -1,4 +1,4 @@
-"""The proxy variables. The HTTP client obeys them by itself; this only inspects them."""
+"""Inspects the proxy variables, which the HTTP client obeys by itself."""
 
 import asyncio
 import os
@@ -10,14 +10,17 @@ _PORTS = {"http": 80, "https": 443, "socks5": 1080, "socks5h": 1080}
 
 
 def configured_proxies() -> dict[str, str]:
+    """The proxy addresses in the environment, by variable."""
     return {name: url for name, url in os.environ.items() if name.lower() in ("https_proxy", "all_proxy") and url}
 
 
 def without_password(url: str) -> str:
+    """An address with its user and password masked."""
     return re.sub(r"^(\w+://)?.*@", r"\1***@", url)
 
 
 async def proxy_problem(urls: Iterable[str], seconds: float) -> str | None:
+    """Why one of these proxies cannot be used, or None if all accept a connection."""
     for url in urls:
         try:
             parts = urlsplit(url if "://" in url else f"http://{url}")

@@ -48,11 +48,14 @@ PAST_ORDER = ("coinbase", "defillama", "binance", "kraken", "coingecko", "coinma
 
 
 class Registry:
+    """Makes sources by name: the built-in ones, Frankfurter's providers, rate tables and plug-ins."""
+
     def __init__(self, keys: Mapping[str, str]) -> None:
         self._keys = keys
         self._tiers: dict[str, tuple[Source, ...]] = {}
 
     def names(self) -> list[str]:
+        """The names of the built-in sources and the installed plug-ins."""
         return list(dict.fromkeys([*BUILT_IN, *self._plug_ins]))
 
     def tiers(self, name: str) -> tuple[Source, ...]:
@@ -64,8 +67,12 @@ class Registry:
                 return (OwnTable(name.removeprefix(TABLE_PREFIX)),)
             source = BUILT_IN.get(name) or self._load(name)
             key = self._keys.get(source.key_variable or "")
-            keyed = (source(key),) if key else ()
-            self._tiers[name] = keyed if key and source.needs_key else (*keyed, source())
+            if not key:
+                self._tiers[name] = (source(),)
+            elif source.needs_key:
+                self._tiers[name] = (source(key),)
+            else:
+                self._tiers[name] = (source(key), source())
         return self._tiers[name]
 
     @cached_property

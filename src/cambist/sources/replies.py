@@ -1,4 +1,4 @@
-"""Reading a reply without losing a digit."""
+"""Parses sources' replies without losing a digit."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -20,6 +20,8 @@ _EXACT = Context(prec=MAX_PREC, Emax=400)
 
 @dataclass(frozen=True)
 class Reply:
+    """A source's HTTP response."""
+
     status: int
     headers: Mapping[str, str]
     body: bytes
@@ -33,6 +35,7 @@ class Reply:
             return None
 
     def json(self) -> Any:
+        """The body as JSON. Any other body raises `SourceFailure`."""
         if self.data is None:
             raise SourceFailure("sent something other than JSON" if self.body else "sent an empty reply")
         return self.data
@@ -45,6 +48,7 @@ class Reply:
         return value
 
     def retry_after(self, default: float) -> float:
+        """The seconds for which the source asks to be left alone, or `default` if it does not say."""
         text = self.headers.get("retry-after", "").strip()
         try:
             if text.isdecimal():
@@ -55,6 +59,7 @@ class Reply:
 
 
 def number(value: object) -> Decimal:
+    """Read a finite decimal of a sane size. A float is refused, since it has already lost digits."""
     if isinstance(value, bool) or not isinstance(value, str | int | Decimal):
         raise TypeError(f"a {type(value).__name__} stands where a Decimal or its text should")
     parsed = Decimal(value)
@@ -64,23 +69,25 @@ def number(value: object) -> Decimal:
 
 
 def optional_number(value: object) -> Decimal | None:
+    """Read a decimal that may be absent."""
     return None if value is None else number(value)
 
 
 def instant(text: str) -> datetime:
+    """Read an ISO time, in UTC unless it has an offset."""
     parsed = datetime.fromisoformat(text)
     return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
 
 
 def rows(data: object) -> list[Any]:
-    """An error object would otherwise read as a list of its keys, or as no rows."""
+    """Require a list. An error object would otherwise read as a list of its keys, or as no rows."""
     if not isinstance(data, list):
         raise TypeError("the reply is not a list")
     return data
 
 
 def candles(opens_and_closes: Iterable[tuple[int, object]], step: int) -> list[Point]:
-    """Candles are labelled with their start, but their closing price belongs to their end."""
+    """Turn candles into points. A candle is labelled with its start, but its closing price belongs to its end."""
     points = [Point(int(opened) + step, number(close)) for opened, close in opens_and_closes]
     if any(point.time % step for point in points):
         raise SourceFailure("sent candles of another length than was asked for")
