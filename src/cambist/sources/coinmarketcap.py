@@ -21,6 +21,14 @@ _INTERVALS = {DAY: "daily", HOUR: "hourly", 300: "5m"}
 _TICKER = re.compile(r"[0-9A-Za-z$@-]+")
 
 
+class _Refused(NotPublished):
+    """CoinMarketCap refused a value in the request. `words` are those of its explanation, which names the value."""
+
+    def __init__(self, explanation: str) -> None:
+        super().__init__(f"says: {explanation}")
+        self.words = frozenset(_TICKER.findall(explanation))
+
+
 class CoinMarketCap(CoinSource, Directory):
     """Coin prices, look-ups and rankings from CoinMarketCap."""
 
@@ -54,7 +62,7 @@ class CoinMarketCap(CoinSource, Directory):
             raise Throttled(f"has no credits left (code {code})", cooldown=reply.retry_after(DAY - time.time() % DAY))
         if code in ("400", "1006"):
             # An unknown id, or a day that the plan does not reach.
-            raise NotPublished(f"says: {message}")
+            raise _Refused(str(message))
         if code != "0" and reply.status == 200:
             raise SourceFailure(f"answered code {code}: {message}")
 
@@ -125,12 +133,11 @@ class CoinMarketCap(CoinSource, Directory):
         return {coin: cmc_id for coin in coins if (cmc_id := coin.cmc_id or self._found_ids.get(coin))}
 
     async def _map_known(self, http: Http, symbols: Sequence[str]) -> list[Any]:
-        """An unknown ticker fails the whole request, but the refusal names it, so the rest are asked for again."""
+        """Look tickers up. An unknown one fails the request, but is named, so the rest are asked for again."""
         try:
             return await self._map(http, symbols) if symbols else []
-        except NotPublished as refusal:
-            named = _TICKER.findall(str(refusal))
-            rest = [symbol for symbol in symbols if symbol not in named]
+        except _Refused as refusal:
+            rest = [symbol for symbol in symbols if symbol not in refusal.words]
             return await self._map_known(http, rest) if len(rest) < len(symbols) else []
 
     async def _map(self, http: Http, symbols: Sequence[str]) -> list[Any]:
