@@ -23,14 +23,10 @@ def serve(transport: str, **flags: Any) -> None:
     options = {name: value for name, value in flags.items() if value is not None}
     if options and transport == "stdio":
         raise click.UsageError(f"--{next(iter(options)).replace('_', '-')} needs --transport http or sse.")
-    # Importing the SDK makes many objects and no garbage, so collecting meanwhile only slows the start.
-    gc.disable()
-    try:
-        from cambist.server import create_server
+    from cambist.server import create_server
 
-        server = create_server()
-        gc.freeze()
-    finally:
-        gc.set_threshold(2000)  # Python's own: a server lives long, and its garbage may hold a large reply
-        gc.enable()
+    server = create_server()
+    # `__main__` made collections rare for the imports. A server lives long, and its garbage may hold a large reply.
+    gc.freeze()
+    gc.set_threshold(2000)
     server.run(transport, **options)

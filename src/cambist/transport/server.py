@@ -26,7 +26,7 @@ from cambist.transport import jsontext, logs, sdk
 from cambist.transport.failures import as_protocol_error, coded_cause, error_result, protocol_error
 from cambist.transport.sdk import CallNext, HandlerResult, RequestContext
 from cambist.transport.service import Service
-from cambist.transport.stdio import serve_stdio
+from cambist.transport.stdio.serve import serve_stdio
 from cambist.transport.subscriptions import Subscriptions
 from cambist.transport.tools import StrictTool, declared_output
 from cambist.transport.watch import Probe

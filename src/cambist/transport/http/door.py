@@ -1,7 +1,6 @@
 """Every request enters here: it is checked, and then routed."""
 
 from collections.abc import Callable
-from typing import Protocol
 
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from starlette.requests import ClientDisconnect
@@ -18,14 +17,10 @@ from cambist.transport.http.journal import note
 from cambist.transport.http.limits import RateLimit, parse_body, read_body
 from cambist.transport.http.metrics import CONTENT_TYPE, Metrics
 from cambist.transport.http.options import Options
-from cambist.transport.http.origins import check_host, check_origin, for_browsers
+from cambist.transport.http.origins import check_host, check_origin, with_cors
 from cambist.transport.http.refusals import Refusal
-
-
-class Endpoint(Protocol):
-    @property
-    def paths(self) -> tuple[str, ...]: ...
-    async def serve(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None: ...
+from cambist.transport.http.sse import Sse
+from cambist.transport.http.streamable import Streamable
 
 
 class Door:
@@ -33,7 +28,7 @@ class Door:
         self,
         options: Options,
         bearers: Bearers,
-        endpoint: Endpoint,
+        endpoint: Sse | Streamable,
         own_routes: Router,
         metrics: Metrics,
         readiness: Callable[[], Response],
@@ -46,7 +41,7 @@ class Door:
         self._probes = {"/healthz": lambda: JSONResponse({"status": "ok"}), "/readyz": readiness}
         self._rate = RateLimit(options.rate_limit)
         # Inside the CORS layer, so that a page can read why it was refused.
-        self._for_browsers = for_browsers(self._enter, options)
+        self._with_cors = with_cors(self._enter, options)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if probe := self._probes.get(scope["path"]):  # an orchestrator has no token, and uses any name
@@ -60,7 +55,7 @@ class Door:
         except Refusal as refusal:
             await self._refuse(refusal, scope, receive, send)
         else:
-            await (self._for_browsers if "origin" in headers else self._enter)(scope, receive, send)
+            await self._with_cors(scope, receive, send)
 
     async def _enter(self, scope: Scope, receive: Receive, send: Send) -> None:
         path = scope["path"]

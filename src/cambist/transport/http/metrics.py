@@ -5,14 +5,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from prometheus_client import (
-    CollectorRegistry,
-    Counter,
-    Histogram,
-    ProcessCollector,
-    generate_latest,
-    write_to_textfile,
-)
+import prometheus_client as prometheus
 from prometheus_client.metrics_core import Metric
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -26,40 +19,27 @@ class Metrics:
     """Workers leave their figures in `shared`, a file each. That of a dead one stays, so no total ever falls."""
 
     def __init__(self, shared: Path | None) -> None:
+        prometheus.disable_created_metrics()  # type: ignore[no-untyped-call]
         self._shared = shared
         self._name = f"{os.getpid()}-{time.time_ns()}.prom"
-        self.registry = registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
-        self.calls = Counter("cambist_calls", "MCP requests.", ("method", "tool", "outcome"), registry=registry)
-        self.seconds = Histogram(
-            "cambist_call_seconds",
-            "Time to answer an MCP request.",
-            ("method", "tool"),
-            buckets=_BUCKETS,
-            registry=registry,
+        self.registry = own = prometheus.CollectorRegistry()
+        prometheus.ProcessCollector(registry=own)
+        self.calls = prometheus.Counter("cambist_calls", "MCP requests.", ("method", "tool", "outcome"), registry=own)
+        self.seconds = prometheus.Histogram(
+            "cambist_call_seconds", "Time to answer an MCP request.", ("method", "tool"), buckets=_BUCKETS, registry=own
         )
-        self.refusals = Counter("cambist_refusals", "HTTP requests turned away.", ("reason",), registry=registry)
+        self.refusals = prometheus.Counter("cambist_refusals", "HTTP requests turned away.", ("reason",), registry=own)
 
     def share(self) -> None:
         if self._shared:
-            write_to_textfile(str(self._shared / self._name), _Families(self._own()))
+            prometheus.write_to_textfile(str(self._shared / self._name), self.registry)
 
     def text(self) -> bytes:
         self.share()
-        return generate_latest(_Families(_summed(self._shared) if self._shared else self._own()))
-
-    def _own(self) -> Iterable[Metric]:
-        for family in self.registry.collect():
-            family.samples = [sample for sample in family.samples if not sample.name.endswith("_created")]
-            yield family
-
-
-class _Families:
-    def __init__(self, families: Iterable[Metric]) -> None:
-        self._families = families
+        return prometheus.generate_latest(self)
 
     def collect(self) -> Iterable[Metric]:
-        return self._families
+        return _summed(self._shared) if self._shared else self.registry.collect()
 
 
 def _summed(folder: Path) -> Iterable[Metric]:

@@ -26,7 +26,7 @@ def check_origin(origin: str, options: Options) -> None:
         raise Refusal(403, "origin", f"not_allowed: {message}")
 
 
-def for_browsers(app: ASGIApp, options: Options) -> ASGIApp:
+def with_cors(app: ASGIApp, options: Options) -> ASGIApp:
     return CORSMiddleware(
         app,
         allow_origins=sorted(options.origins),

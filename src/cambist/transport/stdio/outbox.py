@@ -1,7 +1,7 @@
 """What the server owes its client, and the framing in which each answer is due."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -30,7 +30,7 @@ class Reply:
 class Outbox(ObjectSendStream[SessionMessage]):
     """The SDK's write stream, which also keeps count of the open requests."""
 
-    def __init__(self, writer: Writer, on_question: Callable[[RequestId], None]) -> None:
+    def __init__(self, writer: Writer, on_question: Callable[[RequestId], Awaitable[None]]) -> None:
         self.framing = Framing.LINES
         """The client's latest, for messages that answer no request."""
         self._writer = writer
@@ -83,7 +83,7 @@ class Outbox(ObjectSendStream[SessionMessage]):
             await self.settle(message.id, dump(message))
             return
         if isinstance(message, JSONRPCRequest):
-            self._on_question(message.id)
+            await self._on_question(message.id)
         related = getattr(item.metadata, "related_request_id", None)
         # The SDK's `Context` turns the id into a string, in which case the latest framing has to do.
         framing = self._open[related][0][0].framing if related in self._open else self.framing

@@ -16,7 +16,6 @@ from cambist.transport import sdk
 from cambist.transport.decoder import Decoder
 from cambist.transport.frames import BadFrame, Frame
 from cambist.transport.stdio import messages
-from cambist.transport.stdio.inbox import Inbox
 from cambist.transport.stdio.outbox import Outbox, Reply
 from cambist.transport.stdio.pipes import Reader, Writer
 
@@ -24,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 _STALL_SECONDS = 1.0
 _MAX_BATCH = 10_000
+_READ_AHEAD = 64  # messages
 _ALWAYS_EMPTY = frozenset({"shutdown", "exit", "notifications/initialized"})
 
 
@@ -37,14 +37,14 @@ class Session:
         self._reader = reader
         self._end_streams = end_streams
         self._outbox = Outbox(writer, self._note_question)
-        self._inbox = Inbox()
+        self._inbox, self._incoming = anyio.create_memory_object_stream[SessionMessage](_READ_AHEAD)
         self._questions: set[RequestId] = set()  # our requests, which the client has yet to answer
         self._shutdowns = 0
         self._input_over = False
 
     async def run(self, protocol: Server[Any], lifespan_state: object) -> None:
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(sdk.serve_streams, protocol, lifespan_state, self._inbox, self._outbox, self._answer)
+        async with self._incoming, anyio.create_task_group() as tasks:
+            tasks.start_soon(sdk.serve_streams, protocol, lifespan_state, self._incoming, self._outbox, self._answer)
             async with self._inbox:
                 async with aclosing(_frames(self._reader)) as frames:
                     async for frame in frames:
@@ -53,7 +53,7 @@ class Session:
                             break
                 self._input_over = True
                 for question in list(self._questions):
-                    self._note_question(question)
+                    await self._note_question(question)
                 await self._finish(lambda: self._outbox.open_requests == 0)
 
     async def _receive(self, frame: Frame | BadFrame) -> None:
@@ -92,8 +92,7 @@ class Session:
             return
         else:
             self._questions.discard(message.id)
-        self._inbox.put(SessionMessage(message, metadata))
-        await self._inbox.pace()
+        await self._inbox.send(SessionMessage(message, metadata))
 
     async def _answer(self, method: str) -> dict[str, Any] | None:
         if method not in _ALWAYS_EMPTY:
@@ -112,13 +111,13 @@ class Session:
             self._end_streams()
             await self._outbox.next_settled(seconds=0.1)
 
-    def _note_question(self, request_id: RequestId) -> None:
+    async def _note_question(self, request_id: RequestId) -> None:
         if not self._input_over:
             self._questions.add(request_id)
             return
         # No answer can come now, and a tool that waited for one would keep the process alive.
         answer = messages.failure(request_id, CONNECTION_CLOSED, "The client closed its end.")
-        self._inbox.put(SessionMessage(answer))
+        await self._inbox.send(SessionMessage(answer))
 
 
 async def _frames(reader: Reader) -> AsyncGenerator[Frame | BadFrame, None]:
