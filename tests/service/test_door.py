@@ -15,8 +15,8 @@ from cambist.cli.serve import serve
 from cambist.model.errors import InvalidArgument, NotAllowed
 from cambist.settings import load_settings
 from cambist.transport.http import limits
-from cambist.transport.http.options import read_options
-from cambist.transport.http.refusals import Refusal
+from cambist.transport.http.errors import HttpError
+from cambist.transport.http.settings import read_settings
 
 JWT = {
     "CAMBIST_JWT_ISSUER": "https://login.example.com",
@@ -78,7 +78,7 @@ def test_a_foreign_origin_is_refused_even_with_a_token(guarded, origin):
 def test_a_page_of_an_allowed_origin_can_ask_call_and_read_a_refusal(guarded, origin):
     asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization,mcp-name"}
     with Caller(guarded.url) as page:
-        preflight = page.http.options("/mcp", headers={"Origin": origin, **asking})
+        preflight = page.http.settings("/mcp", headers={"Origin": origin, **asking})
         replies = [preflight, page.convert({"Origin": origin}), page.convert({"Origin": origin, **bearer(BOB)})]
     assert [reply.status_code for reply in replies] == [200, 401, 200]
     assert {reply.headers["Access-Control-Allow-Origin"] for reply in replies} == {origin}
@@ -152,7 +152,7 @@ def test_a_caller_who_waits_as_told_is_served(monkeypatch):
     for _ in range(3):
         limit.take("alice", 6)
         now += 4
-        with pytest.raises(Refusal) as refused:
+        with pytest.raises(HttpError) as refused:
             limit.take("alice")
         assert refused.value.response.headers["Retry-After"] == "6"
         now += 6
@@ -176,8 +176,8 @@ def test_another_address_needs_authentication():
     ("settings", "flags"), [({"CAMBIST_TOKENS": ALICE}, {}), (JWT, {}), ({}, {"no_auth": True})], ids=range(3)
 )
 def test_a_shared_server_has_a_rate_limit_and_a_private_one_has_none(settings, flags):
-    assert read_options(settings, "http", host="0.0.0.0", **flags).rate_limit == 1200
-    assert read_options({}, "http").rate_limit == 0
+    assert read_settings(settings, "http", host="0.0.0.0", **flags).rate_limit == 1200
+    assert read_settings({}, "http").rate_limit == 0
 
 
 @pytest.mark.parametrize(
@@ -185,7 +185,7 @@ def test_a_shared_server_has_a_rate_limit_and_a_private_one_has_none(settings, f
 )
 def test_loopback_behind_a_public_name_needs_authentication_too(settings):
     with pytest.raises(NotAllowed, match="CAMBIST_TOKENS"):
-        read_options(settings, "http")
+        read_settings(settings, "http")
 
 
 @pytest.mark.parametrize(
@@ -208,25 +208,25 @@ def test_loopback_behind_a_public_name_needs_authentication_too(settings):
 )
 def test_a_bad_setting_is_named(variable, value):
     with pytest.raises(InvalidArgument, match=variable):
-        read_options(JWT | {variable: value}, "http")
+        read_settings(JWT | {variable: value}, "http")
 
 
 def test_a_bad_setting_gets_advice_and_a_secret_is_not_repeated():
     with pytest.raises(InvalidArgument, match=r"CAMBIST_TRUSTED_PROXIES has 'nginx'\. List addresses"):
-        read_options({"CAMBIST_TRUSTED_PROXIES": "10.0.0.0/8, nginx"}, "http")
+        read_settings({"CAMBIST_TRUSTED_PROXIES": "10.0.0.0/8, nginx"}, "http")
     with pytest.raises(InvalidArgument, match="openssl") as refused:
-        read_options({"CAMBIST_TOKENS": f"{ALICE} {BOB}"}, "http")
+        read_settings({"CAMBIST_TOKENS": f"{ALICE} {BOB}"}, "http")
     assert ALICE not in str(refused.value)
 
 
 def test_no_variable_stands_for_a_flag():
-    options = read_options({"CAMBIST_NO_AUTH": "1", "no_auth": "1", "host": "0.0.0.0"}, "http")
+    options = read_settings({"CAMBIST_NO_AUTH": "1", "no_auth": "1", "host": "0.0.0.0"}, "http")
     assert (options.no_auth, options.host) == (False, "127.0.0.1")
 
 
 def test_the_deployment_page_names_every_setting_flag_and_metric(guarded):
     root = Path(__file__).parents[2]
-    read = set(re.findall(r'"(CAMBIST_\w*[A-Z])"', (root / "src/cambist/transport/http/options.py").read_text()))
+    read = set(re.findall(r'"(CAMBIST_\w*[A-Z])"', (root / "src/cambist/transport/http/settings.py").read_text()))
     assert load_settings(dict.fromkeys(read, "x")).service.keys() == read
     metrics = re.findall(r"# TYPE (cambist_\w+)", guarded.http.get("/metrics").text)
     page = (root / "docs/deployment.md").read_text(encoding="utf-8")
@@ -236,9 +236,9 @@ def test_the_deployment_page_names_every_setting_flag_and_metric(guarded):
 
 def test_flags_that_contradict_are_refused():
     with pytest.raises(InvalidArgument, match="--no-auth"):
-        read_options({"CAMBIST_TOKENS": ALICE}, "http", no_auth=True)
+        read_settings({"CAMBIST_TOKENS": ALICE}, "http", no_auth=True)
     with pytest.raises(InvalidArgument, match="--workers"):
-        read_options({}, "sse", workers=2)
+        read_settings({}, "sse", workers=2)
 
 
 def test_tokens_may_come_from_the_config_file_and_a_short_one_earns_a_warning(home):

@@ -16,9 +16,9 @@ from transport.peer import text_of, tool_call
 
 from cambist.model.errors import InvalidArgument
 from cambist.transport.http import keys
-from cambist.transport.http.bearers import Bearers
-from cambist.transport.http.options import read_options
-from cambist.transport.http.refusals import Refusal
+from cambist.transport.http.auth import Authenticator
+from cambist.transport.http.errors import HttpError
+from cambist.transport.http.settings import read_settings
 
 ISSUER, PUBLIC = "https://login.example.com", "https://rates.example.com/mcp"
 KEYS = {
@@ -144,36 +144,36 @@ def test_a_host_without_a_token_is_shown_where_to_sign_in(service):
         assert (metadata["resource"], metadata["authorization_servers"]) == (PUBLIC, [ISSUER])
 
 
-async def status(bearers, text):
+async def status(authenticator, text):
     try:
-        await bearers.admit(f"Bearer {text}")
-    except Refusal as refusal:
+        await authenticator.authenticate(f"Bearer {text}")
+    except HttpError as refusal:
         return refusal.response.status_code
     return 200
 
 
 @pytest.mark.anyio
 async def test_keys_follow_the_issuer_and_outlast_its_outage(monkeypatch):
-    monkeypatch.setattr(keys, "_ASK_EVERY", -1)
+    monkeypatch.setattr(keys, "_MIN_RELOAD_SECONDS", -1)
     with Issuer() as issuer:
-        bearers = Bearers(read_options(settings(issuer.url), "http"))
+        authenticator = Authenticator(read_settings(settings(issuer.url), "http"))
         issuer.published = ""
-        assert await status(bearers, token("RS256")) == 503
+        assert await status(authenticator, token("RS256")) == 503
         issuer.published = key_set("RS256")
-        assert await status(bearers, token("RS256")) == 200
+        assert await status(authenticator, token("RS256")) == 200
         issuer.published = key_set("ES256")
-        assert [await status(bearers, token(name)) for name in ("ES256", "RS256")] == [200, 401]
+        assert [await status(authenticator, token(name)) for name in ("ES256", "RS256")] == [200, 401]
         issuer.published = ""
-        assert [await status(bearers, token(name)) for name in ("RS256", "ES256")] == [401, 200]
+        assert [await status(authenticator, token(name)) for name in ("RS256", "ES256")] == [401, 200]
 
 
 @pytest.mark.anyio
 async def test_unknown_key_ids_do_not_flood_the_issuer(monkeypatch):
-    monkeypatch.setattr(keys, "_ASK_EVERY", 3600)
+    monkeypatch.setattr(keys, "_MIN_RELOAD_SECONDS", 3600)
     with Issuer() as issuer:
         issuer.published = key_set("RS256")
-        bearers = Bearers(read_options(settings(issuer.url), "http"))
-        assert {await status(bearers, token("ES256")) for _ in range(10)} == {401}
+        authenticator = Authenticator(read_settings(settings(issuer.url), "http"))
+        assert {await status(authenticator, token("ES256")) for _ in range(10)} == {401}
         assert issuer.asked == 1
 
 
@@ -181,10 +181,10 @@ async def test_unknown_key_ids_do_not_flood_the_issuer(monkeypatch):
 async def test_keys_may_be_a_file_but_never_a_shared_secret(tmp_path):
     file = tmp_path / "keys.json"
     file.write_text(key_set("EdDSA"))
-    options = read_options(settings(file) | {"CAMBIST_JWT_AUDIENCE": "api://rates"}, "http")
-    bearers = Bearers(options)
-    assert [await status(bearers, token("EdDSA", aud=aud)) for aud in ("api://rates", PUBLIC)] == [200, 401]
+    options = read_settings(settings(file) | {"CAMBIST_JWT_AUDIENCE": "api://rates"}, "http")
+    authenticator = Authenticator(options)
+    assert [await status(authenticator, token("EdDSA", aud=aud)) for aud in ("api://rates", PUBLIC)] == [200, 401]
 
     file.write_text('{"keys": [{"kty": "oct", "k": "c2VjcmV0"}]}')
     with pytest.raises(InvalidArgument, match="no public key"):
-        Bearers(options)
+        Authenticator(options)

@@ -12,7 +12,7 @@ from cambist.model.history import History
 from cambist.transport.server import ToolServer
 
 _URI = "ui://cambist/chart.html"
-_MOST_POINTS = 800
+_MAX_POINTS = 800
 
 # Older hosts know only the flat key.
 TOOL_META = {"ui": {"resourceUri": _URI}, "ui/resourceUri": _URI}
@@ -30,8 +30,7 @@ def for_app(history: History, ctx: Context[Any, Any]) -> dict[str, Any] | None:
     if ctx.protocol_version is None or not client_supports_apps(ctx):
         return None
     points = [
-        {"date": format_time(point.date), "rate": format_decimal(point.rate)}
-        for point in thinned(history, _MOST_POINTS)
+        {"date": format_time(point.date), "rate": format_decimal(point.rate)} for point in thinned(history, _MAX_POINTS)
     ]
     gaps = [{"first": format_time(gap.first), "last": format_time(gap.last)} for gap in history.gaps]
     return {"cambist/line": {"points": points, "gaps": gaps}}

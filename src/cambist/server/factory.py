@@ -52,4 +52,4 @@ class _CambistServer(ToolServer):
         from cambist.server.health import CambistHealth
 
         settings = self._cambists[0].settings.service
-        return replace(super()._service(), settings=settings, vitals=CambistHealth(self._cambists))
+        return replace(super()._service(), settings=settings, health=CambistHealth(self._cambists))

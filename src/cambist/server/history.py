@@ -12,12 +12,12 @@ from cambist.charts.png import HOW_TO_INSTALL, can_draw, png
 from cambist.model.formatting import json_schema
 from cambist.model.history import History
 from cambist.model.legs import Notice
-from cambist.server.abridge import abridged
 from cambist.server.chart_app import TOOL_META, add_chart_app, for_app
 from cambist.server.conventions import ASKS_SOURCES, Base, Quote, Source, progress_of
 from cambist.server.history_pages import CSV, add_history_pages
-from cambist.transport.blocking import run_blocking
+from cambist.server.truncate import truncated_result
 from cambist.transport.server import ToolServer
+from cambist.transport.threads import run_blocking
 
 _FIRST_WITH_LINKS = "2025-06-18"
 
@@ -45,7 +45,7 @@ def add_history(server: ToolServer, cambist: Cambist) -> None:
             extras.append(ImageContent(type="image", data=b64encode(picture).decode(), mime_type="image/png"))
         elif chart:
             history = replace(history, warnings=(*history.warnings, Notice("no_chart", HOW_TO_INSTALL)))
-        result, is_whole = abridged(history, has_picture=bool(extras))
+        result, is_whole = truncated_result(history, has_picture=bool(extras))
         if not is_whole and (ctx.protocol_version or "") >= _FIRST_WITH_LINKS:
             name = f"{history.base}/{history.quote} from {history.start} to {history.end}"
             extras.append(ResourceLink(type="resource_link", uri=history.link, name=name, mime_type=CSV))

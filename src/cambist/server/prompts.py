@@ -10,7 +10,7 @@ from cambist.catalog.currencies import CURRENT
 from cambist.transport.server import ToolServer
 
 _ASSET_ARGUMENTS = ("base", "quote", "symbol")
-_MOST_COMPLETIONS = 100
+_MAX_COMPLETIONS = 100
 _COMMON = ("USD", "EUR", "CNY", "TWD", "HKD", "JPY", "GBP", "BTC", "ETH", "USDT")
 
 
@@ -59,7 +59,7 @@ def add_prompts(server: ToolServer) -> None:
         if argument.name not in _ASSET_ARGUMENTS:
             return None
         codes = _codes_for(argument.value)
-        return Completion(values=codes[:_MOST_COMPLETIONS], total=len(codes), has_more=len(codes) > _MOST_COMPLETIONS)
+        return Completion(values=codes[:_MAX_COMPLETIONS], total=len(codes), has_more=len(codes) > _MAX_COMPLETIONS)
 
 
 def _codes_for(typed: str) -> list[str]:

@@ -16,17 +16,17 @@ def caller_of(context: Context[Any, Any]) -> str | None:
         request = context.request_context.request
     except ValueError:  # a direct call, outside any request
         return None
-    return sender_of(request)
+    return caller_of_request(request)
 
 
-def sender_of(request: object) -> str | None:
+def caller_of_request(request: object) -> str | None:
     if request is None:
         return None
     user = getattr(request, "scope", {}).get("user")
-    return bearer_of(user.access_token) if isinstance(user, AuthenticatedUser) else ANONYMOUS
+    return token_owner(user.access_token) if isinstance(user, AuthenticatedUser) else ANONYMOUS
 
 
-def bearer_of(token: AccessToken) -> str:
+def token_owner(token: AccessToken) -> str:
     """A token's subject outlives its renewal. A token that has none stands for itself."""
     if token.subject:
         # An issuer's address has no fragment, so no two pairs read the same.

@@ -29,7 +29,7 @@ from mcp.shared.message import SessionMessage
 from mcp_types import PROTOCOL_VERSION_META_KEY, LoggingLevel
 from pydantic.fields import FieldInfo
 
-from cambist.transport.blocking import run_blocking
+from cambist.transport.threads import run_blocking
 
 RequestContext = ServerRequestContext[Any, Any]
 RegisteredTool = Tool

@@ -58,7 +58,7 @@ class ToolServer(MCPServer[Any]):
             self._sdk.protocol.add_request_handler(
                 "subscriptions/listen", SubscriptionsListenRequestParams, self._subscribers.listen
             )
-        sdk.add_middleware(self._sdk.protocol, self._mediate)
+        sdk.add_middleware(self._sdk.protocol, self._middleware)
 
     def add_tool(self, fn: Callable[..., Any], *args: Any, **options: Any) -> None:
         if declared_output(fn):
@@ -90,11 +90,11 @@ class ToolServer(MCPServer[Any]):
                 f"run() takes host, port, workers and no_auth, not {unknown[0]}. "
                 "For the SDK's own options, serve streamable_http_app() or sse_app() yourself."
             )
-        from cambist.transport.http.options import read_options
         from cambist.transport.http.serve import serve_http
+        from cambist.transport.http.settings import read_settings
 
         service = self._service()
-        checked = read_options(service.settings, "sse" if transport == "sse" else "http", **options)
+        checked = read_settings(service.settings, "sse" if transport == "sse" else "http", **options)
         return serve_http(service, checked, json_logs=self._configures_logging)
 
     async def run_stdio_async(self) -> None:
@@ -153,13 +153,13 @@ class ToolServer(MCPServer[Any]):
             strict = self._strict_tools[name] = StrictTool(registered)
         return strict
 
-    async def _mediate(self, ctx: RequestContext, call_next: CallNext) -> HandlerResult:
+    async def _middleware(self, ctx: RequestContext, call_next: CallNext) -> HandlerResult:
         logs.apply_level(ctx)
         if ctx.method == "tools/call":
             return await logs.report_call(_with_decoded_arguments(ctx), call_next)
         result = await call_next(ctx)
         if ctx.method == "server/discover" and isinstance(result, dict):
-            _withdraw_unsent(result["capabilities"], subscribable=bool(self._subscribers.watches))
+            _drop_unsupported(result["capabilities"], subscribable=bool(self._subscribers.watches))
         return result
 
 
@@ -185,7 +185,7 @@ def _with_decoded_arguments(context: RequestContext) -> RequestContext:
     return replace(context, params={**params, "arguments": arguments})
 
 
-def _withdraw_unsent(capabilities: dict[str, Any], *, subscribable: bool) -> None:
+def _drop_unsupported(capabilities: dict[str, Any], *, subscribable: bool) -> None:
     """The SDK promises every kind of change notification as soon as `subscriptions/listen` is served."""
     for kind in ("tools", "prompts", "resources"):
         if kind in capabilities:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from prometheus_client.metrics_core import Metric
 
 
-class Vitals(Protocol):
+class Health(Protocol):
     """The state of whatever the tools depend on."""
 
     async def check(self) -> Mapping[str, bool]:
@@ -27,4 +27,4 @@ class Service:
     end_streams: Callable[[], None]
     routes: Sequence[BaseRoute]
     settings: Mapping[str, str]
-    vitals: Vitals | None = None
+    health: Health | None = None

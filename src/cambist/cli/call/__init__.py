@@ -51,19 +51,19 @@ def call(
     from cambist.cli.call.arguments import split_pairs, typed
     from cambist.cli.call.client import Client
     from cambist.cli.call.connect import connect
-    from cambist.cli.call.link import Broken, Trace
+    from cambist.cli.call.connection import CallFailed, Trace
 
     if tool and "=" in tool:
         raise click.UsageError(f"Name the tool before {tool}. `cambist call` alone lists the tools.")
     given = split_pairs(arguments)
-    link = connect(server, Framing(framing), headers, Trace(enabled=trace))
+    connection = connect(server, Framing(framing), headers, Trace(enabled=trace))
     failed, log_at_start = False, ""
     try:
-        with closing(link):
-            client = Client(link, timeout)
-            client.shake_hands(revision)
+        with closing(connection):
+            client = Client(connection, timeout)
+            client.handshake(revision)
             tools = client.list_tools()
-            log_at_start = link.stderr
+            log_at_start = connection.stderr
             if tool is None:
                 output.show_tools(tools, as_json=as_json)
             else:
@@ -71,10 +71,10 @@ def call(
                 result = client.call_tool(tool, typed(given, schema))
                 output.show_result(result, as_json=as_json)
                 failed = bool(result.get("isError"))
-    except Broken as problem:
-        link.faults.append(str(problem))
-    if link.faults or failed:
+    except CallFailed as problem:
+        connection.faults.append(str(problem))
+    if connection.faults or failed:
         # After a tool's own error, the log is of use only if the call added to it, as a crash does.
-        is_log_useful = link.faults or link.stderr != log_at_start
-        output.show_faults(link.faults, link.stderr if is_log_useful else "")
+        is_log_useful = connection.faults or connection.stderr != log_at_start
+        output.show_faults(connection.faults, connection.stderr if is_log_useful else "")
         raise SystemExit(1)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any
 
-from cambist.cli.call.link import Broken, Link, Message, encode, excerpt, printable
+from cambist.cli.call.connection import CallFailed, Connection, Message, encode, excerpt, printable
 
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 
@@ -19,7 +19,7 @@ _HANDSHAKE_SECONDS = 30.0
 _CALL_SECONDS = 60.0
 
 
-class Refused(Broken):
+class RpcError(CallFailed):
     """The server answered with a JSON-RPC error."""
 
     def __init__(self, method: str, error: Any) -> None:
@@ -29,13 +29,13 @@ class Refused(Broken):
 
 
 class Client:
-    def __init__(self, link: Link, timeout: float | None) -> None:
-        self._link = link
+    def __init__(self, connection: Connection, timeout: float | None) -> None:
+        self._connection = connection
         self._timeout = timeout
         self._ids = itertools.count(1)
         self._envelope: Message = {}
 
-    def shake_hands(self, revision: str | None) -> None:
+    def handshake(self, revision: str | None) -> None:
         """Unless a revision is named, try `initialize` first: older servers may not survive anything else."""
         identity = {"name": "cambist-call", "version": version("cambist")}
         if revision != _STATELESS:
@@ -46,12 +46,12 @@ class Client:
             }
             try:
                 self._request("initialize", offer, _HANDSHAKE_SECONDS)
-            except Refused as refusal:
-                if revision or refusal.code not in (_METHOD_NOT_FOUND, _UNSUPPORTED_VERSION):
+            except RpcError as error:
+                if revision or error.code not in (_METHOD_NOT_FOUND, _UNSUPPORTED_VERSION):
                     raise
             else:
                 with self._within(_HANDSHAKE_SECONDS, "notifications/initialized") as deadline:
-                    self._link.send({"jsonrpc": "2.0", "method": "notifications/initialized"}, deadline)
+                    self._connection.send({"jsonrpc": "2.0", "method": "notifications/initialized"}, deadline)
                 return
         self._envelope = {
             "_meta": {
@@ -69,18 +69,18 @@ class Client:
             page = self._request("tools/list", {"cursor": cursors[-1]} if cursors else {}, _CALL_SECONDS)
             listed = page.get("tools")
             if not isinstance(listed, list) or not all(isinstance(tool, dict) for tool in listed):
-                raise Broken(f"The answer to tools/list has no list of tools: {excerpt(encode(page))}")
+                raise CallFailed(f"The answer to tools/list has no list of tools: {excerpt(encode(page))}")
             tools += listed
             if not (cursor := page.get("nextCursor")):
                 return tools
             if cursor in cursors:
-                raise Broken(f"The pages of tools/list never end: the cursor {cursor!r} came twice.")
+                raise CallFailed(f"The pages of tools/list never end: the cursor {cursor!r} came twice.")
             cursors.append(cursor)
 
     def call_tool(self, name: str, arguments: Message) -> Message:
         result = self._request("tools/call", {"name": name, "arguments": arguments}, _CALL_SECONDS)
         if result.get("resultType") == "input_required":
-            raise Broken(f"{name} asks the user for more input, which this client cannot give. Use a host.")
+            raise CallFailed(f"{name} asks the user for more input, which this client cannot give. Use a host.")
         return result
 
     @contextmanager
@@ -89,18 +89,18 @@ class Client:
         try:
             yield time.monotonic() + wait
         except TimeoutError as advice:
-            raise Broken(f"The server stayed silent: no answer to {method} in {wait:g} s. {advice}") from None
+            raise CallFailed(f"The server stayed silent: no answer to {method} in {wait:g} s. {advice}") from None
 
     def _request(self, method: str, params: Message, usual_wait: float) -> Message:
         request_id = next(self._ids)
         request = {"jsonrpc": "2.0", "id": request_id, "method": method, "params": params | self._envelope}
         with self._within(usual_wait, method) as deadline:
-            self._link.send(request, deadline)
+            self._connection.send(request, deadline)
             answer = self._next_answer(deadline)
         if answer.get("error") is not None:  # of any id, since an unreadable request is refused under none
-            raise Refused(method, answer["error"])
+            raise RpcError(method, answer["error"])
         if answer.get("id") != request_id or not isinstance(answer.get("result"), dict):
-            raise Broken(
+            raise CallFailed(
                 f"The answer to {method} must have the id {request_id} and an object as its result."
                 f"\n  It wrote: {excerpt(encode(answer))}"
             )
@@ -108,9 +108,9 @@ class Client:
         return result
 
     def _next_answer(self, deadline: float) -> Message:
-        while "method" in (message := self._link.receive(deadline)):
+        while "method" in (message := self._connection.receive(deadline)):
             if "id" in message:
                 unknown = {"error": {"code": _METHOD_NOT_FOUND, "message": "Method not found"}}
                 reply = {"result": {}} if message["method"] == "ping" else unknown
-                self._link.send({"jsonrpc": "2.0", "id": message["id"], **reply}, deadline)
+                self._connection.send({"jsonrpc": "2.0", "id": message["id"], **reply}, deadline)
         return message

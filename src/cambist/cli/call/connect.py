@@ -1,4 +1,4 @@
-"""From `--server` to a link."""
+"""From `--server` to a connection."""
 
 import os
 import shlex
@@ -7,24 +7,24 @@ import sys
 
 import click
 
-from cambist.cli.call.link import Link, Trace
-from cambist.cli.call.process import ProcessLink
+from cambist.cli.call.connection import Connection, Trace
+from cambist.cli.call.process import StdioConnection
 from cambist.transport.frames import Framing
 
 
-def connect(server: str | None, framing: Framing, headers: tuple[str, ...], trace: Trace) -> Link:
+def connect(server: str | None, framing: Framing, headers: tuple[str, ...], trace: Trace) -> Connection:
     if server and server.lower().startswith(("http://", "https://")):
         if framing is not Framing.LINES:
             raise click.UsageError("--framing is for stdio. Leave it out with a URL.")
-        from cambist.cli.call.http import HttpLink
+        from cambist.cli.call.http import HttpConnection
 
-        return HttpLink(server, dict(map(_header, headers)), trace)
+        return HttpConnection(server, dict(map(_header, headers)), trace)
     if headers:
         raise click.UsageError("--header is for a URL. A spawned server gets your environment instead.")
     # With -P, a file in the current folder cannot stand in for a module.
     command = [sys.executable, "-P", "-m", "cambist", "serve"] if server is None else _split(server)
     try:
-        return ProcessLink(command, framing, trace)
+        return StdioConnection(command, framing, trace)
     except OSError as error:
         raise click.ClickException(
             f"Could not start {command[0]!r}: {error.strerror}. "

@@ -8,11 +8,11 @@ from contextlib import ExitStack, contextmanager, suppress
 import httpx2
 
 from cambist.cli.call.client import VERSION_KEY
-from cambist.cli.call.link import Broken, Message, Trace, encode, excerpt, is_message
+from cambist.cli.call.connection import CallFailed, Message, Trace, encode, excerpt, is_message
 from cambist.transport import jsontext
 
 
-class HttpLink:
+class HttpConnection:
     stderr = ""
 
     def __init__(self, url: str, headers: dict[str, str], trace: Trace) -> None:
@@ -45,13 +45,13 @@ class HttpLink:
         with self._explained():
             body = next(self._bodies, None)
         if body is None:
-            raise Broken(f"The server ended its reply ({self._status}) before it answered.")
+            raise CallFailed(f"The server ended its reply ({self._status}) before it answered.")
         self._trace("<--", body)
         message = None
         with suppress(ValueError):
             message = jsontext.parse(body)
         if not isinstance(message, dict) or not is_message(message):
-            raise Broken(
+            raise CallFailed(
                 f"The server replied {self._status}, but not in JSON-RPC. Check that the URL is a Streamable "
                 f"HTTP endpoint, often /mcp, and whether it needs a --header.\n  It wrote: {excerpt(body)}"
             )
@@ -74,7 +74,7 @@ class HttpLink:
         except httpx2.ReadTimeout:
             raise TimeoutError("Allow it longer with --timeout.") from None
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            raise Broken(f"The connection failed: {error}. Check the URL, and that the server is up.") from None
+            raise CallFailed(f"The connection failed: {error}. Check the URL, and that the server is up.") from None
 
 
 def _bodies(response: httpx2.Response) -> Iterator[bytes]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from cambist.cli.call.link import Message, printable
+from cambist.cli.call.connection import Message, printable
 from cambist.transport.schema import for_input, inlined
 
 

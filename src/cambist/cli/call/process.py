@@ -10,18 +10,18 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO
 
-from cambist.cli.call.link import Broken, Message, Trace, encode, excerpt, is_message
+from cambist.cli.call.connection import CallFailed, Message, Trace, encode, excerpt, is_message
 from cambist.transport.decoder import Decoder
 from cambist.transport.frames import BadFrame, Frame, Framing
 
 _STALL_SECONDS = 1.0
-_PATIENCE_AFTER_FAULT = 3.0  # the fault has probably swallowed the answer
+_WAIT_AFTER_FAULT = 3.0  # the fault has probably swallowed the answer
 _EXIT_SECONDS = 2.0
 _MAX_FAULTS = 5
 _STDERR_LINES = 40
 
 
-class ProcessLink:
+class StdioConnection:
     def __init__(self, command: list[str], framing: Framing, trace: Trace) -> None:
         self.faults: list[str] = []
         self._framing = framing
@@ -32,7 +32,7 @@ class ProcessLink:
         self._stderr: deque[bytes] = deque(maxlen=_STDERR_LINES)
         self._ended = False
         self._heard = False
-        self._give_up = float("inf")
+        self._fault_deadline = float("inf")
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
         assert self._process.stdin is not None
@@ -50,18 +50,18 @@ class ProcessLink:
     def send(self, message: Message, deadline: float) -> None:
         data = self._framing.wrap(encode(message))
         self._trace("-->", data.removesuffix(b"\n"))
-        self._give_up = float("inf")
+        self._fault_deadline = float("inf")
         self._writes.submit(self._write, data)  # a broken pipe shows as the server's death, with more detail
 
     def receive(self, deadline: float) -> Message:
         while not self._messages:
             if self._ended:
-                raise Broken(self._death())
-            if time.monotonic() >= self._give_up:
-                raise Broken("No answer followed.")
+                raise CallFailed(self._exit_reason())
+            if time.monotonic() >= self._fault_deadline:
+                raise CallFailed("No answer followed.")
             if time.monotonic() >= deadline:
-                raise TimeoutError(self._silence())
-            self._read(min(deadline, self._give_up))
+                raise TimeoutError(self._timeout_advice())
+            self._read(min(deadline, self._fault_deadline))
         return self._messages.popleft()
 
     def close(self) -> None:
@@ -96,11 +96,11 @@ class ProcessLink:
             self._heard = True
             self._messages.append(frame.value)
         if fault := _fault(frame, self._framing):
-            self._give_up = min(self._give_up, time.monotonic() + _PATIENCE_AFTER_FAULT)
+            self._fault_deadline = min(self._fault_deadline, time.monotonic() + _WAIT_AFTER_FAULT)
             if len(self.faults) < _MAX_FAULTS:
                 self.faults.append(f"{fault}\n  It wrote: {excerpt(frame.raw)}")
 
-    def _death(self) -> str:
+    def _exit_reason(self) -> str:
         self._wait(_EXIT_SECONDS)
         code = self._process.returncode
         if code is None:
@@ -108,7 +108,7 @@ class ProcessLink:
         how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
         return f"The server {how} before it answered."
 
-    def _silence(self) -> str:
+    def _timeout_advice(self) -> str:
         if lacking := self._decoder.waiting_for:
             return f"Still waiting for {lacking}.\n  It wrote: {excerpt(self._decoder.unfinished)}"
         if self._heard:
@@ -137,7 +137,7 @@ class ProcessLink:
                 self._trace("err", line.rstrip(b"\r\n"))
 
 
-def _fault(frame: Frame | BadFrame, spoken: Framing) -> str | None:
+def _fault(frame: Frame | BadFrame, sent_as: Framing) -> str | None:
     """What a host would trip over in this frame."""
     if isinstance(frame, BadFrame) and frame.too_large:
         return f"The server wrote a message that is too large. {frame.reason}"
@@ -148,7 +148,7 @@ def _fault(frame: Frame | BadFrame, spoken: Framing) -> str | None:
     if frame.flaw:
         verb = "miscounted a length" if frame.framing is Framing.CONTENT_LENGTH else "left a line open"
         return f"The server {verb}. {frame.flaw}"
-    if frame.framing is Framing.CONTENT_LENGTH and spoken is Framing.LINES:
+    if frame.framing is Framing.CONTENT_LENGTH and sent_as is Framing.LINES:
         return "The server answered a line with a Content-Length frame. Hosts read one JSON message a line."
     if frame.framing is Framing.LINES and b"\n" in frame.raw.strip():
         return "The server spread a message over several lines. Hosts read one JSON message a line."

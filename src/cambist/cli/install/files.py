@@ -26,7 +26,7 @@ def replace(path: Path, before: str | None, after: str) -> Path | None:
         raise PermissionError(errno.EACCES, "it is read-only")
     target.parent.mkdir(parents=True, exist_ok=True)
     descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")  # mode 0600
-    draft = Path(name)
+    temporary = Path(name)
     try:
         with os.fdopen(descriptor, "wb") as file:
             file.write(after.encode())
@@ -36,12 +36,12 @@ def replace(path: Path, before: str | None, after: str) -> Path | None:
             raise ValueError("another program changed it meanwhile")
         backup = None
         if before is not None:
-            _copy_access(target, draft)
+            _copy_access(target, temporary)
             backup = _back_up(path, before)
-        draft.replace(target)
+        temporary.replace(target)
         return backup
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 def _copy_access(source: Path, copy: Path) -> None:

@@ -13,33 +13,39 @@ from starlette.routing import Router
 from starlette.types import Message, Receive, Scope, Send
 
 from cambist.transport import sdk
-from cambist.transport.http.bearers import Bearers
-from cambist.transport.http.calls import Calls
-from cambist.transport.http.door import Door
+from cambist.transport.http.auth import Authenticator
+from cambist.transport.http.guard import Guard
 from cambist.transport.http.metrics import Metrics
-from cambist.transport.http.options import Options
-from cambist.transport.http.sse import Sse
-from cambist.transport.http.streamable import Streamable
+from cambist.transport.http.recorder import CallRecorder
+from cambist.transport.http.settings import HttpSettings
+from cambist.transport.http.sse import SseEndpoint
+from cambist.transport.http.streamable import StreamableEndpoint
 from cambist.transport.service import Service
 
 logger = logging.getLogger(__name__)
 
-_PULSE_SECONDS = 1
+_REFRESH_SECONDS = 1
 
 
 class App:
-    def __init__(self, service: Service, options: Options, bearers: Bearers, shared: Path | None) -> None:
+    def __init__(
+        self, service: Service, settings: HttpSettings, authenticator: Authenticator, shared: Path | None
+    ) -> None:
         self._service = service
         self._metrics = Metrics(shared)
-        if service.vitals:
-            self._metrics.registry.register(service.vitals)
-        self._calls = Calls(service.protocol, service.has_tool, self._metrics)
+        if service.health:
+            self._metrics.registry.register(service.health)
+        self._recorder = CallRecorder(service.protocol, service.has_tool, self._metrics)
         self._protocol = copy.copy(service.protocol)
-        sdk.add_middleware(self._protocol, self._calls)
-        self._endpoint = (Sse if options.transport == "sse" else Streamable)(self._protocol, options.max_body)
-        self._door = Door(options, bearers, self._endpoint, Router(service.routes), self._metrics, self._readiness)
+        sdk.add_middleware(self._protocol, self._recorder)
+        self._endpoint = (SseEndpoint if settings.transport == "sse" else StreamableEndpoint)(
+            self._protocol, settings.max_body
+        )
+        self._guard = Guard(
+            settings, authenticator, self._endpoint, Router(service.routes), self._metrics, self._readiness
+        )
         self._working: Mapping[str, bool] = {}
-        self._posts = 0
+        self._open_posts = 0
         self.is_stopping = False
 
     @asynccontextmanager
@@ -50,8 +56,8 @@ class App:
         async with self._service.protocol.lifespan(self._service.protocol) as state:
             # The SDK would enter the lifespan for each manager and each SSE client, and close what all of them share.
             self._protocol.lifespan = lambda _: nullcontext(state)
-            async with self._endpoint.running(), asyncio.TaskGroup() as chores:
-                tasks = [chores.create_task(self._check_vitals()), chores.create_task(self._share_metrics())]
+            async with self._endpoint.running(), asyncio.TaskGroup() as background:
+                tasks = [background.create_task(self._check_health()), background.create_task(self._share_metrics())]
                 yield
                 for task in tasks:
                     task.cancel()
@@ -60,7 +66,7 @@ class App:
         is_post = scope["method"] == "POST"
         unfinished = False
 
-        async def send_on(event: Message) -> None:
+        async def send_tracked(event: Message) -> None:
             nonlocal unfinished
             unfinished = event.get("more_body", event["type"] == "http.response.start")
             if self.is_stopping and event["type"] == "http.response.start":
@@ -68,17 +74,17 @@ class App:
                 event["headers"] = [*others, (b"connection", b"close")]
             await send(event)
 
-        self._posts += is_post
+        self._open_posts += is_post
         try:
-            await self._door(scope, receive, send_on)
+            await self._guard(scope, receive, send_tracked)
         finally:
-            self._posts -= is_post
+            self._open_posts -= is_post
         if unfinished and self.is_stopping:  # a stream that was ended, which must not look like a lost connection
             await send({"type": "http.response.body"})
 
     async def end_streams(self) -> None:
         """Streams never end by themselves. Those that may yet carry an answer wait for it."""
-        while self._posts or self._calls.open:
+        while self._open_posts or self._recorder.open:
             self._service.end_streams()
             await asyncio.sleep(0.05)
         await asyncio.sleep(0.05)  # for the last answer to be written
@@ -90,13 +96,13 @@ class App:
             return JSONResponse({"status": "stopping"}, 503)
         return JSONResponse({"status": "ok" if all(self._working.values()) else "degraded", **self._working})
 
-    async def _check_vitals(self) -> None:
-        while self._service.vitals:
+    async def _check_health(self) -> None:
+        while self._service.health:
             try:
-                self._working = await self._service.vitals.check()
+                self._working = await self._service.health.check()
             except Exception:
                 logger.exception("The readiness check failed")
-            await asyncio.sleep(_PULSE_SECONDS)
+            await asyncio.sleep(_REFRESH_SECONDS)
 
     async def _share_metrics(self) -> None:
         while True:
@@ -104,4 +110,4 @@ class App:
                 self._metrics.share()
             except OSError as error:
                 logger.warning("This worker's metrics cannot be shared: %s", error)
-            await asyncio.sleep(_PULSE_SECONDS)
+            await asyncio.sleep(_REFRESH_SECONDS)

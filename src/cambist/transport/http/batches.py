@@ -8,11 +8,11 @@ from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
 from cambist.transport.http.bodies import HEADERS, MESSAGE
-from cambist.transport.http.options import Transport
-from cambist.transport.http.refusals import Refusal
+from cambist.transport.http.errors import HttpError
+from cambist.transport.http.settings import Transport
 
 _REVISION = "2025-03-26"
-_LONGEST = 100
+_MAX_MESSAGES = 100
 _STREAM_HEADERS = (
     (b"content-type", b"text/event-stream"),
     (b"cache-control", b"no-cache"),
@@ -23,11 +23,11 @@ _STREAM_HEADERS = (
 def checked_batch(value: Any, scope: Scope, transport: Transport) -> list[dict[str, Any]]:
     revision = scope[HEADERS].get("mcp-protocol-version", _REVISION)  # it had no header yet, so its clients send none
     if not (isinstance(value, list) and transport == "http" and revision == _REVISION):
-        raise Refusal(400, "json", "Invalid request: the body must be one JSON object. Send messages one by one.")
-    if len(value) > _LONGEST:
-        raise Refusal(413, "size", f"too_large: A batch may have {_LONGEST} messages. Send fewer at a time.")
+        raise HttpError(400, "json", "Invalid request: the body must be one JSON object. Send messages one by one.")
+    if len(value) > _MAX_MESSAGES:
+        raise HttpError(413, "size", f"too_large: A batch may have {_MAX_MESSAGES} messages. Send fewer at a time.")
     if not value or not all(isinstance(message, dict) and message.get("method") != "initialize" for message in value):
-        raise Refusal(400, "json", "Invalid request: a batch needs one or more messages. Send initialize alone.")
+        raise HttpError(400, "json", "Invalid request: a batch needs one or more messages. Send initialize alone.")
     return value
 
 

@@ -17,7 +17,7 @@ from cambist.model.errors import InvalidArgument
 ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
 
 _KEEP_SECONDS = 300
-_ASK_EVERY = 5
+_MIN_RELOAD_SECONDS = 5
 _TIMEOUT = 5
 
 logger = logging.getLogger(__name__)
@@ -26,15 +26,15 @@ logger = logging.getLogger(__name__)
 class KeySet:
     """While the issuer is away, its last keys go on serving. PyJWT's own client blocks, and would drop them."""
 
-    def __init__(self, place: str) -> None:
-        self._place = place
-        self._is_file = "://" not in place
+    def __init__(self, location: str) -> None:
+        self._location = location
+        self._is_file = "://" not in location
         self._keys: list[PyJWK] = []
         self._asked_at = self._loaded_at = -math.inf
         self._loading: asyncio.Task[None] | None = None
         if self._is_file:
             try:
-                self._keys = _signing_keys(Path(place).read_bytes())
+                self._keys = _signing_keys(Path(location).read_bytes())
             except (OSError, ValueError) as error:
                 raise InvalidArgument(f"CAMBIST_JWT_KEYS cannot be used ({error}). Name a JWK Set file.") from None
 
@@ -44,7 +44,7 @@ class KeySet:
     async def find(self, key_id: object) -> PyJWK | None:
         key, now = self._known(key_id), time.monotonic()
         # Anyone can send an unknown id, so it earns the issuer one request every few seconds at most.
-        if (key is None or now - self._loaded_at > _KEEP_SECONDS) and now - self._asked_at > _ASK_EVERY:
+        if (key is None or now - self._loaded_at > _KEEP_SECONDS) and now - self._asked_at > _MIN_RELOAD_SECONDS:
             self._asked_at, self._loading = now, asyncio.create_task(self._load())
         if key is None and self._loading:
             await asyncio.wait([self._loading])
@@ -65,9 +65,9 @@ class KeySet:
 
     async def _read(self) -> bytes:
         if self._is_file:
-            return await asyncio.to_thread(Path(self._place).read_bytes)
+            return await asyncio.to_thread(Path(self._location).read_bytes)
         async with httpx2.AsyncClient() as client:
-            return (await client.get(self._place)).raise_for_status().content
+            return (await client.get(self._location)).raise_for_status().content
 
 
 def _signing_keys(text: bytes) -> list[PyJWK]:

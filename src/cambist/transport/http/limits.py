@@ -10,10 +10,10 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive
 
 from cambist.transport import jsontext
-from cambist.transport.http.refusals import Refusal
+from cambist.transport.http.errors import HttpError
 
 _MINUTE = 60
-_PARSE_ASIDE_FROM = 64 * 1024
+_THREAD_FROM_BYTES = 64 * 1024
 
 
 class RateLimit:
@@ -36,29 +36,29 @@ class RateLimit:
         if left < count:
             wait = math.ceil((count - left) * _MINUTE / size)
             message = f"not_allowed: The limit is {size} requests a minute. Try again in {wait} s."
-            raise Refusal(429, "rate", message, {"Retry-After": str(wait)})
+            raise HttpError(429, "rate", message, {"Retry-After": str(wait)})
         self._buckets[caller] = (left - count, now)
 
 
-async def read_body(receive: Receive, declared: str, most: int) -> bytes:
+async def read_body(receive: Receive, declared: str, max_bytes: int) -> bytes:
     chunks: list[bytes] = []
     size, more = 0, True
     expected = int(declared) if declared.isdecimal() else 0
-    while more and max(size, expected) <= most:
+    while more and max(size, expected) <= max_bytes:
         event = await receive()
         if event["type"] != "http.request":
             raise ClientDisconnect
         chunks.append(event.get("body", b""))
         size, more = size + len(chunks[-1]), event.get("more_body", False)
-    if max(size, expected) > most:
-        raise Refusal(413, "size", f"too_large: A request may have {most} bytes. Send less at a time.")
+    if max(size, expected) > max_bytes:
+        raise HttpError(413, "size", f"too_large: A request may have {max_bytes} bytes. Send less at a time.")
     return b"".join(chunks)
 
 
 async def parse_body(body: bytes) -> Any:
     try:
-        return jsontext.parse(body) if len(body) < _PARSE_ASIDE_FROM else await asyncio.to_thread(jsontext.parse, body)
+        return jsontext.parse(body) if len(body) < _THREAD_FROM_BYTES else await asyncio.to_thread(jsontext.parse, body)
     except jsontext.TooDeep as error:
-        raise Refusal(400, "depth", f"too_large: {error}") from None
+        raise HttpError(400, "depth", f"too_large: {error}") from None
     except ValueError as error:
-        raise Refusal(400, "json", f"Parse error: {error}. Send one UTF-8 JSON message.", code=PARSE_ERROR) from None
+        raise HttpError(400, "json", f"Parse error: {error}. Send one UTF-8 JSON message.", code=PARSE_ERROR) from None

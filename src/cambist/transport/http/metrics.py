@@ -12,7 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
 _BUCKETS = (0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
-_GONE_AFTER = 10
+_DEAD_AFTER_SECONDS = 10
 
 
 class Metrics:
@@ -47,7 +47,7 @@ def _summed(folder: Path) -> Iterable[Metric]:
     families: dict[str, Metric] = {}
     totals: dict[tuple[str, str, tuple[tuple[str, str], ...]], float] = {}
     for file in sorted(folder.glob("*.prom")):
-        is_alive = time.time() - file.stat().st_mtime < _GONE_AFTER
+        is_alive = time.time() - file.stat().st_mtime < _DEAD_AFTER_SECONDS
         for family in text_string_to_metric_families(file.read_text(encoding="utf-8")):
             if family.type == "gauge" and not is_alive:
                 continue

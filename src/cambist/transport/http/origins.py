@@ -7,29 +7,29 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
 from cambist.model.errors import quoted
-from cambist.transport.http.options import Options
-from cambist.transport.http.refusals import Refusal
+from cambist.transport.http.errors import HttpError
+from cambist.transport.http.settings import HttpSettings
 
 _AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([^:]+))(?::\d*)?")
 _LOCAL_ORIGIN = r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"
 
 
-def check_host(host: str, options: Options) -> None:
-    if not _is_ours(host.lower(), options.hosts):
+def check_host(host: str, settings: HttpSettings) -> None:
+    if not _is_ours(host.lower(), settings.hosts):
         message = f"This server does not go by {quoted(host)}. Its operator can add that to CAMBIST_ALLOWED_HOSTS."
-        raise Refusal(421, "host", f"not_allowed: {message}")
+        raise HttpError(421, "host", f"not_allowed: {message}")
 
 
-def check_origin(origin: str, options: Options) -> None:
-    if origin not in options.origins and not re.fullmatch(_LOCAL_ORIGIN, origin):
+def check_origin(origin: str, settings: HttpSettings) -> None:
+    if origin not in settings.origins and not re.fullmatch(_LOCAL_ORIGIN, origin):
         message = f"Pages of {quoted(origin)} may not call. The operator can add that to CAMBIST_ALLOWED_ORIGINS."
-        raise Refusal(403, "origin", f"not_allowed: {message}")
+        raise HttpError(403, "origin", f"not_allowed: {message}")
 
 
-def with_cors(app: ASGIApp, options: Options) -> ASGIApp:
+def with_cors(app: ASGIApp, settings: HttpSettings) -> ASGIApp:
     return CORSMiddleware(
         app,
-        allow_origins=sorted(options.origins),
+        allow_origins=sorted(settings.origins),
         allow_origin_regex=_LOCAL_ORIGIN,
         allow_methods=("GET", "POST", "DELETE"),
         allow_headers=("*",),

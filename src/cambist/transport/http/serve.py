@@ -12,46 +12,46 @@ from types import FrameType
 import uvicorn
 
 from cambist.model.errors import InvalidArgument
-from cambist.transport.blocking import leave_abandoned_calls_behind
+from cambist.transport.http.access_log import log_as_json, log_event, logger
 from cambist.transport.http.app import App
-from cambist.transport.http.bearers import Bearers
-from cambist.transport.http.journal import log_as_json, logger, note
-from cambist.transport.http.options import MAKE_A_TOKEN, Options
+from cambist.transport.http.auth import Authenticator
+from cambist.transport.http.settings import MAKE_A_TOKEN, HttpSettings
 from cambist.transport.http.workers import supervise
 from cambist.transport.service import Service
+from cambist.transport.threads import exit_despite_running_calls
 
 _GRACE_SECONDS = 30
 # Longer than a proxy keeps an idle connection (60 s in nginx), or it sends a request down one that is closing.
 _KEEP_ALIVE_SECONDS = 75
 _BACKLOG = 2048
-_SOUND_TOKEN = 16
+_MIN_TOKEN_LENGTH = 16
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
-def serve_http(service: Service, options: Options, *, json_logs: bool) -> None:
-    bearers = Bearers(options)
-    with _listen(options.host, options.port) as listener:
+def serve_http(service: Service, settings: HttpSettings, *, json_logs: bool) -> None:
+    authenticator = Authenticator(settings)
+    with _listen(settings.host, settings.port) as listener:
         if json_logs:
             log_as_json()
-        if any(len(token) < _SOUND_TOKEN for token in options.tokens):
+        if any(len(token) < _MIN_TOKEN_LENGTH for token in settings.tokens):
             logger.warning("A token in CAMBIST_TOKENS is short enough to be guessed. %s", MAKE_A_TOKEN)
-        host = f"[{options.host}]" if ":" in options.host else options.host
-        url = f"http://{host}:{listener.getsockname()[1]}{options.path}"
+        host = f"[{settings.host}]" if ":" in settings.host else settings.host
+        url = f"http://{host}:{listener.getsockname()[1]}{settings.path}"
 
         # What is loaded stays loaded, and a request makes more objects than Python allows between two collections.
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
         def work(shared: Path | None = None, supervisor: int | None = None) -> None:
-            _Server(App(service, options, bearers, shared), options, url, supervisor).run([listener])
-            leave_abandoned_calls_behind()
+            _Server(App(service, settings, authenticator, shared), settings, url, supervisor).run([listener])
+            exit_despite_running_calls()
 
-        if options.workers == 1:
+        if settings.workers == 1:
             work()
         else:
             with tempfile.TemporaryDirectory(prefix="cambist-metrics-") as folder:
                 supervisor = os.getpid()
-                supervise(lambda: work(Path(folder), supervisor), options.workers, listener.close)
+                supervise(lambda: work(Path(folder), supervisor), settings.workers, listener.close)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -66,7 +66,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, app: App, options: Options, url: str, supervisor: int | None) -> None:
+    def __init__(self, app: App, settings: HttpSettings, url: str, supervisor: int | None) -> None:
         config = uvicorn.Config(
             app,
             interface="asgi3",
@@ -75,23 +75,23 @@ class _Server(uvicorn.Server):
             log_config=None,
             access_log=False,
             server_header=False,
-            forwarded_allow_ips=list(options.proxies),
+            forwarded_allow_ips=list(settings.proxies),
             backlog=_BACKLOG,
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         super().__init__(config)
         self._app = app
-        self._options = options
+        self._settings = settings
         self._url = url
         self._supervisor = supervisor
 
     async def serve(self, sockets: list[socket.socket] | None = None) -> None:
         with self.capture_signals():  # for the clean-up too
             async with self._app.running():
-                note("listening", url=self._url, auth=self._options.has_auth)
+                log_event("listening", url=self._url, auth=self._settings.has_auth)
                 await super().serve(sockets)
-        note("stopped")
+        log_event("stopped")
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """Unlike uvicorn's, it does not raise the signal again: a stop that was asked for exits with 0."""
@@ -104,9 +104,9 @@ class _Server(uvicorn.Server):
         return await super().on_tick(counter)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        note("stopping")
+        log_event("stopping")
         # Meanwhile a balancer sees /readyz fail, and each answer closes its connection.
-        for _ in range(self._options.drain * 10):
+        for _ in range(self._settings.drain * 10):
             await asyncio.sleep(0 if self.force_exit else 0.1)
         for server in self.servers:
             server.close()

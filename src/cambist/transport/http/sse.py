@@ -8,10 +8,10 @@ from mcp.server.sse import SseServerTransport
 from starlette.types import Receive, Scope, Send
 
 from cambist.transport.http.bodies import replay
-from cambist.transport.http.refusals import Refusal
+from cambist.transport.http.errors import HttpError
 
 
-class Sse:
+class SseEndpoint:
     paths = ("/sse", "/messages/")
 
     def __init__(self, protocol: Server[Any], max_body: int) -> None:
@@ -29,4 +29,4 @@ class Sse:
                 await self._protocol.run(incoming, outgoing, self._protocol.create_initialization_options())
         else:  # which is how a client that tries the newer transport first learns to fall back
             message = "invalid_argument: This is the HTTP+SSE transport. Open /sse with GET."
-            raise Refusal(405, "method", message, {"Allow": "GET"})
+            raise HttpError(405, "method", message, {"Allow": "GET"})

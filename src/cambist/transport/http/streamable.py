@@ -14,25 +14,25 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Message, Receive, Scope, Send
 
 from cambist.transport.http.bodies import MESSAGE, replay
-from cambist.transport.http.refusals import Refusal
+from cambist.transport.http.errors import HttpError
 
 _SESSION = b"mcp-session-id"
 _MAX_SESSIONS = 1000
 
 
-class Streamable:
+class StreamableEndpoint:
     paths = ("/mcp", "/mcp/")
 
     def __init__(self, protocol: Server[Any], max_body: int) -> None:
-        self._alone = StreamableHTTPSessionManager(protocol, stateless=True, max_request_body_size=max_body)
+        self._stateless = StreamableHTTPSessionManager(protocol, stateless=True, max_request_body_size=max_body)
         self._sessions = StreamableHTTPSessionManager(
             protocol, max_request_body_size=max_body, max_sessions=_MAX_SESSIONS
         )
-        self._mark = secrets.token_hex(4).encode() + b"-"
+        self._session_prefix = secrets.token_hex(4).encode() + b"-"
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        async with self._alone.run(), self._sessions.run():
+        async with self._stateless.run(), self._sessions.run():
             yield
 
     async def serve(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
@@ -41,27 +41,29 @@ class Streamable:
         if message.get("method") == "initialize":
             if await self._in_session(scope, None, replay(body, receive), send):
                 return
-        elif session.startswith(self._mark):
-            await self._in_session(scope, session.removeprefix(self._mark), replay(body, receive), send)
+        elif session.startswith(self._session_prefix):
+            await self._in_session(scope, session.removeprefix(self._session_prefix), replay(body, receive), send)
             return
         elif message.get("method") == "resources/subscribe" and session:
             reason = "not_allowed: Another replica holds this session. Read the resource again when you need it."
-            raise Refusal(200, "session_elsewhere", reason, request_id=message.get("id"))
-        await self._alone.handle_request(_with_session(scope, None) if session else scope, replay(body, receive), send)
+            raise HttpError(200, "session_elsewhere", reason, request_id=message.get("id"))
+        await self._stateless.handle_request(
+            _with_session(scope, None) if session else scope, replay(body, receive), send
+        )
 
     async def _in_session(self, scope: Scope, session: bytes | None, receive: Receive, send: Send) -> bool:
         """False if there is no room for another session. The client then goes without one."""
         is_full = False
 
-        async def send_marked(event: Message) -> None:
+        async def send_prefixed(event: Message) -> None:
             nonlocal is_full
             if event["type"] == "http.response.start":
                 is_full = session is None and event["status"] == 503
-                event["headers"] = [(n, self._mark + v if n == _SESSION else v) for n, v in event["headers"]]
+                event["headers"] = [(n, self._session_prefix + v if n == _SESSION else v) for n, v in event["headers"]]
             if not is_full:
                 await send(event)
 
-        await self._sessions.handle_request(_with_session(scope, session), receive, send_marked)
+        await self._sessions.handle_request(_with_session(scope, session), receive, send_prefixed)
         return not is_full
 
 

@@ -36,30 +36,30 @@ _EXPECTED = {
 }
 
 
-class Refused(Exception):
+class InvalidMessage(Exception):
     """The value is no JSON-RPC message. `answer` tells its sender why."""
 
     def __init__(self, request_id: object, reason: str) -> None:
         super().__init__(reason)
-        self.answer = failure(_usable(request_id), INVALID_REQUEST, f"Invalid request: {reason}.")
+        self.answer = error_response(_valid_id(request_id), INVALID_REQUEST, f"Invalid request: {reason}.")
 
 
 def read_message(value: Any) -> JSONRPCMessage | None:
     """The message in `value`, or None for a malformed response, which must not be answered."""
     if not isinstance(value, dict):
-        raise Refused(None, "a message must be a JSON object, and a batch a non-empty array of them")
+        raise InvalidMessage(None, "a message must be a JSON object, and a batch a non-empty array of them")
     if "method" not in value and ("result" in value or "error" in value):
         with suppress(ValidationError):
             return (JSONRPCError if "error" in value else JSONRPCResponse).model_validate(value)
         return None
-    _forgive(value)
+    _normalize(value)
     try:
         return (JSONRPCRequest if "id" in value else JSONRPCNotification).model_validate(value)
     except ValidationError as error:
-        raise Refused(value.get("id"), _EXPECTED[str(error.errors()[0]["loc"][0])]) from None
+        raise InvalidMessage(value.get("id"), _EXPECTED[str(error.errors()[0]["loc"][0])]) from None
 
 
-def _forgive(message: dict[str, Any]) -> None:
+def _normalize(message: dict[str, Any]) -> None:
     method = message.get("method")
     if message.get("params") == []:
         del message["params"]
@@ -78,23 +78,23 @@ def _forgive(message: dict[str, Any]) -> None:
         }
 
 
-def _usable(request_id: object) -> RequestId | None:
+def _valid_id(request_id: object) -> RequestId | None:
     return request_id if isinstance(request_id, int | str) and not isinstance(request_id, bool) else None
 
 
-def failure(request_id: RequestId | None, code: int, message: str) -> JSONRPCError:
+def error_response(request_id: RequestId | None, code: int, message: str) -> JSONRPCError:
     return JSONRPCError(jsonrpc="2.0", id=request_id, error=ErrorData(code=code, message=message))
 
 
-def refusal(frame: BadFrame) -> JSONRPCError:
+def bad_frame_error(frame: BadFrame) -> JSONRPCError:
     """The answer to bytes that held no message."""
     if not frame.too_large:
-        return failure(None, PARSE_ERROR, f"Parse error: {frame.reason}. Send one UTF-8 JSON message a line.")
+        return error_response(None, PARSE_ERROR, f"Parse error: {frame.reason}. Send one UTF-8 JSON message a line.")
     request_id = None
     if found := _LEADING_ID.match(frame.raw):  # with its id, the caller need not wait for a timeout
         with suppress(ValueError):
             request_id = jsontext.parse(found[1])
-    return failure(request_id, INVALID_REQUEST, str(TooLarge(frame.reason)))
+    return error_response(request_id, INVALID_REQUEST, str(TooLarge(frame.reason)))
 
 
 def dump(message: JSONRPCMessage) -> bytes:
@@ -104,4 +104,4 @@ def dump(message: JSONRPCMessage) -> bytes:
         if not isinstance(message, JSONRPCResponse | JSONRPCError):
             raise
         logger.exception("The answer to request %r cannot be written as JSON.", message.id)
-        return dump(failure(message.id, INTERNAL_ERROR, "The answer cannot be written as JSON."))
+        return dump(error_response(message.id, INTERNAL_ERROR, "The answer cannot be written as JSON."))

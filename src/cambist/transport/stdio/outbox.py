@@ -18,34 +18,34 @@ _MAX_OPEN_BYTES = 4 * MAX_MESSAGE_BYTES
 
 
 @dataclass(slots=True)
-class Reply:
+class PendingResponse:
     """The answer to one frame. A batch's goes out whole, once its last member is settled."""
 
     framing: Framing
     batch: bool = False
-    owed: int = 1  # the first is for reading the frame, so that a quick member cannot complete a batch
+    unsettled: int = 1  # the first is for reading the frame, so that a quick member cannot complete a batch
     bodies: list[bytes] = field(default_factory=list)
 
 
 class Outbox(ObjectSendStream[SessionMessage]):
     """The SDK's write stream, which also keeps count of the open requests."""
 
-    def __init__(self, writer: Writer, on_question: Callable[[RequestId], Awaitable[None]]) -> None:
+    def __init__(self, writer: Writer, on_own_request: Callable[[RequestId], Awaitable[None]]) -> None:
         self.framing = Framing.LINES
         """The client's latest, for messages that answer no request."""
         self._writer = writer
-        self._on_question = on_question
-        self._open: dict[RequestId, list[tuple[Reply, int]]] = {}  # a list, since careless clients reuse ids
+        self._on_own_request = on_own_request
+        self._open: dict[RequestId, list[tuple[PendingResponse, int]]] = {}  # a list, since careless clients reuse ids
         self._open_bytes = 0
         self._settled = asyncio.Event()
         self.open_requests = 0
 
-    async def admit(self, request_id: RequestId, reply: Reply, size: int) -> None:
+    async def admit(self, request_id: RequestId, response: PendingResponse, size: int) -> None:
         """Count a request as open, after waiting for room. This wait is the back-pressure."""
         while self.open_requests >= MAX_OPEN_REQUESTS or self._open_bytes > _MAX_OPEN_BYTES:
             await self.next_settled()
-        reply.owed += 1
-        self._open.setdefault(request_id, []).append((reply, size))
+        response.unsettled += 1
+        self._open.setdefault(request_id, []).append((response, size))
         self.open_requests += 1
         self._open_bytes += size
 
@@ -59,23 +59,23 @@ class Outbox(ObjectSendStream[SessionMessage]):
     async def settle(self, request_id: RequestId, body: bytes | None = None) -> None:
         """Close a request, with its answer or, if it was cancelled, without."""
         waiting = self._open[request_id]
-        reply, size = waiting.pop(0)
+        response, size = waiting.pop(0)
         if not waiting:
             del self._open[request_id]
         if body is not None:
-            reply.bodies.append(body)
+            response.bodies.append(body)
         try:
-            await self.release(reply)
+            await self.release(response)
         finally:
             self.open_requests -= 1
             self._open_bytes -= size
             self._settled.set()
 
-    async def release(self, reply: Reply) -> None:
-        reply.owed -= 1
-        if reply.owed == 0 and reply.bodies:
-            body = b"[%b]" % b",".join(reply.bodies) if reply.batch else reply.bodies[0]
-            await self._write(reply.framing, body)
+    async def release(self, response: PendingResponse) -> None:
+        response.unsettled -= 1
+        if response.unsettled == 0 and response.bodies:
+            body = b"[%b]" % b",".join(response.bodies) if response.batch else response.bodies[0]
+            await self._write(response.framing, body)
 
     async def send(self, item: SessionMessage) -> None:
         message = item.message
@@ -83,7 +83,7 @@ class Outbox(ObjectSendStream[SessionMessage]):
             await self.settle(message.id, dump(message))
             return
         if isinstance(message, JSONRPCRequest):
-            await self._on_question(message.id)
+            await self._on_own_request(message.id)
         related = getattr(item.metadata, "related_request_id", None)
         # The SDK's `Context` turns the id into a string, in which case the latest framing has to do.
         framing = self._open[related][0][0].framing if related in self._open else self.framing

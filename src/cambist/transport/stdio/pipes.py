@@ -24,7 +24,7 @@ def claim_stdio() -> tuple[int, int]:
     """
     if sys.__stdin__ is None or sys.__stdout__ is None:  # their numbers now belong to something else
         raise SystemExit("Cannot serve on stdio with stdin or stdout closed. Start this with both open.")
-    wire = os.dup(0), os.dup(1)
+    descriptors = os.dup(0), os.dup(1)
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
     os.dup2(null if sys.stderr is None else 2, 1)
@@ -33,7 +33,7 @@ def claim_stdio() -> tuple[int, int]:
         rebind_std_handle_to_fd(descriptor)
     sys.stdout.flush()
     sys.stdout = sys.stderr
-    return wire
+    return descriptors
 
 
 def _from_thread(loop: asyncio.AbstractEventLoop, callback: Callable[..., object], *args: object) -> None:

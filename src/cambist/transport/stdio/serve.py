@@ -13,13 +13,13 @@ from typing import Any
 import anyio
 from mcp.server.lowlevel import Server
 
-from cambist.transport.blocking import leave_abandoned_calls_behind
 from cambist.transport.stdio.pipes import Reader, Writer, claim_stdio
 from cambist.transport.stdio.session import Session
+from cambist.transport.threads import exit_despite_running_calls
 
 logger = logging.getLogger(__name__)
 
-_LAST_WORDS_SECONDS = 0.5
+_FLUSH_SECONDS = 0.5
 _GRACE_SECONDS = 3.0
 
 
@@ -34,9 +34,9 @@ async def serve_stdio(server: Server[Any], end_streams: Callable[[], None]) -> N
             with serving:
                 await Session(Reader(stdin), writer, end_streams).run(server, state)
                 await writer.drain(down_to=0)
-            with anyio.move_on_after(_LAST_WORDS_SECONDS):
+            with anyio.move_on_after(_FLUSH_SECONDS):
                 await writer.drain(down_to=0)
-    leave_abandoned_calls_behind()
+    exit_despite_running_calls()
 
 
 def _announce(server: Server[Any]) -> None:
@@ -55,7 +55,7 @@ def _on_signal(stop: Callable[[], None]) -> Iterator[None]:
 
     def handle(*_: object) -> None:
         loop.call_soon_threadsafe(stop)
-        deadline = threading.Timer(_GRACE_SECONDS, _give_up)
+        deadline = threading.Timer(_GRACE_SECONDS, _exit_now)
         deadline.daemon = True
         deadline.start()
 
@@ -67,6 +67,6 @@ def _on_signal(stop: Callable[[], None]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _give_up() -> None:
+def _exit_now() -> None:
     logger.error("Still busy %g seconds after the signal to stop. Exiting now.", _GRACE_SECONDS)
     os._exit(1)

@@ -16,7 +16,7 @@ from cambist.transport import sdk
 from cambist.transport.decoder import Decoder
 from cambist.transport.frames import BadFrame, Frame
 from cambist.transport.stdio import messages
-from cambist.transport.stdio.outbox import Outbox, Reply
+from cambist.transport.stdio.outbox import Outbox, PendingResponse
 from cambist.transport.stdio.pipes import Reader, Writer
 
 logger = logging.getLogger(__name__)
@@ -36,9 +36,9 @@ class Session:
     def __init__(self, reader: Reader, writer: Writer, end_streams: Callable[[], None]) -> None:
         self._reader = reader
         self._end_streams = end_streams
-        self._outbox = Outbox(writer, self._note_question)
+        self._outbox = Outbox(writer, self._track_own_request)
         self._inbox, self._incoming = anyio.create_memory_object_stream[SessionMessage](_READ_AHEAD)
-        self._questions: set[RequestId] = set()  # our requests, which the client has yet to answer
+        self._own_requests: set[RequestId] = set()  # our requests, which the client has yet to answer
         self._shutdowns = 0
         self._input_over = False
 
@@ -52,38 +52,38 @@ class Session:
                         if self._input_over:
                             break
                 self._input_over = True
-                for question in list(self._questions):
-                    await self._note_question(question)
+                for request_id in list(self._own_requests):
+                    await self._track_own_request(request_id)
                 await self._finish(lambda: self._outbox.open_requests == 0)
 
     async def _receive(self, frame: Frame | BadFrame) -> None:
         self._outbox.framing = frame.framing
-        reply = Reply(frame.framing)
+        response = PendingResponse(frame.framing)
         if isinstance(frame, Frame) and isinstance(frame.value, list) and len(frame.value) > _MAX_BATCH:
             reason = f"The batch has over {_MAX_BATCH:,} messages. Split it."
             frame = BadFrame(frame.framing, b"", reason, too_large=True)
         if isinstance(frame, BadFrame):
-            answer = messages.refusal(frame)
+            answer = messages.bad_frame_error(frame)
             logger.warning("%s", answer.error.message)
-            reply.bodies.append(messages.dump(answer))
+            response.bodies.append(messages.dump(answer))
         else:
             if frame.flaw:
                 logger.warning("%s Served all the same.", frame.flaw)
-            reply.batch = isinstance(frame.value, list) and bool(frame.value)
-            values = frame.value if reply.batch else [frame.value]
+            response.batch = isinstance(frame.value, list) and bool(frame.value)
+            values = frame.value if response.batch else [frame.value]
             for value in values:
-                await self._dispatch(value, reply, len(frame.raw) // len(values))
-        await self._outbox.release(reply)
+                await self._dispatch(value, response, len(frame.raw) // len(values))
+        await self._outbox.release(response)
 
-    async def _dispatch(self, value: Any, reply: Reply, size: int) -> None:
+    async def _dispatch(self, value: Any, response: PendingResponse, size: int) -> None:
         try:
             message = messages.read_message(value)
-        except messages.Refused as refused:
-            reply.bodies.append(messages.dump(refused.answer))
+        except messages.InvalidMessage as invalid:
+            response.bodies.append(messages.dump(invalid.answer))
             return
         metadata = None
         if isinstance(message, JSONRPCRequest):
-            await self._outbox.admit(message.id, reply, size)
+            await self._outbox.admit(message.id, response, size)
             metadata = ServerMessageMetadata(on_request_unanswered=partial(self._outbox.settle, message.id))
         if isinstance(message, JSONRPCRequest | JSONRPCNotification):
             self._input_over |= message.method == "exit"
@@ -91,7 +91,7 @@ class Session:
             logger.warning("Ignored a malformed response.")
             return
         else:
-            self._questions.discard(message.id)
+            self._own_requests.discard(message.id)
         await self._inbox.send(SessionMessage(message, metadata))
 
     async def _answer(self, method: str) -> dict[str, Any] | None:
@@ -111,12 +111,12 @@ class Session:
             self._end_streams()
             await self._outbox.next_settled(seconds=0.1)
 
-    async def _note_question(self, request_id: RequestId) -> None:
+    async def _track_own_request(self, request_id: RequestId) -> None:
         if not self._input_over:
-            self._questions.add(request_id)
+            self._own_requests.add(request_id)
             return
         # No answer can come now, and a tool that waited for one would keep the process alive.
-        answer = messages.failure(request_id, CONNECTION_CLOSED, "The client closed its end.")
+        answer = messages.error_response(request_id, CONNECTION_CLOSED, "The client closed its end.")
         await self._inbox.send(SessionMessage(answer))
 
 

@@ -7,15 +7,15 @@ from typing import Any
 from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
-from cambist.transport.callers import sender_of
+from cambist.transport.callers import caller_of_request
 from cambist.transport.failures import ERROR_CODE
+from cambist.transport.http.access_log import log_event
 from cambist.transport.http.bodies import with_exact_arguments
-from cambist.transport.http.journal import note
 from cambist.transport.http.metrics import Metrics
 from cambist.transport.sdk import CallNext, HandlerResult, RequestContext
 
 
-class Calls:
+class CallRecorder:
     """A caller chooses its method and its tool, so only those that exist become labels."""
 
     def __init__(self, protocol: Server[Any], has_tool: Callable[[str], bool], metrics: Metrics) -> None:
@@ -51,8 +51,10 @@ class Calls:
             self._metrics.calls.labels(method, tool, outcome).inc()
             if method != "subscriptions/listen":  # it lasts as long as the client likes
                 self._metrics.seconds.labels(method, tool).observe(seconds)
-            caller = sender_of(ctx.request)
-            note("call", method=method, tool=tool or None, outcome=outcome, ms=round(seconds * 1000, 1), caller=caller)
+            caller = caller_of_request(ctx.request)
+            log_event(
+                "call", method=method, tool=tool or None, outcome=outcome, ms=round(seconds * 1000, 1), caller=caller
+            )
 
 
 def _error_code(details: object) -> str:

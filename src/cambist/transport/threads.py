@@ -32,7 +32,7 @@ def _tracked(call: Callable[[], Any]) -> Any:
         _busy.discard(threading.current_thread())
 
 
-def leave_abandoned_calls_behind() -> None:
+def exit_despite_running_calls() -> None:
     """Let the process end with its main thread, even though an abandoned call is still running."""
     if _busy:
         threading.Thread(target=_exit_after_main, daemon=True).start()

@@ -50,7 +50,7 @@ def _usual_rate_limit(earlier: dict[str, Any]) -> int:
     return 1200 if is_shared else 0
 
 
-class Options(BaseModel, frozen=True):
+class HttpSettings(BaseModel, frozen=True):
     """The settings of the HTTP service. A field's alias is its variable, and its description the advice in an error."""
 
     transport: Transport
@@ -122,35 +122,35 @@ class Options(BaseModel, frozen=True):
         return frozenset(f"{url.scheme}://{url.netloc}" for url in urls)
 
 
-def read_options(variables: Mapping[str, str], transport: Transport, **flags: Any) -> Options:
+def read_settings(variables: Mapping[str, str], transport: Transport, **flags: Any) -> HttpSettings:
     """Check the `CAMBIST_` variables and the flags. Raises `NotAllowed` if strangers could use the server."""
     given = {name: text.strip() for name, text in variables.items() if name.startswith("CAMBIST_") and text.strip()}
     try:
-        options = Options.model_validate({**given, **flags, "transport": transport})
+        settings = HttpSettings.model_validate({**given, **flags, "transport": transport})
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
-        advice = next(each.description for key, each in Options.model_fields.items() if name in (key, each.alias))
+        advice = next(each.description for key, each in HttpSettings.model_fields.items() if name in (key, each.alias))
         fault = "cannot be used" if name in _PRIVATE else f"has {quoted(str(problem['input']))}"
         raise InvalidArgument(f"{name} {fault}. {advice}") from None
 
     missing = [name for name in _JWT_NEEDS if name not in given]
     if missing and any(name.startswith("CAMBIST_JWT_") for name in given):
         raise InvalidArgument(f"JWTs cannot be verified without {' and '.join(missing)}. Set what is missing.")
-    if options.workers > 1 and transport == "sse":
+    if settings.workers > 1 and transport == "sse":
         raise InvalidArgument("An SSE session lives in one process. Leave out --workers, or use --transport http.")
-    if options.workers > 1 and not hasattr(os, "fork"):
+    if settings.workers > 1 and not hasattr(os, "fork"):
         raise InvalidArgument("This system cannot fork workers. Leave out --workers, and run several servers.")
-    if options.no_auth and options.has_auth:
+    if settings.no_auth and settings.has_auth:
         raise InvalidArgument("--no-auth contradicts CAMBIST_TOKENS and CAMBIST_JWT_ISSUER. Drop one or the other.")
     # A public name counts even on loopback: it means that a proxy brings others here.
-    reachable = [name for name in sorted(options.hosts) if not is_loopback(name)]
-    if reachable and not (options.has_auth or options.no_auth):
+    reachable = [name for name in sorted(settings.hosts) if not is_loopback(name)]
+    if reachable and not (settings.has_auth or settings.no_auth):
         raise NotAllowed(
             f"Anyone who reaches {quoted(reachable[0])} could use this server. "
             "Set CAMBIST_TOKENS or CAMBIST_JWT_ISSUER, or pass --no-auth."
         )
-    return options
+    return settings
 
 
 def is_loopback(host: str) -> bool:

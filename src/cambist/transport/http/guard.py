@@ -9,39 +9,39 @@ from starlette.routing import Match, Router
 from starlette.types import Receive, Scope, Send
 
 from cambist.transport import sdk
-from cambist.transport.callers import bearer_of
+from cambist.transport.callers import token_owner
+from cambist.transport.http.access_log import log_event
+from cambist.transport.http.auth import METADATA_PATH, Authenticator
 from cambist.transport.http.batches import checked_batch, serve_batch
-from cambist.transport.http.bearers import METADATA_PATH, Bearers
 from cambist.transport.http.bodies import HEADERS, MESSAGE
-from cambist.transport.http.journal import note
+from cambist.transport.http.errors import HttpError
 from cambist.transport.http.limits import RateLimit, parse_body, read_body
 from cambist.transport.http.metrics import CONTENT_TYPE, Metrics
-from cambist.transport.http.options import Options
 from cambist.transport.http.origins import check_host, check_origin, with_cors
-from cambist.transport.http.refusals import Refusal
-from cambist.transport.http.sse import Sse
-from cambist.transport.http.streamable import Streamable
+from cambist.transport.http.settings import HttpSettings
+from cambist.transport.http.sse import SseEndpoint
+from cambist.transport.http.streamable import StreamableEndpoint
 
 
-class Door:
+class Guard:
     def __init__(
         self,
-        options: Options,
-        bearers: Bearers,
-        endpoint: Sse | Streamable,
+        settings: HttpSettings,
+        authenticator: Authenticator,
+        endpoint: SseEndpoint | StreamableEndpoint,
         own_routes: Router,
         metrics: Metrics,
         readiness: Callable[[], Response],
     ) -> None:
-        self._options = options
-        self._bearers = bearers
+        self._settings = settings
+        self._authenticator = authenticator
         self._endpoint = endpoint
         self._own_routes = own_routes
         self._metrics = metrics
         self._probes = {"/healthz": lambda: JSONResponse({"status": "ok"}), "/readyz": readiness}
-        self._rate = RateLimit(options.rate_limit)
+        self._rate = RateLimit(settings.rate_limit)
         # Inside the CORS layer, so that a page can read why it was refused.
-        self._with_cors = with_cors(self._enter, options)
+        self._with_cors = with_cors(self._route, settings)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if probe := self._probes.get(scope["path"]):  # an orchestrator has no token, and uses any name
@@ -49,45 +49,45 @@ class Door:
             return
         headers = scope[HEADERS] = _headers(scope)
         try:
-            check_host(headers.get("host", ""), self._options)
+            check_host(headers.get("host", ""), self._settings)
             if "origin" in headers:
-                check_origin(headers["origin"], self._options)
-        except Refusal as refusal:
-            await self._refuse(refusal, scope, receive, send)
+                check_origin(headers["origin"], self._settings)
+        except HttpError as error:
+            await self._refuse(error, scope, receive, send)
         else:
             await self._with_cors(scope, receive, send)
 
-    async def _enter(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:
         path = scope["path"]
         try:
             if path in self._endpoint.paths:
                 await self._serve(scope, receive, send)
             elif path == "/metrics":
-                await self._admit(scope)
+                await self._authenticate(scope)
                 await Response(self._metrics.text(), media_type=CONTENT_TYPE)(scope, receive, send)
-            elif path.startswith(METADATA_PATH) and self._bearers.metadata:
-                await JSONResponse(self._bearers.metadata)(scope, receive, send)
+            elif path.startswith(METADATA_PATH) and self._authenticator.metadata:
+                await JSONResponse(self._authenticator.metadata)(scope, receive, send)
             elif any(route.matches(scope)[0] is not Match.NONE for route in self._own_routes.routes):
                 await self._own_routes(scope, receive, send)
             else:
-                raise Refusal(404, "path", f"invalid_argument: Nothing is here. MCP is at {self._options.path}.")
-        except Refusal as refusal:
-            await self._refuse(refusal, scope, receive, send)
+                raise HttpError(404, "path", f"invalid_argument: Nothing is here. MCP is at {self._settings.path}.")
+        except HttpError as error:
+            await self._refuse(error, scope, receive, send)
         except ClientDisconnect:
             pass
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        user = await self._admit(scope)
-        caller = bearer_of(user.access_token) if user else _address(scope)
+        user = await self._authenticate(scope)
+        caller = token_owner(user.access_token) if user else _address(scope)
         self._rate.take(caller)
         body, batch = b"", None
         if scope["method"] == "POST":
-            body = await read_body(receive, scope[HEADERS].get("content-length", ""), self._options.max_body)
+            body = await read_body(receive, scope[HEADERS].get("content-length", ""), self._settings.max_body)
             value = await parse_body(body)
             if isinstance(value, dict):
                 scope[MESSAGE] = value
             else:
-                batch = checked_batch(value, scope, self._options.transport)
+                batch = checked_batch(value, scope, self._settings.transport)
                 self._rate.take(caller, len(batch) - 1)
         with sdk.signed_in(user):
             if batch:
@@ -95,19 +95,21 @@ class Door:
             else:
                 await self._endpoint.serve(scope, body, receive, send)
 
-    async def _admit(self, scope: Scope) -> AuthenticatedUser | None:
-        if not self._options.has_auth:
+    async def _authenticate(self, scope: Scope) -> AuthenticatedUser | None:
+        if not self._settings.has_auth:
             return None
-        user = scope["user"] = AuthenticatedUser(await self._bearers.admit(scope[HEADERS].get("authorization", "")))
+        user = scope["user"] = AuthenticatedUser(
+            await self._authenticator.authenticate(scope[HEADERS].get("authorization", ""))
+        )
         return user
 
-    async def _refuse(self, refusal: Refusal, scope: Scope, receive: Receive, send: Send) -> None:
-        self._metrics.refusals.labels(refusal.reason).inc()
-        caller = bearer_of(scope["user"].access_token) if "user" in scope else None
-        note(
-            "refused", reason=refusal.reason, status=refusal.response.status_code, caller=caller, client=_address(scope)
+    async def _refuse(self, error: HttpError, scope: Scope, receive: Receive, send: Send) -> None:
+        self._metrics.refusals.labels(error.reason).inc()
+        caller = token_owner(scope["user"].access_token) if "user" in scope else None
+        log_event(
+            "refused", reason=error.reason, status=error.response.status_code, caller=caller, client=_address(scope)
         )
-        await refusal.response(scope, receive, send)
+        await error.response(scope, receive, send)
 
 
 def _headers(scope: Scope) -> dict[str, str]:

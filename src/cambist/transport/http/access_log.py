@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 logger = logging.getLogger("cambist.http")
 
 
-def note(event: str, **fields: object) -> None:
+def log_event(event: str, **fields: object) -> None:
     logger.info(event, extra={"fields": fields})
 
 
@@ -43,14 +43,14 @@ class _JsonLines(logging.Formatter):
     def _described(self, error: BaseException) -> list[dict[str, object]]:
         """An exception and its causes. Their messages are left out, since they quote arguments."""
         chain = [error]
-        for link in chain:
-            causes = link.exceptions if isinstance(link, BaseExceptionGroup) else [link.__cause__ or link.__context__]
+        for each in chain:
+            causes = each.exceptions if isinstance(each, BaseExceptionGroup) else [each.__cause__ or each.__context__]
             chain += [cause for cause in causes if cause and cause not in chain]
         return [
             {
-                "type": type(link).__qualname__,
-                **({"message": str(link)} if self._with_messages else {}),
-                "stack": [f"{at.filename}:{at.lineno} {at.name}" for at in traceback.extract_tb(link.__traceback__)],
+                "type": type(each).__qualname__,
+                **({"message": str(each)} if self._with_messages else {}),
+                "stack": [f"{at.filename}:{at.lineno} {at.name}" for at in traceback.extract_tb(each.__traceback__)],
             }
-            for link in chain
+            for each in chain
         ]

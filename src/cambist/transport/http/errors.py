@@ -4,7 +4,7 @@ from mcp_types import INVALID_REQUEST, RequestId
 from starlette.responses import JSONResponse
 
 
-class Refusal(Exception):
+class HttpError(Exception):
     """`reason` is one word for the log. `message` is for the caller, and says what to do next."""
 
     def __init__(

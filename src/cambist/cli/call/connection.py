@@ -9,11 +9,11 @@ import click
 Message = dict[str, Any]
 
 
-class Broken(Exception):
+class CallFailed(Exception):
     """The conversation cannot go on. The text says why, and what to try."""
 
 
-class Link(Protocol):
+class Connection(Protocol):
     faults: list[str]
     """What the server did wrong, even where the conversation could go on."""
 
@@ -23,7 +23,7 @@ class Link(Protocol):
     def send(self, message: Message, deadline: float) -> None: ...
 
     def receive(self, deadline: float) -> Message:
-        """Raises `Broken` if no message can come, and `TimeoutError` at the monotonic deadline."""
+        """Raises `CallFailed` if no message can come, and `TimeoutError` at the monotonic deadline."""
 
     def close(self) -> None: ...
 

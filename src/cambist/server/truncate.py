@@ -14,23 +14,23 @@ from cambist.model.legs import Notice
 from cambist.server.conventions import tool_result
 
 # For the text and the structure together. Dates and digits come to about two characters a token.
-_ROOM = 19_400
-_PICTURE = 2_700
+_MAX_CHARACTERS = 19_400
+_PICTURE_CHARACTERS = 2_700
 # No more than so many points could fit.
-_MOST_POINTS = 400
-_FEW_GAPS = 5
+_MAX_POINTS = 400
+_GAPS_KEPT = 5
 
 
-def abridged(history: History, *, has_picture: bool) -> tuple[CallToolResult, bool]:
+def truncated_result(history: History, *, has_picture: bool) -> tuple[CallToolResult, bool]:
     """The summary with as many of the first points as fit, and whether those are all its days or hours."""
-    room = _ROOM - _PICTURE * has_picture
-    points = history.points[:_MOST_POINTS]
+    room = _MAX_CHARACTERS - _PICTURE_CHARACTERS * has_picture
+    points = history.points[:_MAX_POINTS]
     if len(history.sources) == 1:
         points = tuple(replace(point, source=None) for point in points)
     shown = replace(history, points=points)
     if len(points) < history.point_count or _size(shown) > room:
         if len(json.dumps(to_json(history.gaps))) > room // 4:
-            shown = replace(shown, gaps=history.gaps[:_FEW_GAPS])
+            shown = replace(shown, gaps=history.gaps[:_GAPS_KEPT])
         cut = partial(_cut, shown, gaps=len(history.gaps))
         shown = cut(bisect_right(range(1, len(points) + 1), room, key=lambda count: _size(cut(count))))
     return _result(shown), len(shown.points) == len(history.closes)
