@@ -4,6 +4,7 @@ import gc
 
 
 def run() -> None:
+    """Run the command, with garbage collection tuned for a short process."""
     # Importing makes many objects and no garbage, so collecting as often as Python does only slows the start.
     gc.set_threshold(100_000)
     from cambist.cli import main
@@ -11,7 +12,7 @@ def run() -> None:
     try:
         main()
     finally:
-        gc.freeze()  # which spares the exit a last look at them all
+        gc.freeze()  # skips the full collection at exit
 
 
 if __name__ == "__main__":

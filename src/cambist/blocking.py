@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 
 def ask(question: Callable[[Cambist], Awaitable[T]]) -> T:
+    """Run one question on a new `Cambist`, and wait for its answer."""
+
     async def run() -> T:
         async with Cambist() as cambist:
             return await question(cambist)

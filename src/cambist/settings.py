@@ -1,4 +1,4 @@
-"""Settings: the environment first, then `config.toml` in the config folder."""
+"""Loads the settings: from the environment first, then from `config.toml` in the config folder."""
 
 import os
 from collections.abc import Mapping
@@ -40,6 +40,8 @@ _SWITCHES = {"1": True, "true": True, "yes": True, "on": True} | dict.fromkeys((
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """The checked settings of one `Cambist`."""
+
     data_dir: Path
     offline: bool
     sources: str | None
@@ -56,15 +58,17 @@ class Settings:
     """The HTTP service's variables as they were written. Only the service reads them."""
 
     def url_for(self, source: str) -> str | None:
+        """Return the address that replaces a source's own, if one is set."""
         return self.urls.get(url_variable(source))
 
 
 def url_variable(source: str) -> str:
+    """Name the variable that replaces a source's address."""
     return _URL_PREFIX + source.partition(":")[0].upper().replace("-", "_")
 
 
 def load_settings(overrides: Mapping[str, str] | None = None) -> Settings:
-    """`overrides` are named as the environment variables are, and come before them. An empty one unsets."""
+    """Load and check the settings. `overrides` come before the variables of the same name; an empty one unsets."""
     overrides = {name: str(text).strip() for name, text in (overrides or {}).items()}
     # Hosts pass an unfilled field as an empty variable, which must not hide the file's value.
     given = {name: text.strip() for name, text in os.environ.items() if text.strip()} | overrides

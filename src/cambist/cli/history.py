@@ -1,4 +1,4 @@
-"""`cambist history` and `cambist sync`."""
+"""The commands `cambist history` and `cambist sync`."""
 
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from cambist.cli.questions import F, json_option
 
 
 def period_options(command: F) -> F:
+    """Add the options of a question about a period."""
     for option in (
         json_option,
         click.option("--source", metavar="NAMES", help="Use only these sources, such as cfets or kraken,coinbase."),

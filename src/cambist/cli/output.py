@@ -1,4 +1,4 @@
-"""How answers and errors reach the terminal. The plain answer alone goes to stdout, so a script can take it."""
+"""Prints answers and errors. Only the plain answer goes to stdout, so that a script can take it."""
 
 import io
 import json
@@ -15,6 +15,8 @@ FAILED, IN_PART = 1, 3
 
 
 class Commands(click.Group):
+    """A command group that prints a `CambistError` and exits with 1."""
+
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             # A pipe on Windows has a code page, which may lack a character of a name.
@@ -27,6 +29,7 @@ class Commands(click.Group):
 
 
 def show(answer: Answer, *, as_json: bool) -> None:
+    """Print an answer: as JSON, or as text with its sources and warnings on stderr."""
     if as_json:
         is_utf8 = (sys.stdout.encoding or "").lower() == "utf-8"
         click.echo(json.dumps(answer.to_dict(), indent=2, ensure_ascii=not is_utf8))

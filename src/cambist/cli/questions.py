@@ -1,4 +1,4 @@
-"""The tools as commands."""
+"""The commands that ask one question each, such as `cambist convert`."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -14,6 +14,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the st
 
 
 def moment_options(command: F) -> F:
+    """Add the options of a question about one moment."""
     for option in (
         json_option,
         click.option("--source", metavar="NAMES", help="Use only these sources, such as cfets or kraken,coinbase."),

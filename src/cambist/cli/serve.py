@@ -1,4 +1,4 @@
-"""`cambist serve`."""
+"""The command `cambist serve`."""
 
 import gc
 from typing import Any

@@ -1,4 +1,4 @@
-"""The interactive chart, for hosts with MCP Apps."""
+"""Serves the interactive chart to hosts with MCP Apps."""
 
 from importlib.resources import files
 from typing import Any
@@ -19,6 +19,8 @@ TOOL_META = {"ui": {"resourceUri": _URI}, "ui/resourceUri": _URI}
 
 
 def add_chart_app(server: ToolServer) -> None:
+    """Register the chart's page as a resource."""
+
     @server.resource(_URI, title="Rate chart", mime_type=APP_MIME_TYPE, meta={"ui": {"prefersBorder": True}})
     async def chart() -> str:
         """The page that draws a result of rate_history."""
@@ -26,7 +28,7 @@ def add_chart_app(server: ToolServer) -> None:
 
 
 def for_app(history: History, ctx: Context[Any, Any]) -> dict[str, Any] | None:
-    """A result's `_meta`, which the page gets and the model does not: a finer line than the points would give."""
+    """Build the `_meta` that only the chart's page gets: a finer line than the result's own points would give."""
     if ctx.protocol_version is None or not client_supports_apps(ctx):
         return None
     points = [

@@ -1,4 +1,4 @@
-"""What all the tools share: their common arguments, their hints, and the shape of a result."""
+"""The arguments, hints and form of result that all the tools share."""
 
 from typing import Annotated, Any
 
@@ -19,12 +19,12 @@ LOCAL = ASKS_SOURCES.model_copy(update={"open_world_hint": False})
 
 
 def progress_of(ctx: Context[Any, Any]) -> Progress | None:
-    """A program that embeds the server may call a tool with no request to report to."""
+    """Return the call's progress callback, or None if a program called the tool outside a request."""
     return ctx.report_progress if ctx.protocol_version else None
 
 
 def tool_result(answer: Answer) -> CallToolResult:
-    """Some hosts show the model only the text and others only the structure, so each tells the whole story."""
+    """Present an answer as both text and structure, each complete, since a host may show the model only one."""
     texts = (str(answer), answer.details())
     content = [TextContent(type="text", text=text) for text in texts]
     return CallToolResult(content=[*content], structured_content=answer.to_dict())

@@ -1,4 +1,4 @@
-"""Cambist's server, put together from the same parts that anyone's is."""
+"""Builds Cambist's MCP server on `ToolServer`."""
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -19,7 +19,7 @@ from cambist.transport.service import Service
 
 
 def create_server(settings: Mapping[str, str] | None = None, *, clock: Clock = system_clock) -> ToolServer:
-    """A server with Cambist's tools, resources and prompts, to which more can be added.
+    """Build a server with Cambist's tools, resources and prompts, to which more can be added.
 
     `settings` and `clock` are as for `Cambist`.
     """
@@ -35,6 +35,8 @@ def create_server(settings: Mapping[str, str] | None = None, *, clock: Clock = s
 
 
 class _CambistServer(ToolServer):
+    """A `ToolServer` that closes its `Cambist`s when it stops, and reports their health over HTTP."""
+
     def __init__(self, *cambists: Cambist) -> None:
         @asynccontextmanager
         async def lifespan(_: object) -> AsyncIterator[None]:

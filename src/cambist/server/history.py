@@ -1,4 +1,4 @@
-"""`rate_history`."""
+"""The `rate_history` tool."""
 
 from base64 import b64encode
 from dataclasses import replace
@@ -23,6 +23,8 @@ _FIRST_WITH_LINKS = "2025-06-18"
 
 
 def add_history(server: ToolServer, cambist: Cambist) -> None:
+    """Register the tool, its paged resource and its chart."""
+
     @server.tool(title="Rate history", annotations=ASKS_SOURCES, meta=TOOL_META)
     async def rate_history(
         ctx: Context[Any, Any],

@@ -1,4 +1,4 @@
-"""What the host tells the model about this server, in every chat."""
+"""The instructions that a host gives the model about this server, in every chat."""
 
 INSTRUCTIONS = """\
 Cambist gives exact crypto prices and exchange rates, now or in the past, each with its source. No key is needed.

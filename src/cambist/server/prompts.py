@@ -15,6 +15,8 @@ _COMMON = ("USD", "EUR", "CNY", "TWD", "HKD", "JPY", "GBP", "BTC", "ETH", "USDT"
 
 
 def add_prompts(server: ToolServer) -> None:
+    """Register the prompts and the completion handler."""
+
     @server.prompt(title="Book a foreign expense")
     def book_expense(
         amount: Annotated[str, Field(description="The amount on the receipt")],

@@ -14,6 +14,8 @@ _JSON = "application/json"
 
 
 def add_resources(server: ToolServer, cambist: Cambist, keyless: Cambist, poll: float) -> None:
+    """Register the resources. Rates come from `keyless`, and are polled every `poll` seconds for subscribers."""
+
     @server.resource("cambist://sources", title="Sources", mime_type=_JSON)
     async def sources() -> str:
         """Each data source's coverage, key status, health and credit."""

@@ -1,4 +1,4 @@
-"""The tools. Every word here is sent to the model in every chat, so each must earn its place."""
+"""The MCP tools. Their descriptions are sent to the model in every chat, so keep them short."""
 
 from typing import Annotated
 
@@ -16,6 +16,8 @@ from cambist.transport.server import ToolServer
 
 
 def add_tools(server: ToolServer, cambist: Cambist) -> None:
+    """Register every tool."""
+
     @server.tool(title="Coin price", annotations=ASKS_SOURCES)
     async def get_price(
         symbol: Annotated[str, "Ticker, name or id: BTC, 比特币, coin:bitcoin, ethereum:0x…"],

@@ -1,4 +1,4 @@
-"""Keeping a series within what a host lets a tool return, which is about 10,000 tokens."""
+"""Shortens a history to what a host lets a tool return, which is about 10,000 tokens."""
 
 import json
 from bisect import bisect_right
@@ -16,14 +16,13 @@ from cambist.server.conventions import tool_result
 # For the text and the structure together. Dates and digits come to about two characters a token.
 _MAX_CHARACTERS = 19_400
 _PICTURE_CHARACTERS = 2_700
-# No more than so many points could fit.
-_MAX_POINTS = 400
+_MAX_POINTS = 400  # more could never fit
 _GAPS_KEPT = 5
 
 
 def truncated_result(history: History, *, has_picture: bool) -> tuple[CallToolResult, bool]:
-    """The summary with as many of the first points as fit, and whether those are all its days or hours."""
-    room = _MAX_CHARACTERS - _PICTURE_CHARACTERS * has_picture
+    """Return a result with as many of the first points as fit, and whether it has every day or hour."""
+    room = _MAX_CHARACTERS - (_PICTURE_CHARACTERS if has_picture else 0)
     points = history.points[:_MAX_POINTS]
     if len(history.sources) == 1:
         points = tuple(replace(point, source=None) for point in points)
@@ -37,7 +36,7 @@ def truncated_result(history: History, *, has_picture: bool) -> tuple[CallToolRe
 
 
 def _cut(history: History, count: int, gaps: int) -> History:
-    left_out = f" and {len(history.gaps)} of the {gaps} gaps" * (len(history.gaps) < gaps)
+    left_out = f" and {len(history.gaps)} of the {gaps} gaps" if len(history.gaps) < gaps else ""
     message = (
         f"Only the first {count} of the {history.point_count} points{left_out} are given. The summary covers them all. "
         "For the rest, read the link, or ask for a longer interval."

@@ -1,1 +1,1 @@
-"""An MCP server that any host or tutorial can talk to. It knows nothing of money."""
+"""A general MCP server that any host or tutorial can talk to. It has no code about money."""

@@ -1,4 +1,4 @@
-"""Read a call's arguments: strict about names, forgiving about how models spell values."""
+"""Reads a call's arguments. Unknown names are refused, and the ways in which models misspell values are accepted."""
 
 import math
 from contextlib import suppress
@@ -31,7 +31,7 @@ class Parameters:
         self._usage = f"{tool} takes: {listed}." if listed else f"{tool} takes no arguments."
 
     def read(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        """The arguments, ready for pydantic. A blank optional one is left out, so its default applies."""
+        """Check the arguments and prepare them for pydantic. A blank optional one gets its default."""
         if unknown := [quoted(name) for name in arguments if name not in self._accepted]:
             raise self._invalid(f"There is no argument {' or '.join(unknown[:_SHOWN])}")
         if missing := [name for name in self._required if name not in arguments]:
@@ -43,6 +43,7 @@ class Parameters:
         }
 
     def explain(self, error: ValidationError) -> InvalidArgument:
+        """Turn pydantic's error into one that names each bad argument and lists the tool's own."""
         problems: dict[str, str] = {}
         for problem in error.errors(include_url=False):
             name, *path = problem["loc"] or ("arguments",)

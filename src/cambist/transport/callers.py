@@ -1,4 +1,4 @@
-"""Who is asking: the process's own user, or somebody over the network."""
+"""Identifies who made a request: the process's own user, or somebody over the network."""
 
 import hashlib
 from typing import Any
@@ -11,7 +11,7 @@ ANONYMOUS = "anonymous"
 
 
 def caller_of(context: Context[Any, Any]) -> str | None:
-    """None over STDIO and in-process. Over HTTP always a name: no secret, and the same on every replica."""
+    """Name a tool's caller: None over STDIO and in-process, and over HTTP the same name on every replica."""
     try:
         request = context.request_context.request
     except ValueError:  # a direct call, outside any request
@@ -20,6 +20,7 @@ def caller_of(context: Context[Any, Any]) -> str | None:
 
 
 def caller_of_request(request: object) -> str | None:
+    """Name the sender of an HTTP request, or return None if there is no request."""
     if request is None:
         return None
     user = getattr(request, "scope", {}).get("user")
@@ -27,7 +28,7 @@ def caller_of_request(request: object) -> str | None:
 
 
 def token_owner(token: AccessToken) -> str:
-    """A token's subject outlives its renewal. A token that has none stands for itself."""
+    """Name a token's owner without revealing it: by its subject, which outlives a renewal, or else by its hash."""
     if token.subject:
         # An issuer's address has no fragment, so no two pairs read the same.
         return f"{(token.claims or {}).get('iss', '')}#{token.subject}"

@@ -1,4 +1,4 @@
-"""Cut a byte stream into frames, in whichever framing each one uses. No I/O, and no SDK."""
+"""Cuts a byte stream into frames, in whichever framing each one uses. It does no I/O, and needs no SDK."""
 
 import re
 from collections.abc import Callable
@@ -17,9 +17,9 @@ _TOO_LARGE = f"The message is over {MAX_MESSAGE_BYTES // 2**20} MiB. Send less a
 
 
 class Decoder:
-    """Feed it reads of any size. It holds about one message at most, and recovers after a bad one.
+    """A state machine that turns reads of any size into frames, and recovers after a bad one.
 
-    Each `_in_*` method is a state. It consumes what it can, and returns False to wait for more.
+    It holds about one message at most. Each `_in_*` method is a state, which returns False to wait for more input.
     """
 
     def __init__(self) -> None:
@@ -34,7 +34,7 @@ class Decoder:
         self._ended = False
 
     def feed(self, data: bytes) -> list[Frame | BadFrame]:
-        """The frames that `data` completes."""
+        """Add `data`, and return the frames that it completes."""
         self._buffer += data
         while self._state():
             pass
@@ -42,14 +42,14 @@ class Decoder:
         return frames
 
     def stall(self) -> list[Frame | BadFrame]:
-        """Input has paused: settle whatever more of it is unlikely to change."""
+        """Note that input has paused, and return the frames that more input is unlikely to change."""
         self._stalled = True
         frames = self.feed(b"")
         self._stalled = False
         return frames
 
     def end(self) -> list[Frame | BadFrame]:
-        """Input has ended: settle everything."""
+        """Note that input has ended, and return all the remaining frames."""
         self._ended = True
         return self.stall()
 
@@ -189,7 +189,7 @@ class Decoder:
     def _in_oversized_line(self) -> bool:
         end = self._line_end()
         self._drop(end or len(self._buffer))
-        return bool(end) and self._enter(self._in_gap)
+        return self._enter(self._in_gap) if end else False
 
     def _in_oversized_body(self) -> bool:
         # A length this large is often a mistake, so the start of another frame ends the body too.

@@ -1,4 +1,4 @@
-"""Parameter descriptions, from `Annotated[int, "text"]` and from a docstring's `Args:` section."""
+"""Finds parameter descriptions in `Annotated[int, "text"]` and in a docstring's `Args:` section."""
 
 import inspect
 import re
@@ -12,7 +12,7 @@ _ARGS_SECTION = re.compile(r"^(?:Args|Arguments|Parameters):[ \t]*\n(?:[ \t]+.*\
 
 
 def split_docstring(docstring: str) -> tuple[str, dict[str, str]]:
-    """The docstring without its `Args:` section, and what that section says of each parameter."""
+    """Return the docstring without its `Args:` section, and what that section says of each parameter."""
     text = inspect.cleandoc(docstring).strip()
     section = _ARGS_SECTION.search(text)
     if section is None:
@@ -29,7 +29,7 @@ def split_docstring(docstring: str) -> tuple[str, dict[str, str]]:
 
 
 def annotated_text(field: FieldInfo) -> str | None:
-    """The string in a parameter's `Annotated`, which may be inside `... | None`."""
+    """Return the string in a parameter's `Annotated`, which may be inside `... | None`."""
     notes: Iterable[object] = field.metadata
     if get_origin(field.annotation) in (Union, UnionType):
         members = [member for member in get_args(field.annotation) if get_origin(member) is Annotated]

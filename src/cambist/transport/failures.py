@@ -1,4 +1,4 @@
-"""Carry our coded errors to the client, past the SDK's wrapping of every exception."""
+"""Delivers a `CambistError` to the client with its code and message, which the SDK would hide."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +25,7 @@ def protocol_error(error: CambistError) -> MCPError:
 
 
 def coded_cause(error: BaseException | None) -> CambistError | None:
-    """The `CambistError` that `error` wraps, if that is all it is."""
+    """Return the `CambistError` that `error` wraps, or None if it has any other cause."""
     while error is not None and not isinstance(error, CambistError):
         if isinstance(error, BaseExceptionGroup):  # from a task group
             causes = [coded_cause(member) for member in error.exceptions]
@@ -36,7 +36,7 @@ def coded_cause(error: BaseException | None) -> CambistError | None:
 
 @contextmanager
 def as_protocol_error() -> Iterator[None]:
-    """For resources and prompts, whose results have no way to say that they failed."""
+    """Raise a `CambistError` in the block as a JSON-RPC error, since resources and prompts have no `isError`."""
     try:
         yield
     except MCPError:

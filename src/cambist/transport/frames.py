@@ -1,4 +1,4 @@
-"""The two ways to mark where a message ends on a byte stream."""
+"""Types for messages on a byte stream, and the two ways to mark where one ends."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,12 +8,13 @@ MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 
 
 class Framing(StrEnum):
-    """`LINES` is MCP's standard. Tutorials borrow `CONTENT_LENGTH` from the Language Server Protocol."""
+    """How messages are delimited: by MCP's lines, or by the `Content-Length` headers that tutorials teach."""
 
     LINES = "lines"
     CONTENT_LENGTH = "content-length"
 
     def wrap(self, body: bytes) -> bytes:
+        """Frame a message for sending."""
         if self is Framing.LINES:
             return body + b"\n"
         return b"Content-Length: %d\r\n\r\n%b" % (len(body), body)

@@ -1,4 +1,4 @@
-"""Strict JSON: UTF-8 only, no NaN, bounded nesting, and numbers that remember their digits."""
+"""Parses strict JSON: UTF-8 only, no NaN, bounded nesting, and numbers that keep their digits."""
 
 import json
 import re
@@ -46,7 +46,7 @@ _DECODER = json.JSONDecoder(parse_float=Number, parse_int=_integer, parse_consta
 
 
 def parse(raw: bytes) -> Any:
-    """The value that `raw` spells. Raises `ValueError`, with a reason fit to show, if there is none."""
+    """Parse one JSON value. Raises `ValueError` with a reason that can be shown to the sender."""
     try:
         value = _DECODER.decode(raw.decode("utf-8").removeprefix("\ufeff"))
     except UnicodeDecodeError as error:
@@ -78,7 +78,7 @@ def _check_depth(value: Any) -> None:
 
 
 def first_value_end(raw: bytes | bytearray) -> int:
-    """The offset just past the first value in `raw`. Raises `Unfinished`, or `ValueError` if it is broken."""
+    """Return the offset just past the first value. Raises `Unfinished`, or `ValueError` if it is broken."""
     text = raw.decode("latin-1")  # one character a byte, so offsets carry over
     start = len(text) - len(text.lstrip("\xef\xbb\xbf \t\r\n"))
     try:

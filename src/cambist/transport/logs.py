@@ -1,4 +1,4 @@
-"""Log notifications, for a client that asked for them."""
+"""Sends log notifications to a client that asked for them."""
 
 import time
 from typing import get_args
@@ -26,6 +26,7 @@ _WANTED = "cambist.log_levels"
 
 
 async def set_level(context: RequestContext, params: SetLevelRequestParams) -> EmptyResult:
+    """Handle `logging/setLevel`, by remembering the level for this connection."""
     connection_of(context).state[_WANTED] = frozenset(_LEVELS[_LEVELS.index(params.level) :])
     return EmptyResult()
 

@@ -1,4 +1,4 @@
-"""Rewrite pydantic's JSON Schemas in the plain subset that every host accepts."""
+"""Rewrites pydantic's JSON Schemas in the plain subset that every host accepts."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +9,7 @@ _NOISE = frozenset({"title", "format", "discriminator"})
 
 
 def inlined(schema: Schema) -> Schema:
-    """The same schema without `$ref`. Where a type contains itself, the inner one is any object."""
+    """Replace each `$ref` by its definition. Where a type contains itself, the inner one is any object."""
     definitions = schema.get("$defs") or schema.get("definitions") or {}
 
     def resolve(node: Schema | bool, within: tuple[str, ...]) -> Schema:
@@ -29,7 +29,7 @@ def inlined(schema: Schema) -> Schema:
 
 
 def alternatives(schema: Schema) -> list[Schema]:
-    """The members of a union, or the schema itself."""
+    """List the members of a union, or else the schema itself."""
     if members := schema.get("anyOf") or schema.get("oneOf"):
         return [leaf for member in members for leaf in alternatives(member)]
     if isinstance(schema.get("type"), list):
@@ -38,7 +38,7 @@ def alternatives(schema: Schema) -> list[Schema]:
 
 
 def for_input(schema: Schema) -> Schema:
-    """An inlined schema with exactly one type everywhere. It may offer less than the tool accepts."""
+    """Give everything in an inlined schema exactly one type. The result may offer less than the tool accepts."""
     members = [member for member in alternatives(schema) if member.get("type") != "null"] or [{}]
     plain = _tidy(_widest(members) | _outside_union(schema))
     if "const" in plain:
@@ -67,10 +67,7 @@ def _widest(members: list[Schema]) -> Schema:
 
 
 def for_output(schema: Schema) -> Schema:
-    """An inlined schema in which a property that could be null is optional instead.
-
-    Clients check results against it, so those must pass through `without_nulls`.
-    """
+    """Make each nullable property of an inlined schema optional instead. Results must pass `without_nulls`."""
     plain = _tidy(schema)
     for name, field in schema.get("properties", {}).items():
         members = alternatives(field)
@@ -83,7 +80,7 @@ def for_output(schema: Schema) -> Schema:
 
 
 def without_nulls(value: Any, schema: Schema) -> Any:
-    """`value` less the null properties that `for_output` made optional in `schema`."""
+    """Drop from `value` the null properties that `for_output` made optional in `schema`."""
     if not isinstance(value, dict | list):
         return value
     if "type" not in schema and (members := schema.get("anyOf") or schema.get("oneOf")):

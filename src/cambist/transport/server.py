@@ -1,4 +1,4 @@
-"""`ToolServer`: the SDK's `MCPServer` with a forgiving transport and strict tools."""
+"""Defines `ToolServer`: the SDK's `MCPServer` with our transports and strict checks of tools' arguments."""
 
 import logging
 import os
@@ -61,6 +61,7 @@ class ToolServer(MCPServer[Any]):
         sdk.add_middleware(self._sdk.protocol, self._middleware)
 
     def add_tool(self, fn: Callable[..., Any], *args: Any, **options: Any) -> None:
+        """Register a function as a tool."""
         if declared_output(fn):
             options["structured_output"] = False  # `StrictTool` gives the schema
         super().add_tool(fn, *args, **options)
@@ -83,7 +84,7 @@ class ToolServer(MCPServer[Any]):
             return super().run()
         if transport not in ("http", "streamable-http", "sse"):
             raise InvalidArgument(f"There is no transport {quoted(transport)}. Use stdio, http or sse.")
-        if self.settings.auth:  # the author chose the SDK's own guard, which must not be passed by
+        if self.settings.auth:  # the SDK's own authentication works only with the SDK's own HTTP server
             return super().run("sse", **options) if transport == "sse" else super().run("streamable-http", **options)
         if unknown := sorted(options.keys() - _HTTP_OPTIONS):
             raise InvalidArgument(
@@ -98,9 +99,11 @@ class ToolServer(MCPServer[Any]):
         return serve_http(service, checked, json_logs=self._configures_logging)
 
     async def run_stdio_async(self) -> None:
+        """Serve on stdin and stdout, in either framing."""
         await serve_stdio(self._sdk.protocol, self._subscribers.end_streams)
 
     async def list_tools(self) -> list[Tool]:
+        """List the tools, with schemas that every host accepts."""
         tools = await super().list_tools()
         for tool in tools:
             strict = self._strict_tool(tool.name)
@@ -112,6 +115,7 @@ class ToolServer(MCPServer[Any]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
+        """Check the arguments and call a tool. A `CambistError` becomes an error result."""
         if context is None:
             context = Context(mcp_server=self, subscriptions=self._sdk.bus)
         try:
@@ -124,12 +128,14 @@ class ToolServer(MCPServer[Any]):
     async def read_resource(
         self, uri: AnyUrl | str, context: Context[Any, Any] | None = None
     ) -> Iterable[ReadResourceContents] | InputRequiredResult:
+        """Read a resource. A `CambistError` keeps its code and message."""
         with as_protocol_error():
             return await super().read_resource(uri, context)
 
     async def get_prompt(
         self, name: str, arguments: dict[str, Any] | None = None, context: Context[Any, Any] | None = None
     ) -> GetPromptResult | InputRequiredResult:
+        """Render a prompt. A `CambistError` keeps its code and message."""
         with as_protocol_error():
             return await super().get_prompt(name, arguments, context)
 
@@ -143,7 +149,7 @@ class ToolServer(MCPServer[Any]):
         )
 
     def _strict_tool(self, name: str) -> StrictTool:
-        """Built on first use, which covers every way to register a tool and keeps start-up short."""
+        """Get a tool's `StrictTool`, which is built on first use to keep start-up short."""
         registered = self._sdk.find_tool(name)
         if registered is None:
             names = ", ".join(tool.name for tool in self._sdk.list_tools()) or "none"
@@ -173,7 +179,7 @@ def run(server: MCPServer[Any], transport: str = "stdio", **options: Any) -> Non
 
 
 def _with_decoded_arguments(context: RequestContext) -> RequestContext:
-    """Some hosts pass on `arguments` as the model wrote them: a string that holds JSON."""
+    """Parse `arguments` if it is a string of JSON, as some hosts send it."""
     params = context.params or {}
     if not isinstance(text := params.get("arguments"), str):
         return context
@@ -186,7 +192,7 @@ def _with_decoded_arguments(context: RequestContext) -> RequestContext:
 
 
 def _drop_unsupported(capabilities: dict[str, Any], *, subscribable: bool) -> None:
-    """The SDK promises every kind of change notification as soon as `subscriptions/listen` is served."""
+    """Unset the change notifications that we never send. The SDK advertises all with `subscriptions/listen`."""
     for kind in ("tools", "prompts", "resources"):
         if kind in capabilities:
             capabilities[kind]["listChanged"] = False

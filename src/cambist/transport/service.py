@@ -1,4 +1,4 @@
-"""What a server hands to its HTTP service. It is here so that a server on stdio need not import that package."""
+"""The interface between a server and its HTTP service, kept apart so that stdio need not import the latter."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,13 +15,16 @@ class Health(Protocol):
     """The state of whatever the tools depend on."""
 
     async def check(self) -> Mapping[str, bool]:
-        """Which of them work. It is asked every second or so, and may take its time."""
+        """Say which dependencies work. It is called about once a second, and may be slow."""
 
-    def collect(self) -> Iterable["Metric"]: ...
+    def collect(self) -> Iterable["Metric"]:
+        """Yield their Prometheus metrics."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Service:
+    """The parts of a server that the HTTP service needs."""
+
     protocol: Server[Any]
     has_tool: Callable[[str], bool]
     end_streams: Callable[[], None]

@@ -1,4 +1,4 @@
-"""Subscriptions to watched resources, by `resources/subscribe` or by `subscriptions/listen`."""
+"""Serves subscriptions to watched resources, by `resources/subscribe` or by `subscriptions/listen`."""
 
 import asyncio
 from contextlib import ExitStack
@@ -24,6 +24,8 @@ _HELD = "cambist.subscriptions"
 
 
 class Subscriptions:
+    """The request handlers for subscriptions, in every revision."""
+
     def __init__(self, bus: SubscriptionBus) -> None:
         self.watches = Watches(bus)
         self._bus = bus
@@ -32,7 +34,7 @@ class Subscriptions:
     async def listen(
         self, context: RequestContext, params: SubscriptionsListenRequestParams
     ) -> SubscriptionsListenResult:
-        """The acknowledgement names only what will be delivered, which is how this era declines."""
+        """Stream updates. A URI that we cannot watch is declined by leaving it out of the acknowledgement."""
         with ExitStack() as held:
             uris = []
             for uri in dict.fromkeys(params.notifications.resource_subscriptions or ()):
@@ -44,9 +46,11 @@ class Subscriptions:
             return await self._streams(context, params.model_copy(update={"notifications": honoured}))
 
     def end_streams(self) -> None:
+        """Finish every open `subscriptions/listen` request."""
         self._streams.close()
 
     async def subscribe(self, context: RequestContext, params: SubscribeRequestParams) -> EmptyResult:
+        """Send this connection a resource's updates until it unsubscribes or closes."""
         uri, connection = params.uri, connection_of(context)
         if not self.watches.covers(uri):
             reason = f"{quoted(uri)} sends no updates. Read it again when you need it."
@@ -63,6 +67,7 @@ class Subscriptions:
         return EmptyResult()
 
     async def unsubscribe(self, context: RequestContext, params: UnsubscribeRequestParams) -> EmptyResult:
+        """Stop sending this connection a resource's updates."""
         if held := _subscribed(connection_of(context)).pop(params.uri, None):
             held.close()
         return EmptyResult()

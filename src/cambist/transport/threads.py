@@ -1,4 +1,4 @@
-"""Run blocking tools on threads that neither other calls, a cancellation nor an exit must wait for."""
+"""Runs blocking tools on threads that other calls, a cancellation and an exit need not wait for."""
 
 import os
 import sys
@@ -18,7 +18,7 @@ _busy: set[threading.Thread] = set()
 
 
 async def run_blocking(call: Callable[[], Any]) -> Any:
-    """Python cannot stop a thread: if this is cancelled, the call runs on and its result is dropped."""
+    """Run `call` on a thread. Python cannot stop one, so a cancelled call runs on and its result is dropped."""
     if (limiter := _limiter.get(None)) is None:
         _limiter.set(limiter := anyio.CapacityLimiter(_MAX_THREADS))
     return await anyio.to_thread.run_sync(_tracked, call, abandon_on_cancel=True, limiter=limiter)

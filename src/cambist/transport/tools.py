@@ -1,4 +1,4 @@
-"""A registered tool as hosts meet it: a plain schema, checked arguments, and coded errors."""
+"""Wraps a registered tool with a plain schema, checked arguments and coded errors."""
 
 import inspect
 from collections.abc import Callable
@@ -17,6 +17,8 @@ from cambist.transport.schema import Schema
 
 
 class StrictTool:
+    """One tool's published description and schemas, and the way to call it."""
+
     def __init__(self, registered: sdk.RegisteredTool) -> None:
         self.registered = registered
         self.description, documented = split_docstring(registered.description)
@@ -31,6 +33,7 @@ class StrictTool:
         self._runnable = sdk.on_own_threads(registered)
 
     async def call(self, arguments: dict[str, Any], context: Context[Any, Any]) -> CallToolResult | InputRequiredResult:
+        """Check the arguments, run the tool, and fit its result to the output schema."""
         try:
             result = await self._runnable.run(self._parameters.read(arguments), context, convert_result=True)
         except ToolError as error:
@@ -57,10 +60,9 @@ def _accepted_input(tool: sdk.RegisteredTool, documented: dict[str, str]) -> Sch
 
 
 def declared_output(fn: Callable[..., Any]) -> Any:
-    """`X` in `-> Annotated[CallToolResult, X]`, if it is a JSON Schema, a dataclass or a model.
+    """Return `X` from `-> Annotated[CallToolResult, X]`, if it is a JSON Schema, a dataclass or a model.
 
-    The SDK would rebuild a dataclass as a model, which fails for slots and loses default factories, and check each
-    result that the tool has built against it.
+    We publish it ourselves: the SDK rebuilds a dataclass as a model, which fails for slots and default factories.
     """
     returns = inspect.signature(fn, eval_str=True).return_annotation
     if get_origin(returns) is not Annotated or get_args(returns)[0] is not CallToolResult:

@@ -1,4 +1,4 @@
-"""Poll a resource while anyone is subscribed to it, and publish its changes."""
+"""Polls a resource while anyone is subscribed to it, and publishes its changes."""
 
 import asyncio
 import contextvars
@@ -24,6 +24,8 @@ _NEVER_SEEN = object()
 
 
 class _Poll:
+    """The task that probes one URI."""
+
     def __init__(self, uri: str, probe: Probe, every: float, bus: SubscriptionBus) -> None:
         self.subscribers = 0
         self.tried = asyncio.Event()
@@ -35,7 +37,7 @@ class _Poll:
         while True:
             try:
                 value = await probe()
-                # A first value after failures is news too: subscribers could not know it.
+                # The first value after failures counts as a change, since subscribers could not read it before.
                 if self.tried.is_set() and value != last:
                     await bus.publish(ResourceUpdated(uri))
                 last = value
@@ -48,13 +50,15 @@ class _Poll:
 
 @dataclass(frozen=True)
 class _Watch:
+    """A URI template, and how to probe the resources that match it."""
+
     template: UriTemplate
     probe: Probe
     every: float
 
 
 class Watches:
-    """One poll for each URI, however many subscribe to it."""
+    """The watched resources. Each URI has one poll, however many subscribe to it."""
 
     def __init__(self, bus: SubscriptionBus) -> None:
         self._bus = bus
@@ -65,14 +69,17 @@ class Watches:
         return bool(self._watches)
 
     def add(self, uri_template: str, probe: Probe, every: float) -> None:
+        """Allow subscriptions to the URIs that match a template."""
         if not every > 0:
             raise ValueError(f"every must be a positive number of seconds, not {every!r}")
         self._watches.append(_Watch(UriTemplate.parse(uri_template), probe, every))
 
     def covers(self, uri: str) -> bool:
+        """Say whether `uri` matches a watched template."""
         return any(watch.template.match(uri) is not None for watch in self._watches)
 
     def has_room_for(self, uri: str) -> bool:
+        """Say whether polling `uri` would stay within `MAX_WATCHED_URIS`."""
         return uri in self._polls or len(self._polls) < MAX_WATCHED_URIS
 
     @contextmanager

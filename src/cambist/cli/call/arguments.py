@@ -1,4 +1,4 @@
-"""`NAME=VALUE` words, typed by the tool's input schema and never by how they look."""
+"""Reads `NAME=VALUE` words as arguments. The tool's input schema gives their types, never their looks."""
 
 import json
 from contextlib import suppress
@@ -20,6 +20,7 @@ _KINDS: dict[str, tuple[tuple[type, ...], str]] = {
 
 
 def split_pairs(words: tuple[str, ...]) -> dict[str, str]:
+    """Split the words into names and their texts."""
     pairs: dict[str, str] = {}
     for word in words:
         name, equals, value = word.partition("=")
@@ -32,7 +33,7 @@ def split_pairs(words: tuple[str, ...]) -> dict[str, str]:
 
 
 def typed(pairs: dict[str, str], schema: Schema | None) -> dict[str, Any]:
-    """A name that the schema lacks goes as text, for the server to judge."""
+    """Convert each text to its type in the schema. An unknown name stays text, for the server to judge."""
     fields = inlined(schema).get("properties", {}) if isinstance(schema, dict) else {}
     return {name: _value(name, text, fields.get(name, {})) for name, text in pairs.items()}
 

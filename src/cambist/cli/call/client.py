@@ -1,4 +1,4 @@
-"""The client's half of the conversation. Not the SDK's client, which hides the very faults we look for."""
+"""A small MCP client. The SDK's own would hide the faults that `cambist call` looks for."""
 
 import itertools
 import time
@@ -29,6 +29,8 @@ class RpcError(CallFailed):
 
 
 class Client:
+    """Sends requests over a connection, one at a time, and checks the answers."""
+
     def __init__(self, connection: Connection, timeout: float | None) -> None:
         self._connection = connection
         self._timeout = timeout
@@ -36,7 +38,7 @@ class Client:
         self._envelope: Message = {}
 
     def handshake(self, revision: str | None) -> None:
-        """Unless a revision is named, try `initialize` first: older servers may not survive anything else."""
+        """Agree on a revision. Unless one is named, `initialize` comes first: older servers accept nothing else."""
         identity = {"name": "cambist-call", "version": version("cambist")}
         if revision != _STATELESS:
             offer = {
@@ -63,6 +65,7 @@ class Client:
         self._request("server/discover", {}, _HANDSHAKE_SECONDS)
 
     def list_tools(self) -> list[Message]:
+        """Fetch every page of the server's tools."""
         tools: list[Message] = []
         cursors: list[object] = []
         while True:
@@ -78,6 +81,7 @@ class Client:
             cursors.append(cursor)
 
     def call_tool(self, name: str, arguments: Message) -> Message:
+        """Call a tool, and return its result."""
         result = self._request("tools/call", {"name": name, "arguments": arguments}, _CALL_SECONDS)
         if result.get("resultType") == "input_required":
             raise CallFailed(f"{name} asks the user for more input, which this client cannot give. Use a host.")
@@ -97,7 +101,7 @@ class Client:
         with self._within(usual_wait, method) as deadline:
             self._connection.send(request, deadline)
             answer = self._next_answer(deadline)
-        if answer.get("error") is not None:  # of any id, since an unreadable request is refused under none
+        if answer.get("error") is not None:  # whatever its id: an unreadable request's error has none
             raise RpcError(method, answer["error"])
         if answer.get("id") != request_id or not isinstance(answer.get("result"), dict):
             raise CallFailed(

@@ -1,4 +1,4 @@
-"""From `--server` to a connection."""
+"""Opens the connection that `--server` names."""
 
 import os
 import shlex
@@ -13,6 +13,7 @@ from cambist.transport.frames import Framing
 
 
 def connect(server: str | None, framing: Framing, headers: tuple[str, ...], trace: Trace) -> Connection:
+    """Connect to a URL, or start a command. With no `server`, start Cambist's own."""
     if server and server.lower().startswith(("http://", "https://")):
         if framing is not Framing.LINES:
             raise click.UsageError("--framing is for stdio. Leave it out with a URL.")

@@ -1,4 +1,4 @@
-"""What the client needs of a way to reach a server."""
+"""The interface of a connection to a server, and helpers that show its traffic."""
 
 import json
 import time
@@ -10,22 +10,27 @@ Message = dict[str, Any]
 
 
 class CallFailed(Exception):
-    """The conversation cannot go on. The text says why, and what to try."""
+    """The exchange with the server cannot go on. The text says why, and what to try."""
 
 
 class Connection(Protocol):
+    """A way to exchange messages with a server. Deadlines are on the monotonic clock."""
+
     faults: list[str]
     """What the server did wrong, even where the conversation could go on."""
 
     @property
-    def stderr(self) -> str: ...
+    def stderr(self) -> str:
+        """The end of the server's log, if we can see it."""
 
-    def send(self, message: Message, deadline: float) -> None: ...
+    def send(self, message: Message, deadline: float) -> None:
+        """Send one message."""
 
     def receive(self, deadline: float) -> Message:
-        """Raises `CallFailed` if no message can come, and `TimeoutError` at the monotonic deadline."""
+        """Return the next message. Raises `CallFailed` if none can come, and `TimeoutError` at the deadline."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """End the connection, and the server if we started it."""
 
 
 class Trace:
@@ -42,17 +47,20 @@ class Trace:
 
 
 def encode(message: Message) -> bytes:
+    """Serialise a message as compact JSON."""
     return json.dumps(message, ensure_ascii=False, separators=(",", ":")).encode()
 
 
 def is_message(value: object) -> bool:
+    """Say whether a JSON value looks like a JSON-RPC message."""
     return isinstance(value, dict) and "jsonrpc" in value and bool({"method", "result", "error"} & set(value))
 
 
 def printable(text: str) -> str:
-    """One line, with control characters spelled out so that they neither hide nor drive the terminal."""
+    """Escape control characters, so that the text is one line and cannot drive the terminal."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 def excerpt(data: bytes, limit: int = 200) -> str:
+    """Return the start of some bytes as printable text."""
     return printable(data[:limit].decode(errors="backslashreplace")) + ("…" if len(data) > limit else "")

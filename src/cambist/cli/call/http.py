@@ -1,4 +1,4 @@
-"""A server at a URL, over Streamable HTTP."""
+"""Talks to a server at a URL."""
 
 import base64
 import time
@@ -13,6 +13,8 @@ from cambist.transport import jsontext
 
 
 class HttpConnection:
+    """A `Connection` over Streamable HTTP."""
+
     stderr = ""
 
     def __init__(self, url: str, headers: dict[str, str], trace: Trace) -> None:

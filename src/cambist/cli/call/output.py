@@ -1,4 +1,4 @@
-"""What `cambist call` prints: answers on stdout, everything else on stderr."""
+"""Prints the output of `cambist call`: answers on stdout, and everything else on stderr."""
 
 import json
 import textwrap
@@ -11,6 +11,7 @@ from cambist.transport.schema import for_input, inlined
 
 
 def show_tools(tools: list[Message], *, as_json: bool) -> None:
+    """Print each tool's usage and summary."""
     if as_json:
         _show_json({"tools": tools})
         return
@@ -29,6 +30,7 @@ def show_tools(tools: list[Message], *, as_json: bool) -> None:
 
 
 def show_result(result: Message, *, as_json: bool) -> None:
+    """Print a tool's result, on stderr if it is an error."""
     failed = bool(result.get("isError"))
     blocks = result.get("content")
     if not isinstance(blocks, list) or not blocks or (as_json and not failed):
@@ -39,6 +41,7 @@ def show_result(result: Message, *, as_json: bool) -> None:
 
 
 def show_faults(faults: list[str], stderr: str) -> None:
+    """Print what the server did wrong, and the end of its log."""
     for fault in faults:
         click.echo(f"Error: {fault}", err=True)
     if stderr.strip():

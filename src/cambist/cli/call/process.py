@@ -1,4 +1,4 @@
-"""A spawned server, and the diagnosis of what it writes."""
+"""Talks to a spawned server, and diagnoses what it writes."""
 
 import os
 import queue
@@ -22,6 +22,8 @@ _STDERR_LINES = 40
 
 
 class StdioConnection:
+    """A `Connection` to a child process."""
+
     def __init__(self, command: list[str], framing: Framing, trace: Trace) -> None:
         self.faults: list[str] = []
         self._framing = framing

@@ -1,4 +1,4 @@
-"""Put Cambist's entry into the text of a host's file, and prove that nothing else changed."""
+"""Adds Cambist's entry to the text of a host's file, and checks that nothing else changed."""
 
 import json
 import tomllib
@@ -15,7 +15,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {"json": json.loads, "jsonc": jsonc.
 
 
 def added_to(text: str, host: Host, fields: Mapping[str, Any]) -> str:
-    """`text` with the entry's `fields` set. Its other fields, such as `env`, stay. Raises `ValueError`."""
+    """Return `text` with the entry's `fields` set. Its other fields, such as `env`, stay. Raises `ValueError`."""
     if text.startswith(_BOM):
         return _BOM + added_to(text[1:], host, fields)
     if "\r\n" in text and text.count("\r\n") == text.count("\n"):

@@ -1,4 +1,4 @@
-"""Replace somebody else's file whole or not at all, and keep a copy."""
+"""Replaces a host's configuration file atomically, and keeps a backup."""
 
 import errno
 import itertools
@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def read(path: Path) -> str | None:
-    """The text with its own line ends, or None if there is no file yet."""
+    """Read the text with its own line ends, or return None if there is no file yet."""
     try:
         return path.read_bytes().decode("utf-8")
     except FileNotFoundError:

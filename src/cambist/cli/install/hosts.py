@@ -10,6 +10,8 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Host:
+    """An MCP host, with the path, syntax and section of its configuration."""
+
     title: str
     config: Callable[[], Path]
     syntax: Literal["json", "jsonc", "toml"]

@@ -1,4 +1,4 @@
-"""Edit JSON with comments in place, so that its comments, order and layout survive."""
+"""Edits JSON with comments in place, so that its comments, order and layout survive."""
 
 import json
 import re
@@ -14,12 +14,13 @@ _DECODER = json.JSONDecoder()
 
 
 def loads(text: str) -> Any:
+    """Parse JSON that may have comments and trailing commas."""
     plain = _plain(text)
     return json.loads(plain) if plain.strip() else {}
 
 
 def with_value(text: str, path: Sequence[str], value: Any) -> str:
-    """`text` with `value` at `path`. Objects that are missing on the way are added."""
+    """Return `text` with `value` at `path`. Objects that are missing on the way are added."""
     plain = _plain(text)
     if not plain.strip():  # only comments
         return with_value(text + "\n{}\n", path, value)

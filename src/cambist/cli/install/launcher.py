@@ -1,4 +1,4 @@
-"""The command with which a host can start this copy of Cambist, whatever its PATH and folder."""
+"""Finds the command with which a host can start this copy of Cambist, whatever its PATH and folder."""
 
 import json
 import os
@@ -11,6 +11,7 @@ import click
 
 
 def command() -> dict[str, str | list[str]]:
+    """Return the `command` and `args` of the host's entry."""
     if not _in_uv_cache():
         # Not resolved, since a venv's python is a link out of the venv. With -P, a file in the
         # host's project folder cannot stand in for a module.

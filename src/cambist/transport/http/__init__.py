@@ -1,1 +1,1 @@
-"""Serve over HTTP, guarded and observable. Nothing here is imported until somebody asks for it."""
+"""The HTTP transports, with access checks, metrics and a log. They are imported only when used."""

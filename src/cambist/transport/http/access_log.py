@@ -1,4 +1,4 @@
-"""The log: one JSON object a line, on stderr. It says who asked for what kind of thing, never what they asked."""
+"""Writes the log as JSON lines on stderr. It names callers and tools, but never arguments."""
 
 import json
 import logging
@@ -9,11 +9,12 @@ logger = logging.getLogger("cambist.http")
 
 
 def log_event(event: str, **fields: object) -> None:
+    """Log an event with its fields."""
     logger.info(event, extra={"fields": fields})
 
 
 def log_as_json() -> None:
-    """Libraries stay at the root's level: at INFO, HTTP clients log URLs, keys and all."""
+    """Format the root logger's output as JSON. Libraries keep their level, since at INFO they log URLs with keys."""
     root = logging.getLogger()
     for handler in root.handlers:
         handler.setFormatter(_JsonLines(with_messages=root.isEnabledFor(logging.DEBUG)))
@@ -23,6 +24,8 @@ def log_as_json() -> None:
 
 
 class _JsonLines(logging.Formatter):
+    """Formats a record as one line of JSON."""
+
     def __init__(self, *, with_messages: bool) -> None:
         super().__init__()
         self._with_messages = with_messages

@@ -1,4 +1,4 @@
-"""One process's ASGI application: its parts, its readiness, and the end of its streams."""
+"""Assembles the ASGI application of one process."""
 
 import asyncio
 import copy
@@ -28,6 +28,8 @@ _REFRESH_SECONDS = 1
 
 
 class App:
+    """The ASGI application, which also reports readiness and ends its streams when the server stops."""
+
     def __init__(
         self, service: Service, settings: HttpSettings, authenticator: Authenticator, shared: Path | None
     ) -> None:
@@ -50,7 +52,8 @@ class App:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        # Left alone, it cuts every event stream at the signal to stop, and most answers travel on one.
+        """Run the server's lifespan, the endpoint and the background tasks for the length of the block."""
+        # By default sse-starlette cuts every event stream at the signal to stop, and answers travel on those.
         AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
         AppStatus.should_exit = False
         async with self._service.protocol.lifespan(self._service.protocol) as state:
@@ -74,16 +77,16 @@ class App:
                 event["headers"] = [*others, (b"connection", b"close")]
             await send(event)
 
-        self._open_posts += is_post
+        self._open_posts += int(is_post)
         try:
             await self._guard(scope, receive, send_tracked)
         finally:
-            self._open_posts -= is_post
+            self._open_posts -= int(is_post)
         if unfinished and self.is_stopping:  # a stream that was ended, which must not look like a lost connection
             await send({"type": "http.response.body"})
 
     async def end_streams(self) -> None:
-        """Streams never end by themselves. Those that may yet carry an answer wait for it."""
+        """End the event streams, after the calls whose answers they may still carry."""
         while self._open_posts or self._recorder.open:
             self._service.end_streams()
             await asyncio.sleep(0.05)
@@ -91,7 +94,7 @@ class App:
         AppStatus.should_exit = True
 
     def _readiness(self) -> Response:
-        """Replicas share their faults, so to withdraw for one would turn a partial outage into a whole one."""
+        """Answer `/readyz`. A fault leaves it at 200: replicas share their faults, and would all be withdrawn."""
         if self.is_stopping:
             return JSONResponse({"status": "stopping"}, 503)
         return JSONResponse({"status": "ok" if all(self._working.values()) else "degraded", **self._working})

@@ -1,4 +1,4 @@
-"""Who holds this bearer token: one from the operator's list, or a JWT from the operator's issuer."""
+"""Verifies bearer tokens: those on the operator's list, and JWTs from the operator's issuer."""
 
 import hashlib
 from typing import Any
@@ -24,6 +24,8 @@ _UNKNOWN = ("token_unknown", "The token is not accepted here. Ask the operator f
 
 
 class Authenticator:
+    """Checks `Authorization` headers."""
+
     def __init__(self, settings: HttpSettings) -> None:
         # Looked up by digest, so that the time a comparison takes says nothing about a token.
         self._listed = {
@@ -48,6 +50,7 @@ class Authenticator:
                 self.metadata["scopes_supported"] = settings.jwt_scopes
 
     async def authenticate(self, authorization: str) -> AccessToken:
+        """Return the header's token if it is accepted, and raise `HttpError` if not."""
         scheme, _, token = authorization.partition(" ")
         if scheme.lower() != "bearer" or not (token := token.strip()):
             raise self._error(401, None, "token_missing", "A token is needed. Send `Authorization: Bearer TOKEN`.")
@@ -71,7 +74,7 @@ class Authenticator:
 
 async def _verified(token: str, settings: HttpSettings, keys: KeySet) -> AccessToken:
     key = await keys.find(jwt.get_unverified_header(token).get("kid"))
-    if not keys:  # a 401 would send the user to sign in again, in vain
+    if not keys:  # not 401, which would make the user sign in again for nothing
         message = "source_unavailable: The issuer's keys could not be fetched. Try again shortly."
         raise HttpError(503, "issuer_away", message, {"Retry-After": "5"})
     if key is None:

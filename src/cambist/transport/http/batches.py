@@ -1,4 +1,4 @@
-"""JSON-RPC batches, which 2025-03-26 requires and the SDK lacks. Each message is served as if it had come alone."""
+"""Serves JSON-RPC batches, which 2025-03-26 requires and the SDK lacks."""
 
 import json
 from collections.abc import Awaitable, Callable
@@ -21,7 +21,8 @@ _STREAM_HEADERS = (
 
 
 def checked_batch(value: Any, scope: Scope, transport: Transport) -> list[dict[str, Any]]:
-    revision = scope[HEADERS].get("mcp-protocol-version", _REVISION)  # it had no header yet, so its clients send none
+    """Return a body that is not one message as a batch, or raise `HttpError` if it cannot be one."""
+    revision = scope[HEADERS].get("mcp-protocol-version", _REVISION)  # clients of that revision send no header
     if not (isinstance(value, list) and transport == "http" and revision == _REVISION):
         raise HttpError(400, "json", "Invalid request: the body must be one JSON object. Send messages one by one.")
     if len(value) > _MAX_MESSAGES:
@@ -38,7 +39,7 @@ async def serve_batch(
     receive: Receive,
     send: Send,
 ) -> None:
-    """The answers share one event stream."""
+    """Serve each message as if it had come alone, and send all the answers on one event stream."""
     head: Message = {}
     is_open = is_refused = False
 

@@ -1,4 +1,4 @@
-"""A request's body is read once, at the door. This hands it on to the SDK, and frames what comes back."""
+"""Passes a request's body on to the SDK, after the guard has read and parsed it."""
 
 from dataclasses import replace
 
@@ -13,6 +13,7 @@ HEADERS = "cambist.headers"
 
 
 def replay(body: bytes, receive: Receive) -> Receive:
+    """Make an ASGI `receive` that gives `body` first, and then the connection's own events."""
     unread: list[Message] = [{"type": "http.request", "body": body}]
 
     async def again() -> Message:
@@ -22,7 +23,7 @@ def replay(body: bytes, receive: Receive) -> Receive:
 
 
 def with_exact_arguments(context: RequestContext) -> RequestContext:
-    """The SDK's parser makes 0.1 of 0.10000000000000000001, and nobody could tell afterwards."""
+    """Use our parse of a call's arguments, since the SDK's rounds 0.10000000000000000001 to 0.1."""
     params = context.params or {}
     if context.request is None or not isinstance(arguments := params.get("arguments"), dict):
         return context

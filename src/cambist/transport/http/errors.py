@@ -1,11 +1,11 @@
-"""A request that goes no further, and why."""
+"""The error with which an HTTP request is refused."""
 
 from mcp_types import INVALID_REQUEST, RequestId
 from starlette.responses import JSONResponse
 
 
 class HttpError(Exception):
-    """`reason` is one word for the log. `message` is for the caller, and says what to do next."""
+    """A refusal and its response. `reason` is one word for the log, and `message` tells the caller what to do."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Every request enters here: it is checked, and then routed."""
+"""Checks every HTTP request, and then routes it."""
 
 from collections.abc import Callable
 
@@ -24,6 +24,8 @@ from cambist.transport.http.streamable import StreamableEndpoint
 
 
 class Guard:
+    """The ASGI layer that checks host, origin, token, rate and size before the MCP endpoint sees a request."""
+
     def __init__(
         self,
         settings: HttpSettings,
@@ -44,7 +46,7 @@ class Guard:
         self._with_cors = with_cors(self._route, settings)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if probe := self._probes.get(scope["path"]):  # an orchestrator has no token, and uses any name
+        if probe := self._probes.get(scope["path"]):  # an orchestrator has no token, and sends any Host
             await probe()(scope, receive, send)
             return
         headers = scope[HEADERS] = _headers(scope)
@@ -98,9 +100,8 @@ class Guard:
     async def _authenticate(self, scope: Scope) -> AuthenticatedUser | None:
         if not self._settings.has_auth:
             return None
-        user = scope["user"] = AuthenticatedUser(
-            await self._authenticator.authenticate(scope[HEADERS].get("authorization", ""))
-        )
+        token = await self._authenticator.authenticate(scope[HEADERS].get("authorization", ""))
+        user = scope["user"] = AuthenticatedUser(token)
         return user
 
     async def _refuse(self, error: HttpError, scope: Scope, receive: Receive, send: Send) -> None:
@@ -113,7 +114,7 @@ class Guard:
 
 
 def _headers(scope: Scope) -> dict[str, str]:
-    """A header that is sent twice is joined, and then passes no check."""
+    """Read the headers into a dict. One that is sent twice is joined, so that it fails its check."""
     headers: dict[str, str] = {}
     for raw_name, raw_value in scope["headers"]:
         name, value = raw_name.decode("latin-1"), raw_value.decode("latin-1")

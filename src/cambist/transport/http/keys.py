@@ -1,4 +1,4 @@
-"""An issuer's public keys, kept up to date as it rotates them."""
+"""Loads a JWT issuer's public keys, and reloads them as it rotates them."""
 
 import asyncio
 import json
@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 
 class KeySet:
-    """While the issuer is away, its last keys go on serving. PyJWT's own client blocks, and would drop them."""
+    """An issuer's keys, kept while it is unreachable. PyJWT's own client blocks, and would drop them."""
 
     def __init__(self, location: str) -> None:
         self._location = location
@@ -42,8 +42,9 @@ class KeySet:
         return bool(self._keys)
 
     async def find(self, key_id: object) -> PyJWK | None:
+        """Return the key with this id, reloading the set if the id is unknown or the set is old."""
         key, now = self._known(key_id), time.monotonic()
-        # Anyone can send an unknown id, so it earns the issuer one request every few seconds at most.
+        # Anyone can send an unknown id, so the issuer is asked once in a few seconds at most.
         if (key is None or now - self._loaded_at > _KEEP_SECONDS) and now - self._asked_at > _MIN_RELOAD_SECONDS:
             self._asked_at, self._loading = now, asyncio.create_task(self._load())
         if key is None and self._loading:

@@ -1,4 +1,4 @@
-"""How often a caller may ask, and how much a request may hold."""
+"""Limits how often a caller may ask, and how much a request may hold."""
 
 import asyncio
 import math
@@ -17,7 +17,7 @@ _THREAD_FROM_BYTES = 64 * 1024
 
 
 class RateLimit:
-    """A bucket for each caller, which holds a minute's requests and refills evenly."""
+    """A token bucket for each caller, which holds a minute's requests and refills evenly."""
 
     def __init__(self, per_minute: int) -> None:
         self._per_minute = per_minute
@@ -25,6 +25,7 @@ class RateLimit:
         self._swept_at = time.monotonic()
 
     def take(self, caller: str, count: int = 1) -> None:
+        """Count requests against a caller's limit, or raise `HttpError` with the time to wait."""
         if not (size := self._per_minute):
             return
         now = time.monotonic()
@@ -41,6 +42,7 @@ class RateLimit:
 
 
 async def read_body(receive: Receive, declared: str, max_bytes: int) -> bytes:
+    """Read a request's body, refusing it as soon as its declared or actual size is over `max_bytes`."""
     chunks: list[bytes] = []
     size, more = 0, True
     expected = int(declared) if declared.isdecimal() else 0
@@ -56,6 +58,7 @@ async def read_body(receive: Receive, declared: str, max_bytes: int) -> bytes:
 
 
 async def parse_body(body: bytes) -> Any:
+    """Parse a body as strict JSON, on a thread if it is large."""
     try:
         return jsontext.parse(body) if len(body) < _THREAD_FROM_BYTES else await asyncio.to_thread(jsontext.parse, body)
     except jsontext.TooDeep as error:

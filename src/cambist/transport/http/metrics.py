@@ -1,4 +1,4 @@
-"""Prometheus metrics. Whichever worker is asked answers for all of them."""
+"""Keeps the Prometheus metrics. Whichever worker is asked answers for all of them."""
 
 import os
 import time
@@ -16,7 +16,7 @@ _DEAD_AFTER_SECONDS = 10
 
 
 class Metrics:
-    """Workers leave their figures in `shared`, a file each. That of a dead one stays, so no total ever falls."""
+    """One worker's metrics. Each worker has a file in `shared`, which outlives it so that no total falls."""
 
     def __init__(self, shared: Path | None) -> None:
         prometheus.disable_created_metrics()  # type: ignore[no-untyped-call]
@@ -31,19 +31,22 @@ class Metrics:
         self.refusals = prometheus.Counter("cambist_refusals", "HTTP requests turned away.", ("reason",), registry=own)
 
     def share(self) -> None:
+        """Write this worker's figures for the others to read."""
         if self._shared:
             prometheus.write_to_textfile(str(self._shared / self._name), self.registry)
 
     def text(self) -> bytes:
+        """Render the body of `/metrics`."""
         self.share()
         return prometheus.generate_latest(self)
 
     def collect(self) -> Iterable[Metric]:
+        """Return the figures of all the workers."""
         return _summed(self._shared) if self._shared else self.registry.collect()
 
 
 def _summed(folder: Path) -> Iterable[Metric]:
-    """Counts add up. A gauge does not, so each living worker's has a label."""
+    """Add up the workers' counts. Gauges do not add up, so each living worker's gets a label."""
     families: dict[str, Metric] = {}
     totals: dict[tuple[str, str, tuple[tuple[str, str], ...]], float] = {}
     for file in sorted(folder.glob("*.prom")):

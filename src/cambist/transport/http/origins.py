@@ -1,4 +1,4 @@
-"""Host and Origin: what keeps a web page from using a server that only its visitor can reach."""
+"""Checks the Host and Origin headers, so that a web page cannot use a server that only its visitor can reach."""
 
 import ipaddress
 import re
@@ -15,18 +15,21 @@ _LOCAL_ORIGIN = r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"
 
 
 def check_host(host: str, settings: HttpSettings) -> None:
+    """Raise `HttpError` unless the Host header is an IP address or one of the server's names."""
     if not _is_ours(host.lower(), settings.hosts):
         message = f"This server does not go by {quoted(host)}. Its operator can add that to CAMBIST_ALLOWED_HOSTS."
         raise HttpError(421, "host", f"not_allowed: {message}")
 
 
 def check_origin(origin: str, settings: HttpSettings) -> None:
+    """Raise `HttpError` unless pages of this origin may call."""
     if origin not in settings.origins and not re.fullmatch(_LOCAL_ORIGIN, origin):
         message = f"Pages of {quoted(origin)} may not call. The operator can add that to CAMBIST_ALLOWED_ORIGINS."
         raise HttpError(403, "origin", f"not_allowed: {message}")
 
 
 def with_cors(app: ASGIApp, settings: HttpSettings) -> ASGIApp:
+    """Wrap `app` in the CORS headers for the allowed origins."""
     return CORSMiddleware(
         app,
         allow_origins=sorted(settings.origins),

@@ -1,4 +1,4 @@
-"""Each MCP request, counted, timed and logged."""
+"""Counts, times and logs each MCP request."""
 
 import time
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from cambist.transport.sdk import CallNext, HandlerResult, RequestContext
 
 
 class CallRecorder:
-    """A caller chooses its method and its tool, so only those that exist become labels."""
+    """Middleware that records each request. Unknown methods and tools share one label, to bound the metrics."""
 
     def __init__(self, protocol: Server[Any], has_tool: Callable[[str], bool], metrics: Metrics) -> None:
         self._protocol = protocol

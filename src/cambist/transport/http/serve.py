@@ -1,4 +1,4 @@
-"""Listen, serve until told to stop, and stop without losing a request."""
+"""Runs the HTTP service, and stops it without losing a request."""
 
 import asyncio
 import gc
@@ -29,6 +29,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def serve_http(service: Service, settings: HttpSettings, *, json_logs: bool) -> None:
+    """Listen, and serve in one process or several until a signal comes."""
     authenticator = Authenticator(settings)
     with _listen(settings.host, settings.port) as listener:
         if json_logs:
@@ -38,7 +39,7 @@ def serve_http(service: Service, settings: HttpSettings, *, json_logs: bool) -> 
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         url = f"http://{host}:{listener.getsockname()[1]}{settings.path}"
 
-        # What is loaded stays loaded, and a request makes more objects than Python allows between two collections.
+        # Collect garbage less often than Python would, which is more than once a request, and skip loaded modules.
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
@@ -60,12 +61,14 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
     except (OSError, OverflowError, TypeError) as error:
         raise InvalidArgument(f"Cannot listen on {host}:{port}: {error}. Choose another --host or --port.") from None
-    # Connections inherit it. asyncio would not set it on these, and each answer would wait 40 ms for an ACK.
+    # Connections inherit this. asyncio would not set it here, and each answer would then wait 40 ms for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
 class _Server(uvicorn.Server):
+    """Uvicorn's server, with a stop that first lets a load balancer notice."""
+
     def __init__(self, app: App, settings: HttpSettings, url: str, supervisor: int | None) -> None:
         config = uvicorn.Config(
             app,
@@ -94,12 +97,12 @@ class _Server(uvicorn.Server):
         log_event("stopped")
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        """Unlike uvicorn's, it does not raise the signal again: a stop that was asked for exits with 0."""
+        """Begin to stop. Unlike uvicorn's own, it does not raise the signal again, so the exit code is 0."""
         self.force_exit = self.should_exit and sig == signal.SIGINT and self._supervisor is None
         self.should_exit = self._app.is_stopping = True
 
     async def on_tick(self, counter: int) -> bool:
-        if self._supervisor and os.getppid() != self._supervisor:  # it was killed, and nobody else would stop us
+        if self._supervisor and os.getppid() != self._supervisor:  # the supervisor was killed
             self.handle_exit(signal.SIGTERM, None)
         return await super().on_tick(counter)
 

@@ -1,7 +1,7 @@
-"""Streamable HTTP, for any number of replicas.
+"""Serves Streamable HTTP, for any number of replicas.
 
-The revisions before 2026 have sessions, and the SDK keeps one in the process that opened it. That process serves
-it in full. Any other serves each of its requests as one that stands alone, which is all that a call or a read needs.
+The revisions before 2026 have sessions, which the SDK keeps in the process that opened them. Any other process serves
+such a session's requests statelessly, which is enough for a call or a read.
 """
 
 import secrets
@@ -21,6 +21,8 @@ _MAX_SESSIONS = 1000
 
 
 class StreamableEndpoint:
+    """The `/mcp` endpoint. Its session ids have a prefix that shows which process holds them."""
+
     paths = ("/mcp", "/mcp/")
 
     def __init__(self, protocol: Server[Any], max_body: int) -> None:
@@ -32,10 +34,12 @@ class StreamableEndpoint:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        """Run the SDK's session managers for the length of the block."""
         async with self._stateless.run(), self._sessions.run():
             yield
 
     async def serve(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
+        """Serve a request in its session if this process holds that, and statelessly if not."""
         message = scope.get(MESSAGE, {})
         session = next((value for name, value in scope["headers"] if name == _SESSION), b"")
         if message.get("method") == "initialize":
@@ -52,7 +56,7 @@ class StreamableEndpoint:
         )
 
     async def _in_session(self, scope: Scope, session: bytes | None, receive: Receive, send: Send) -> bool:
-        """False if there is no room for another session. The client then goes without one."""
+        """Serve a request in a session, or open one. Returns False, having sent nothing, if there is no room."""
         is_full = False
 
         async def send_prefixed(event: Message) -> None:

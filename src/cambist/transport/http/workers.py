@@ -1,4 +1,4 @@
-"""Several processes on one socket. They are forked, since a server made of closures cannot be sent to a new one."""
+"""Runs several worker processes on one socket. They are forked, since a server's closures cannot be pickled."""
 
 import logging
 import multiprocessing

@@ -1,4 +1,4 @@
-"""From a frame's JSON to the SDK's messages and back, forgiving the habits that tutorials teach."""
+"""Converts between a frame's JSON and the SDK's messages, accepting the mistakes that tutorials teach."""
 
 import logging
 import re
@@ -45,7 +45,7 @@ class InvalidMessage(Exception):
 
 
 def read_message(value: Any) -> JSONRPCMessage | None:
-    """The message in `value`, or None for a malformed response, which must not be answered."""
+    """Validate a message. Raises `InvalidMessage`; returns None for a malformed response, which gets no answer."""
     if not isinstance(value, dict):
         raise InvalidMessage(None, "a message must be a JSON object, and a batch a non-empty array of them")
     if "method" not in value and ("result" in value or "error" in value):
@@ -83,11 +83,12 @@ def _valid_id(request_id: object) -> RequestId | None:
 
 
 def error_response(request_id: RequestId | None, code: int, message: str) -> JSONRPCError:
+    """Build a JSON-RPC error response."""
     return JSONRPCError(jsonrpc="2.0", id=request_id, error=ErrorData(code=code, message=message))
 
 
 def bad_frame_error(frame: BadFrame) -> JSONRPCError:
-    """The answer to bytes that held no message."""
+    """Build the error response to bytes that held no message."""
     if not frame.too_large:
         return error_response(None, PARSE_ERROR, f"Parse error: {frame.reason}. Send one UTF-8 JSON message a line.")
     request_id = None
@@ -98,6 +99,7 @@ def bad_frame_error(frame: BadFrame) -> JSONRPCError:
 
 
 def dump(message: JSONRPCMessage) -> bytes:
+    """Serialise a message. A response that is not valid JSON becomes an internal error."""
     try:
         return message.model_dump_json(by_alias=True, exclude_unset=True).encode()
     except ValueError:

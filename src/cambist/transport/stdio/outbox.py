@@ -1,4 +1,4 @@
-"""What the server owes its client, and the framing in which each answer is due."""
+"""Tracks the open requests, and writes each response in the framing of its request."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -19,11 +19,11 @@ _MAX_OPEN_BYTES = 4 * MAX_MESSAGE_BYTES
 
 @dataclass(slots=True)
 class PendingResponse:
-    """The answer to one frame. A batch's goes out whole, once its last member is settled."""
+    """The response to one frame. That of a batch is sent whole, once its last member is settled."""
 
     framing: Framing
     batch: bool = False
-    unsettled: int = 1  # the first is for reading the frame, so that a quick member cannot complete a batch
+    unsettled: int = 1  # reading the frame counts as one, so that a quick member cannot complete a batch
     bodies: list[bytes] = field(default_factory=list)
 
 
@@ -72,12 +72,14 @@ class Outbox(ObjectSendStream[SessionMessage]):
             self._settled.set()
 
     async def release(self, response: PendingResponse) -> None:
+        """Count one part of a response as settled, and send the response if that was the last."""
         response.unsettled -= 1
         if response.unsettled == 0 and response.bodies:
             body = b"[%b]" % b",".join(response.bodies) if response.batch else response.bodies[0]
             await self._write(response.framing, body)
 
     async def send(self, item: SessionMessage) -> None:
+        """Write a message from the SDK to the client."""
         message = item.message
         if isinstance(message, JSONRPCResponse | JSONRPCError) and message.id is not None:
             await self.settle(message.id, dump(message))
@@ -94,4 +96,4 @@ class Outbox(ObjectSendStream[SessionMessage]):
         await self._writer.drain()
 
     async def aclose(self) -> None:
-        """The pipe outlives the stream: whoever made the writer drains it."""
+        """Do nothing: the writer outlives this stream, and `serve_stdio` drains it."""

@@ -1,4 +1,4 @@
-"""The process's stdin and stdout, each behind a thread: the one way that also works on Windows."""
+"""Reads stdin and writes stdout, each on a thread, which is the one way that also works on Windows."""
 
 import asyncio
 import os
@@ -18,11 +18,11 @@ _RETRY_SECONDS = 0.002  # for a pipe that the parent left non-blocking
 
 
 def claim_stdio() -> tuple[int, int]:
-    """Private descriptors for the wire. Everyone else now reads nothing and prints to stderr.
+    """Duplicate stdin and stdout for the protocol. Other code then reads nothing and prints to stderr.
 
-    They are never handed back: what is printed while the interpreter exits would reach the host.
+    They are never restored, or what is printed while the interpreter exits would reach the host.
     """
-    if sys.__stdin__ is None or sys.__stdout__ is None:  # their numbers now belong to something else
+    if sys.__stdin__ is None or sys.__stdout__ is None:  # descriptors 0 and 1 may be other files by now
         raise SystemExit("Cannot serve on stdio with stdin or stdout closed. Start this with both open.")
     descriptors = os.dup(0), os.dup(1)
     null = os.open(os.devnull, os.O_RDWR)
@@ -42,7 +42,7 @@ def _from_thread(loop: asyncio.AbstractEventLoop, callback: Callable[..., object
 
 
 class Reader:
-    """Reads only a little ahead, so a client that outruns the server blocks on its own pipe."""
+    """Reads a descriptor, only a little ahead, so that a client that outruns the server blocks on its own pipe."""
 
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
@@ -52,7 +52,7 @@ class Reader:
         threading.Thread(target=self._pump, name="stdin", daemon=True).start()
 
     async def read(self) -> bytes:
-        """The next bytes; empty at the end of input."""
+        """Return the next bytes, or none at the end of input."""
         chunk = await self._chunks.get()
         self._room.release()
         return chunk
@@ -91,6 +91,7 @@ class Writer:
         threading.Thread(target=self._pump, name="stdout", daemon=True).start()
 
     def write(self, data: bytes) -> None:
+        """Queue bytes for writing."""
         self._accepted += len(data)
         self._chunks.put(data)
 

@@ -1,4 +1,4 @@
-"""Run a server on the process's own stdin and stdout, until its input ends or it is told to stop."""
+"""Runs a server on the process's own stdin and stdout."""
 
 import asyncio
 import logging
@@ -24,6 +24,7 @@ _GRACE_SECONDS = 3.0
 
 
 async def serve_stdio(server: Server[Any], end_streams: Callable[[], None]) -> None:
+    """Serve until the input ends, the output is closed, or a signal comes."""
     stdin, stdout = claim_stdio()
     serving = anyio.CancelScope()
     with _on_signal(serving.cancel):

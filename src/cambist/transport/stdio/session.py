@@ -1,4 +1,4 @@
-"""One client on stdio: read until its input ends, then finish what it asked for."""
+"""Handles one client's messages on stdio."""
 
 import asyncio
 import logging
@@ -28,9 +28,9 @@ _ALWAYS_EMPTY = frozenset({"shutdown", "exit", "notifications/initialized"})
 
 
 class Session:
-    """Feeds the SDK's dispatcher, and ends its input only when nothing more is owed.
+    """Passes a client's messages to the SDK, and keeps the SDK running until every request is answered.
 
-    `end_streams` asks the requests that never finish by themselves, the subscriptions, to do so.
+    `end_streams` finishes the subscriptions, which would otherwise stay open for ever.
     """
 
     def __init__(self, reader: Reader, writer: Writer, end_streams: Callable[[], None]) -> None:
@@ -43,6 +43,7 @@ class Session:
         self._input_over = False
 
     async def run(self, protocol: Server[Any], lifespan_state: object) -> None:
+        """Read until the input ends, then wait for the open requests."""
         async with self._incoming, anyio.create_task_group() as tasks:
             tasks.start_soon(sdk.serve_streams, protocol, lifespan_state, self._incoming, self._outbox, self._answer)
             async with self._inbox:
@@ -86,7 +87,8 @@ class Session:
             await self._outbox.admit(message.id, response, size)
             metadata = ServerMessageMetadata(on_request_unanswered=partial(self._outbox.settle, message.id))
         if isinstance(message, JSONRPCRequest | JSONRPCNotification):
-            self._input_over |= message.method == "exit"
+            if message.method == "exit":
+                self._input_over = True
         elif message is None:
             logger.warning("Ignored a malformed response.")
             return
@@ -107,7 +109,7 @@ class Session:
 
     async def _finish(self, done: Callable[[], bool]) -> None:
         while not done():
-            # Again and again, since a subscription may have been read but not yet opened.
+            # Repeated, since a subscription may have been read but not yet opened.
             self._end_streams()
             await self._outbox.next_settled(seconds=0.1)
 
