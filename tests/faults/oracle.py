@@ -2,25 +2,22 @@
 
 import itertools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from fractions import Fraction
 from statistics import median
 
 from faults import published
 from faults.published import COIN_SOURCES, EXCHANGES, FIXED
 from faults.questions import COINS, CURRENCIES, ZONES, Question, When
+from faults.rows import possible_steps
 from standin.world import World
 from sums import product, rounded, twelve_digits
 
 HOUR, DAY = 3600, 86400
 _PLACES = dict.fromkeys(CURRENCIES, 2) | dict.fromkeys(("JPY", "KRW", "VND"), 0) | dict.fromkeys(COINS, 8)
 _REUSE = {"exchangerate-host": 60}
-
-
-def _delay(source):
-    """A reply without the day's fixing stands for five minutes. The stand-in's FRED is out before New York's day."""
-    return timedelta(minutes=5, hours=5 * (source == "frankfurter:fred"))
 
 
 def _second(text):
@@ -51,6 +48,9 @@ class Oracle:
     def judge_error(self, text):
         question, code = self.question, text.partition(": ")[0]
         assert code in ("no_rate", "source_unavailable"), "a valid question is refused"
+        if question.parts:  # A portfolio without one priced holding fails as its first does.
+            replace(self, question=question.parts[0]).judge_error(text)
+            return
         if code == "no_rate" and not question.source and not question.start:
             # The blend has every currency, and DefiLlama every coin since its listing.
             second = int(self.now.timestamp()) if question.when.is_live(self.now) else question.when.target
@@ -59,16 +59,48 @@ class Oracle:
 
     def judge(self, answer):
         question = self.question
-        assert (answer["base"], answer["quote"]) == (question.base, question.quote)
         warnings = {warning["code"] for warning in answer["warnings"]}
         assert "store_unavailable" not in warnings
+        if question.parts:
+            return self._valuation(answer, warnings)
+        assert (answer["base"], answer["quote"]) == (question.base, question.quote)
         if question.tool == "rate_history":
             return self._history(answer)
         steps = self._comparison(answer) if question.tool == "compare_rates" else self._rate(answer, warnings)
         if question.amount:
-            result = rounded(_exact([(question.amount, False), *steps]), _PLACES[question.quote])
-            assert answer["result"] == f"{result or abs(result):f}", "the result does not follow from the legs"
+            assert answer["result"] == self._value(steps), "the result does not follow from the legs"
         return None
+
+    def _value(self, steps):
+        value = rounded(_exact([(self.question.amount, False), *steps]), _PLACES[self.question.quote])
+        return f"{value or abs(value):f}"
+
+    def _valuation(self, answer, warnings):
+        """Each holding or row is judged as the conversion that it stands for."""
+        rows = self.question.rows_of(answer)
+        priced = [row for _, row in rows if "value" in row]
+        for part, row in rows:
+            oracle = replace(self, question=part)
+            if "value" not in row:
+                oracle.judge_error(row["reason"])
+                continue
+            assert (row["asset"], Decimal(row["amount"])) == (part.base, Decimal(part.amount)), "a row is misread"
+            steps = oracle._rate(answer | row, warnings) if "legs" in row else oracle._row(row, warnings)
+            assert row["value"] == oracle._value(steps), "a value does not follow from the published figures"
+        assert (answer["quote"], answer["rows"], answer["priced"]) == (self.question.quote, len(rows), len(priced))
+        assert answer["complete"] == (len(priced) == len(rows))
+        assert Fraction(answer["total"]) == sum(Fraction(row["value"]) for row in priced), "the total is not the sum"
+
+    def _row(self, row, warnings):
+        sources = row["source"].split("+")
+        for source in set(sources) - {"law", "definition"}:
+            self._check_binding(source)
+        ways = possible_steps(self, sources, warnings)
+        steps = next((steps for steps in ways if _shown(steps) == Decimal(row["rate"])), None)
+        assert steps is not None, "a row's rate is not what was published"
+        if not self.question.source and "source_skipped" not in warnings:
+            assert not self._is_fallback({"source": sources[0], "base": self.question.base}), "a fallback is not stated"
+        return steps
 
     def _rate(self, answer, warnings=None):
         """A comparison's row has no `warnings` of its own."""
@@ -147,7 +179,9 @@ class Oracle:
             return
         asked = self.question.when.day
         upto = asked or self.now.date() + timedelta(days=1)
-        latest = [published.latest_day(*series, upto, now) for now in (self.now, self.now - _delay(leg["source"]))]
+        latest = [
+            published.latest_day(*series, upto, now) for now in (self.now, self.now - published.delay(leg["source"]))
+        ]
         assert day in latest, "a fixing is of the wrong day"
         if asked and day != asked:
             assert warnings is None or warnings & {"closed_day", "not_yet_published"}, "an older fixing is not stated"
@@ -239,5 +273,5 @@ class Oracle:
             return filter(None, (published.price(*series, second) for second in seconds))
         if base in COINS or quote in COINS:
             return []
-        days = {published.latest_day(*series, when.day, self.now - n * _delay(source)) for n in (late, 1)}
+        days = {published.latest_day(*series, when.day, self.now - n * published.delay(source)) for n in (late, 1)}
         return [published.fixing(*series, day) for day in days if day and (self.question.coins or day == when.day)]

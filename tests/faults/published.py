@@ -21,6 +21,11 @@ def is_out(source, day, now):
     return datetime.combine(day, time(hour), ZoneInfo(zone)) <= now
 
 
+def delay(source):
+    """A reply without the day's fixing stands for five minutes. The stand-in's FRED is out before New York's day."""
+    return timedelta(minutes=5, hours=5 if source == "frankfurter:fred" else 0)
+
+
 def fixing(world, source, base, quote, day):
     """That of exactly this day, or None."""
     if source in _PIVOTS:

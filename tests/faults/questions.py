@@ -1,6 +1,6 @@
 """Random questions, each valid, and what each means by the documented rules."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from zoneinfo import ZoneInfo
 
@@ -33,6 +33,10 @@ class When:
         """The epoch second whose price a coin takes."""
         return int(self.instant.timestamp()) // 60 * 60 if self.instant else self.day_end
 
+    @property
+    def text(self):
+        return f"{self.instant:%F %T}" if self.instant else self.day
+
     def is_live(self, now):
         return self.day is None or (self.instant is None and self.day_end > now.timestamp())
 
@@ -48,6 +52,8 @@ class Question:
     start: date | None = None
     """Of a history, which ends on `when.day`."""
     interval: str | None = None
+    parts: tuple["Question", ...] = ()
+    """Of a portfolio or a file: the conversion that each holding or row stands for."""
 
     @property
     def named(self):
@@ -58,16 +64,56 @@ class Question:
         return [code for code in (self.base, self.quote) if code in COINS]
 
     def arguments(self):
-        when = self.when
-        given = {"symbol" if self.tool == "get_price" else "base": self.base, "quote": self.quote}
-        given |= {"timezone": when.zone, "source": self.source, "amount": self.amount, "interval": self.interval}
-        given["start"] = self.start
-        given["end" if self.start else "on"] = f"{when.instant:%F %T}" if when.instant else when.day
+        given = {"quote": self.quote, "timezone": self.when.zone, "source": self.source}
+        if self.tool == "value_file":
+            rows = "".join(f"{part.when.text},{part.amount},{part.base}\n" for part in self.parts)
+            given |= {"text": f"date,amount,asset\n{rows}", "decimal_mark": "."}
+        elif self.tool == "value_holdings":
+            given |= {"holdings": "; ".join(f"{part.amount} {part.base}" for part in self.parts), "on": self.when.text}
+        else:
+            given |= {"symbol" if self.tool == "get_price" else "base": self.base, "amount": self.amount}
+            given |= {"interval": self.interval, "start": self.start, "end" if self.start else "on": self.when.text}
         return {name: str(value) for name, value in given.items() if value}
+
+    def rows_of(self, answer):
+        """Each part with its entry in a valuation, which has a value or a reason."""
+        entries = sorted(
+            [*answer.get("holdings", answer.get("first_rows")), *answer["unpriced"]], key=lambda e: e["row"]
+        )
+        assert len(entries) == len(self.parts), "a row is lost or doubled"
+        return list(zip(self.parts, entries, strict=True))
 
 
 def draw(random, now):
-    tool = random.choice(["fx_rate", "get_price", "convert"] * 3 + ["compare_rates", "rate_history", "rate_history"])
+    question = _single(random, now)
+    if question.tool == "convert" and random.random() < 0.6:
+        return _valuation(random, now, question)
+    return question
+
+
+def draw_again(random, now, question):
+    """The same question, or now and then one that needs the same figure through another tool."""
+    if question.parts and random.random() < 0.5:
+        return random.choice(question.parts)
+    if question.tool == "convert" and random.random() < 0.5:
+        return _valuation(random, now, question)
+    return question
+
+
+def _valuation(random, now, first):
+    """A portfolio or a file that begins with this conversion."""
+    is_file = first.when.day is not None and random.random() < 0.5
+    parts = [first]
+    for base in random.sample([code for code in (*CURRENCIES, *COINS) if code != first.quote], random.randrange(4)):
+        when = _when(random, now, first.when.zone) if is_file else first.when
+        parts.append(replace(first, base=base, amount=random.choice(_AMOUNTS), when=when if when.day else first.when))
+    return replace(first, tool="value_file" if is_file else "value_holdings", parts=tuple(parts))
+
+
+def _single(random, now):
+    tool = random.choice(
+        ["fx_rate", "get_price"] * 3 + ["convert"] * 6 + ["compare_rates", "rate_history", "rate_history"]
+    )
     base = random.choice(COINS if tool == "get_price" or random.random() < 0.3 else CURRENCIES)
     quote = random.choice([code for code in (COINS if random.random() < 0.15 else CURRENCIES) if code != base])
     has_coin = base in COINS or quote in COINS

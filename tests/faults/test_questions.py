@@ -5,13 +5,14 @@ import threading
 import traceback
 from collections import Counter
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import timedelta
 from random import Random
 from subprocess import PIPE
 
 import pytest
 from faults.oracle import DAY, Oracle
-from faults.questions import draw
+from faults.questions import draw, draw_again
 from faults.size import SEED, sized
 from faults.spawn import spawn
 from sources.test_contract import KEYS
@@ -74,27 +75,39 @@ def break_sources(random, web):
 
 
 class Books:
-    """The figures of each settled question, as first given."""
+    """The figures of each settled question, as first given by any tool."""
 
     def __init__(self):
         self.first = {}
         self.repeats = 0
 
     def check(self, question, answer):
+        if not question.parts:
+            self._check(question, answer)
+        elif not answer:
+            for part in question.parts:
+                self._check(part, None)
+        else:
+            for part, row in question.rows_of(answer):
+                self._check(part, row | {"provisional": answer["provisional"]} if "value" in row else None)
+
+    def _check(self, question, answer):
         # A looked-up name is kept for a day, and may then need a source that is down.
-        if not answer and "ZORP" in question.coins:
+        if question.tool == "compare_rates" or (not answer and "ZORP" in question.coins):
             return
-        figures = answer and answer.get("legs", answer.get("points"))
-        if question in self.first:
+        key = replace(question, tool=None, amount=None)
+        figures = {name: answer[name] for name in ("rate", "legs", "points") if answer and name in answer}
+        if key in self.first:
             self.repeats += 1
             assert answer, "a past question that was answered now fails"
-            assert figures == self.first[question], "a past question got other figures"
+            # A file's row has a rate but no legs, so only what both answers have can differ.
+            assert figures | self.first[key] == self.first[key] | figures, "a past question got other figures"
         elif figures and question.when.day and self._is_kept(answer):
-            self.first[question] = figures
+            self.first[key] = figures
 
     def _is_kept(self, answer):
         # CoinGecko's figures go within a day of their fetch, which may have been for an earlier question.
-        publishers = {each["source"] for each in answer.get("legs") or answer["sources"]}
+        publishers = {each["source"] for each in answer.get("legs") or answer.get("sources") or [answer]}
         return not answer["provisional"] and answer.get("complete", True) and "coingecko" not in "".join(publishers)
 
 
@@ -113,8 +126,11 @@ def test_every_question_gets_one_reply_which_is_right_or_a_coded_error(web, tmp_
             clock.with_name("next").replace(clock)
             break_sources(random, web)
             for _ in range(AT_ONCE):
-                is_again = asked and random.random() < 0.3
-                asked.append(random.choice(asked[-random.choice([9, 999]) :]) if is_again else draw(random, web.now))
+                if asked and random.random() < 0.3:
+                    earlier = random.choice(asked[-random.choice([9, 999]) :])
+                    asked.append(draw_again(random, web.now, earlier))
+                else:
+                    asked.append(draw(random, web.now))
             for question, reply in zip(asked[-AT_ONCE:], ask(asked[-AT_ONCE:]), strict=True):
                 answer, oracle = reply["result"].get("structuredContent"), Oracle(web.world, question, web.now, times)
                 counts[f"{question.tool} answered" if answer else text_of(reply).partition(":")[0]] += 1
