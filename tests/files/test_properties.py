@@ -16,11 +16,11 @@ from hypothesis import strategies as st
 from sums import product, rounded
 
 from cambist import Cambist, CambistError
+from cambist.tabular.amount_column import number_in, read_cell
 from cambist.tabular.cells import csv_cell, csv_column, is_harmless
-from cambist.tabular.delimited import delimited_grids
-from cambist.tabular.numbers import number_in, read_figure
+from cambist.tabular.csv_file import csv_sheets
+from cambist.tabular.date_column import DateColumn
 from cambist.tabular.ratebook import factor_of
-from cambist.tabular.stamps import Stamps
 
 WORDS = [
     *("Date", "Amount", "Currency", "Time", "TimeZone", "收/支", "Debit", "Credit", "Type", "Quantity", "Asset"),
@@ -95,9 +95,9 @@ def test_fuzz_a_damaged_workbook_is_valued_or_refused(ask, tmp_path, data):
 @given(st.one_of(st.text(max_size=30), st.text("0123456789-/.,:' eE+()TZ年月日€", max_size=24)))
 def test_fuzz_any_cell_is_read_or_refused(cell):
     with suppress(CambistError):
-        assert number_in(cell, read_figure(cell), None).is_finite()
+        assert number_in(cell, read_cell(cell), None).is_finite()
     with suppress(CambistError):
-        stamps = Stamps(date(2026, 1, 1), months=True)
+        stamps = DateColumn(date(2026, 1, 1), months=True)
         stamps.decide([cell])
         assert stamps.day(cell).year >= 1900
 
@@ -110,7 +110,7 @@ def test_fuzz_any_cell_is_read_or_refused(cell):
 def test_an_amount_reads_back_in_any_spelling(amount, marks, negative):
     body = f"{abs(amount):,f}".translate(dict(zip(map(ord, ",."), marks, strict=True)))
     cell = negative.format(body) if amount < 0 else body
-    assert number_in(cell, read_figure(cell), None) == amount
+    assert number_in(cell, read_cell(cell), None) == amount
 
 
 @given(
@@ -118,7 +118,7 @@ def test_an_amount_reads_back_in_any_spelling(amount, marks, negative):
     st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d-%m-%y", "%m/%d/%y", "%y/%m/%d", "%d.%m.%Y", "%d %b %y", "%Y%m%d"]),
 )
 def test_a_column_of_dates_is_read_rightly_or_not_at_all(days, spelling):
-    texts, stamps = [day.strftime(spelling) for day in days], Stamps(date(2026, 1, 1))
+    texts, stamps = [day.strftime(spelling) for day in days], DateColumn(date(2026, 1, 1))
     try:
         stamps.decide(texts)
     except CambistError as error:
@@ -157,6 +157,6 @@ def test_the_shortcuts_in_writing_miss_no_cell_that_needs_care(column):
 def test_the_shortcut_in_reading_agrees_with_the_csv_module(rows, end):
     text = "".join(",".join(row) + end for row in [["head"], *rows])
     with io.BytesIO(text.encode()) as file:
-        grid = delimited_grids(file)[0]
+        grid = csv_sheets(file)[0]
         read = [list(row) for _, slab in grid.slabs(1) for row in zip(*slab.widened(3).columns, strict=True)]
     assert read == [[*row, "", "", ""][:3] for row in csv.reader(io.StringIO(text), skipinitialspace=True)][1:]

@@ -62,7 +62,7 @@ def value(ctx: click.Context, /, file: str, output: str | None, as_json: bool, *
 
 
 def read_stdin() -> bytes:
-    from cambist.tabular.grid import MOST_BYTES
+    from cambist.tabular.sheet import MOST_BYTES
 
     # In pieces: one read would set the whole limit aside.
     return b"".join(islice(iter(partial(sys.stdin.buffer.read, 2**20), b""), MOST_BYTES // 2**20 + 1))

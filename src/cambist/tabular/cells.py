@@ -2,7 +2,7 @@
 
 import re
 
-from cambist.tabular.grid import Column
+from cambist.tabular.sheet import Column
 
 _FORMULA = re.compile(r"\s*[-+=@＝＋－＠]|[\t\r]")
 # No letters stand before the digits, as in -A1, and none but a unit's after them.

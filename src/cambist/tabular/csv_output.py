@@ -7,7 +7,7 @@ from typing import BinaryIO, Protocol
 
 from cambist.model.valuation import FileValuation, Subtotal
 from cambist.tabular.cells import csv_cell, csv_column, is_harmless
-from cambist.tabular.grid import Row
+from cambist.tabular.sheet import Row
 from cambist.tabular.valuer import Valued
 
 # Figures take a token for every two or three bytes, and a page must stay under 10,000.

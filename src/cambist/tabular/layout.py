@@ -10,14 +10,14 @@ from cambist.model.errors import BadFile
 from cambist.model.legs import Notice
 from cambist.questions.common.labels import is_known
 from cambist.tabular import vocabulary as terms
-from cambist.tabular.denomination import Denomination, is_coin
-from cambist.tabular.numbers import read_figure
+from cambist.tabular.amount_column import read_cell
+from cambist.tabular.currency_column import CurrencyColumn, is_coin
+from cambist.tabular.date_column import clock_of, days_of, is_date, zone_in
 from cambist.tabular.order import Order
 from cambist.tabular.signs import sign_column
-from cambist.tabular.stamps import clock_of, days_of, is_date, zone_in
 from cambist.tabular.table import Table
 from cambist.tabular.units import unit_in
-from cambist.tabular.vocabulary import Names, asides, words
+from cambist.tabular.vocabulary import Headers, bracketed, words
 
 _MOST_KIND_COLUMNS = 3
 _is_dated = partial(is_date, or_count=True)
@@ -58,7 +58,7 @@ def header_score(order: Order, row: Sequence[str]) -> int:
     return score
 
 
-def lay_out(table: Table, order: Order) -> Layout:
+def find_layout(table: Table, order: Order) -> Layout:
     layout = Layout(amount=-1)
     _find_time(table, order, layout)
     if order.asset_column:
@@ -67,7 +67,7 @@ def lay_out(table: Table, order: Order) -> Layout:
         _take_amount(table, order.amount_column, layout)
     else:
         _find_amount(table, order, layout)
-    found = Denomination(table, order, layout.amounts, layout.date, layout.asset)
+    found = CurrencyColumn(table, order, layout.amounts, layout.date, layout.asset)
     layout.asset, layout.header_unit, layout.scale = found.column, found.unit, found.scale
     layout.notices += found.notices
     if layout.debit is None:
@@ -77,14 +77,14 @@ def lay_out(table: Table, order: Order) -> Layout:
     return layout
 
 
-def ranked(table: Table, names: Names, test: Callable[[str], object]) -> list[list[int]]:
+def ranked(table: Table, names: Headers, test: Callable[[str], object]) -> list[list[int]]:
     """The columns that have such a header and such cells, in groups of equal rank, the best first."""
     ranks = {n: rank for n in range(table.width) if (rank := names.rank(table.heading(n))) is not None}
     ranks = {n: rank for n, rank in ranks.items() if table.mostly(n, test)}
     return [[n for n in ranks if ranks[n] == rank] for rank in sorted(set(ranks.values()))]
 
 
-def date_column(table: Table, given: str | None) -> tuple[list[int], list[int]]:
+def date_columns(table: Table, given: str | None) -> tuple[list[int], list[int]]:
     """The best columns, and those that could be meant instead."""
     if given:
         return [table.column(given, "date_column")], []
@@ -96,7 +96,7 @@ def date_column(table: Table, given: str | None) -> tuple[list[int], list[int]]:
 
 
 def _find_time(table: Table, order: Order, layout: Layout) -> None:
-    best, others = date_column(table, order.date_column)
+    best, others = date_columns(table, order.date_column)
     layout.date = best[0] if best else None
     if order.on:
         return
@@ -126,8 +126,8 @@ def _take_amount(table: Table, given: str, layout: Layout) -> None:
 
 
 def _find_amount(table: Table, order: Order, layout: Layout) -> None:
-    def numeric(names: Names) -> list[list[int]]:
-        groups = ([n for n in group if n != layout.date] for group in ranked(table, names, read_figure))
+    def numeric(names: Headers) -> list[list[int]]:
+        groups = ([n for n in group if n != layout.date] for group in ranked(table, names, read_cell))
         return list(filter(None, groups))
 
     groups, quantities, sides = numeric(terms.AMOUNT), numeric(terms.QUANTITY), _sides(table)
@@ -142,7 +142,7 @@ def _find_amount(table: Table, order: Order, layout: Layout) -> None:
         raise BadFile(f"None of the columns has amounts: {table.names()}. Pass amount_column.")
     # Beside "Amount", "Amount (EUR)" is somebody's conversion. Beside that, "Amount (foreign)" is only some rows'.
     with_unit = [n for n in best if unit_in(table.heading(n)).asset]
-    best = [n for n in best if n not in with_unit and not asides(table.heading(n))] or with_unit or best
+    best = [n for n in best if n not in with_unit and not bracketed(table.heading(n))] or with_unit or best
     if len({tuple(map(str.strip, table.cells(n))) for n in best}) > 1:
         raise table.open_choice("amount", best)
     layout.amount = best[0]
@@ -153,7 +153,7 @@ def _find_amount(table: Table, order: Order, layout: Layout) -> None:
 def _unnamed_amounts(table: Table, layout: Layout) -> list[int]:
     def is_amount(cell: str) -> bool:
         """A memo such as CHECK 101 reads like 101 of some coin."""
-        return bool((figure := read_figure(cell)) and (not figure.unit or is_known(figure.unit)))
+        return bool((written := read_cell(cell)) and (not written.unit or is_known(written.unit)))
 
     columns = [n for n in range(table.width) if n != layout.date and not terms.AMOUNT.rules_out(table.heading(n))]
     by_name = [n for n in columns if terms.AMOUNT.rank(table.heading(n)) == 0]
@@ -162,7 +162,7 @@ def _unnamed_amounts(table: Table, layout: Layout) -> list[int]:
 
 def _sides(table: Table) -> tuple[int, int] | None:
     """The columns of money in and of money out. One of them may be empty throughout."""
-    numeric = [n for n in range(table.width) if table.mostly(n, read_figure) or not table.examples(n)]
+    numeric = [n for n in range(table.width) if table.mostly(n, read_cell) or not table.examples(n)]
     # The side may be in brackets, as in 金额(支出).
     headers = {n: re.sub(r"[()（）]", " ", _without_unit(table.heading(n))) for n in numeric}
     ins, outs = ([n for n in numeric if headers[n] in names] for names in (terms.CREDIT, terms.DEBIT))

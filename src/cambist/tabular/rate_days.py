@@ -8,13 +8,13 @@ from datetime import date
 
 from cambist.model.errors import BadFile, CambistError, InvalidArgument, quoted
 from cambist.tabular import vocabulary as terms
-from cambist.tabular.layout import date_column
-from cambist.tabular.stamps import Stamps, is_date
+from cambist.tabular.date_column import DateColumn, is_date
+from cambist.tabular.layout import date_columns
 from cambist.tabular.table import Table
-from cambist.tabular.vocabulary import Names
+from cambist.tabular.vocabulary import Headers
 
-MONTH = Names("年月|月度|年度月份|会计期间|會計期間|所属期|期别|期別|year month|yyyymm|Periode|fiscal period")
-_EXPIRY = Names(
+MONTH = Headers("年月|月度|年度月份|会计期间|會計期間|所属期|期别|期別|year month|yyyymm|Periode|fiscal period")
+_EXPIRY = Headers(
     "to|until|till|through|end|bis|迄|止",
     inside=r"\bexpir|\b(valid|effective|date) (to|until|till|thru|through|end)\b|\b(end|to) date\b|\bgultig bis\b|"
     r"ablauf|enddatum|\b(fin|hasta|scadenza)\b|失效|到期|截止|[终終]止|[结結]束|有效期[至限]?$|迄日|止日",
@@ -35,7 +35,7 @@ def day_columns(table: Table, given: str | None) -> tuple[int, list[int]]:
     """The column of the days from which the rates hold, and any that say until when."""
     everything = range(table.width)
     ends = [n for n in everything if table.heading(n) in _EXPIRY and _has_ends(table, n)]
-    best, others = date_column(table, given)
+    best, others = date_columns(table, given)
     if not given:
         named = [n for n in everything if table.heading(n) in terms.DATE or table.heading(n) in MONTH]
         months = [n for n in named if table.mostly(n, _month)]
@@ -51,7 +51,7 @@ def day_columns(table: Table, given: str | None) -> tuple[int, list[int]]:
     return best[0], [n for n in ends if n != best[0]]
 
 
-def read_day(stamps: Stamps, cell: str) -> date:
+def read_day(stamps: DateColumn, cell: str) -> date:
     try:
         return _month(cell) or stamps.day(cell)
     except InvalidArgument as error:

@@ -12,29 +12,29 @@ from cambist.model.errors import BadFile, CambistError, InvalidArgument, TooLarg
 from cambist.model.formatting import format_decimal
 from cambist.model.observations import Fixing
 from cambist.tabular import vocabulary as terms
-from cambist.tabular.grid import Row
+from cambist.tabular.amount_column import BLANKS, POINT, DecimalMarkEvidence, number_in, parse_mark, read_cell
+from cambist.tabular.date_column import DateColumn, days_of, parse_order
 from cambist.tabular.layout import ranked
-from cambist.tabular.numbers import BLANKS, POINT, Marks, number_in, parse_mark, read_figure
 from cambist.tabular.rate_days import MONTH, day_columns, expiry_warning, read_day
 from cambist.tabular.rate_names import Pair, counted, named_pair, stated_in
-from cambist.tabular.stamps import Stamps, days_of, parse_order
+from cambist.tabular.sheet import Row
 from cambist.tabular.table import Table, find_table
-from cambist.tabular.vocabulary import Names, words
+from cambist.tabular.vocabulary import Headers, words
 
 MOST_RATES = 1_000_000
 _MOST_NAMED = 200
 
-_BASE = Names("base|base currency|from|from currency|source currency|von|基准货币|基準貨幣|原币|原幣|源币种")
-_QUOTE = Names("quote|quote currency|to|to currency|target currency|nach|报价货币|報價貨幣|本币|本幣|目标币种")
-_PAIR = Names("pair|currency pair|货币对|貨幣對|Währungspaar")
-_RATE = Names(
+_BASE = Headers("base|base currency|from|from currency|source currency|von|基准货币|基準貨幣|原币|原幣|源币种")
+_QUOTE = Headers("quote|quote currency|to|to currency|target currency|nach|报价货币|報價貨幣|本币|本幣|目标币种")
+_PAIR = Headers("pair|currency pair|货币对|貨幣對|Währungspaar")
+_RATE = Headers(
     "rate|exchange rate|fx rate|汇率|匯率|中间价|中間價|Kurs|Wechselkurs|taux|cours|tasa|cambio|koers",
     inside=r"\b(rates?|taux|cours|tasa|cambio|bid|ask|mid|buy(ing)?|sell(ing)?|spot|average|closing)\b|"
     r"(kurs|koers)\b|[汇匯]率|(中[间間]|折算|基[准準]|收[盘盤]|牌|[汇匯])[价價]|[买買][入进進]|[卖賣]出",
     unless=r"\b(date|type|source|tax|vat|interest|change)$|^(tax|vat|interest|rate units?$)\b|"
     r"(日期|时间|時間|[类類]型|[来來]源|[单單]位|[币幣][种種别別])$",
 )
-_UNITS = Names("units|unit|per|单位|單位|Einheit|货币单位|貨幣單位|外币单位|外幣單位|汇率单位|匯率單位|currency unit")
+_UNITS = Headers("units|unit|per|单位|單位|Einheit|货币单位|貨幣單位|外币单位|外幣單位|汇率单位|匯率單位|currency unit")
 _NO_RATE = {*BLANKS, "n/a", "na", "#n/a"}
 
 
@@ -57,7 +57,7 @@ Warn = Callable[[str], None]
 
 def read_rates(file: BinaryIO, options: RateOptions, today: date, warn: Warn = lambda message: None) -> list[Fixing]:
     """All the rates, or an error that names each bad row."""
-    given, stamps = parse_mark(options.decimal_mark), Stamps(today, parse_order(options.date_order), months=True)
+    given, stamps = parse_mark(options.decimal_mark), DateColumn(today, parse_order(options.date_order), months=True)
     if options.units is not None and not _are_units(str(options.units)):
         raise InvalidArgument(f"--units {options.units} is not 1, 10, 100 or the like.")
     table = find_table(file, options.sheet, partial(_header_score, options))
@@ -119,7 +119,7 @@ def _header_score(options: RateOptions, row: Sequence[str]) -> int:
 
 def _rows(table: Table, rates_a_row: int) -> Iterator[tuple[int, Row]]:
     count = 0
-    for first, slab in table.grid.slabs(len(table.top)):
+    for first, slab in table.sheet.slabs(len(table.top)):
         for number, row in enumerate(zip(*slab.widened(table.width).columns, strict=True), first):
             if any(map(str.strip, row)):
                 if (count := count + rates_a_row) > MOST_RATES:
@@ -128,12 +128,12 @@ def _rows(table: Table, rates_a_row: int) -> Iterator[tuple[int, Row]]:
 
 
 def _mark(table: Table, cells: Sequence[str]) -> str | None:
-    marks = Marks()
+    marks = DecimalMarkEvidence()
     marks.see_all(set(cells))
     if marks.point or marks.comma:
         return marks.shown
     # Rates such as 1.085 and 1,085 are both common, and either may be meant as the other.
-    if marks.open and not (POINT in marks.open and table.grid.separator != ";"):
+    if marks.open and not (POINT in marks.open and table.sheet.separator != ";"):
         raise marks.undecided()
     return POINT
 
@@ -171,7 +171,7 @@ def _rate_columns(table: Table, options: RateOptions, dated: Sequence[int]) -> l
         return [table.column(options.rate_column, "--rate-column")]
     ranks = {n: _RATE.rank(table.heading(n)) for n in range(table.width) if n not in dated}
     # A bank leaves most of a column empty for currencies that it does not deal in.
-    return [n for n, rank in ranks.items() if rank == 0 or (rank and any(map(read_figure, table.examples(n))))]
+    return [n for n, rank in ranks.items() if rank == 0 or (rank and any(map(read_cell, table.examples(n))))]
 
 
 def _wide_form(table: Table, options: RateOptions, dated: Sequence[int]) -> _Columns:
@@ -182,7 +182,7 @@ def _wide_form(table: Table, options: RateOptions, dated: Sequence[int]) -> _Col
             "Pass --rate-column, or use the columns date, base, quote and rate, or date and one for each currency."
         )
     base, quote = _first(table, _BASE, dated), _first(table, _QUOTE, dated)
-    if strays := [n for n in wanted if n not in (*named, *dated) and table.mostly(n, read_figure)]:
+    if strays := [n for n in wanted if n not in (*named, *dated) and table.mostly(n, read_cell)]:
         raise BadFile(f"No currency is called {table.names(strays)}. Correct the header, or remove the column.")
     bases, quotes = (options.base if base is None else base), (options.quote if quote is None else quote)
 
@@ -227,7 +227,7 @@ def _no_direction() -> BadFile:
     )
 
 
-def _first(table: Table, names: Names, dated: Sequence[int]) -> int | None:
+def _first(table: Table, names: Headers, dated: Sequence[int]) -> int | None:
     return next((n for group in ranked(table, names, str.strip) for n in group if n not in dated), None)
 
 
@@ -266,7 +266,7 @@ def _are_units(text: str) -> bool:
 
 def _fixing(day: date, pair: Pair, cell: str, mark: str | None) -> Fixing | None:
     """None for a currency against itself, which a wide table often has."""
-    rate = number_in(cell, read_figure(cell), mark, "rate")
+    rate = number_in(cell, read_cell(cell), mark, "rate")
     if rate <= 0:
         raise InvalidArgument(f"The rate {format_decimal(rate)} is not above zero.")
     if not _are_units(pair.units):

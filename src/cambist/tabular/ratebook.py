@@ -16,7 +16,7 @@ from cambist.questions.common.appraisal import MONTH_AVERAGE, MONTH_END, SPOT, A
 from cambist.questions.common.convoy import Need
 from cambist.questions.common.labels import Label, Labels, era_of
 from cambist.tabular.cells import csv_cell
-from cambist.tabular.ledger import Key, Survey
+from cambist.tabular.entries import Key, Survey
 from cambist.tabular.vocabulary import says_total
 
 

@@ -7,22 +7,22 @@ from cambist.model.errors import BadFile, CambistError, quoted
 from cambist.model.legs import Notice
 from cambist.model.moments import Moment
 from cambist.model.valuation import Reading
-from cambist.tabular.ledger import MOST_DOUBTS, Ledger
-from cambist.tabular.numbers import POINT
-from cambist.tabular.stamps import Stamps
+from cambist.tabular.amount_column import POINT
+from cambist.tabular.date_column import DateColumn
+from cambist.tabular.entries import MOST_DOUBTS, Ledger
 from cambist.tabular.valuer import Valuer
 
 _FEW = 10
 
 
-def reading_of(ledger: Ledger, stamps: Stamps, *, dated: bool) -> Reading:
-    table, layout, grid = ledger.table, ledger.layout, ledger.table.grid
+def reading_of(ledger: Ledger, stamps: DateColumn, *, dated: bool) -> Reading:
+    table, layout, grid = ledger.table, ledger.layout, ledger.table.sheet
 
     def name(column: int | None) -> str | None:
         return None if column is None else table.handle(column)
 
     return Reading(
-        sheet=grid.sheet,
+        sheet=grid.name,
         encoding=grid.encoding and {"cp950": "big5"}.get(grid.encoding, grid.encoding.replace("_", "-")),
         separator=grid.separator,
         header_row=len(table.top) if table.header else None,
@@ -72,7 +72,7 @@ def reading_notices(ledger: Ledger, valuer: Valuer) -> Iterator[Notice]:
     yield from layout.notices
     if table.other_sheets:
         others = ", ".join(map(quoted, table.other_sheets[:10]))
-        yield Notice("sheet_chosen", f"Only the sheet {table.grid.sheet!r} is valued. For {others}, pass sheet.")
+        yield Notice("sheet_chosen", f"Only the sheet {table.sheet.name!r} is valued. For {others}, pass sheet.")
     if layout.kinds:
         yield Notice(
             "all_types_included",

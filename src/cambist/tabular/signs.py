@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from cambist.model.errors import CambistError, InvalidArgument, quoted
 from cambist.model.legs import Notice
-from cambist.tabular.grid import Column
-from cambist.tabular.numbers import read_figure
+from cambist.tabular.amount_column import read_cell
+from cambist.tabular.sheet import Column
 from cambist.tabular.table import Table
 from cambist.tabular.vocabulary import DIRECTIONS, IN, NEUTRAL, OUT, SIGN, words
 
@@ -19,7 +19,7 @@ def sign_column(table: Table, amount: int, asset: int | None, notices: list[Noti
     for n in named:
         if any(words(cell) in DIRECTIONS for cell in table.examples(n)):
             return n
-    if any(figure.side or figure.minus for figure in filter(None, map(read_figure, table.cells(amount)))):
+    if any(written.side or written.minus for written in filter(None, map(read_cell, table.cells(amount)))):
         return None
     # A lone letter may be any kind of code.
     likely = [n for n in free if table.mostly(n, _is_direction) and not all(map(_is_letter, table.examples(n)))]
@@ -50,8 +50,8 @@ class Signs:
         counts: Counter[tuple[int | None, bool]] = Counter()
         for n in amounts:
             for cell, label in zip(table.cells(n), table.cells(n if column is None else column), strict=True):
-                if figure := read_figure(cell):
-                    counts[figure.side or OUT if column is None else DIRECTIONS.get(words(label)), figure.minus] += 1
+                if written := read_cell(cell):
+                    counts[written.side or OUT if column is None else DIRECTIONS.get(words(label)), written.minus] += 1
         usual = {direction for direction in (IN, OUT) if counts[direction, True] > counts[direction, False]}
         # Only a card statement, whose debits are positive, gives its credits a minus as a rule.
         self._with_minus = usual if counts[OUT, False] > counts[OUT, True] else usual - {IN}

@@ -8,10 +8,10 @@ from typing import BinaryIO
 
 from cambist.model.errors import BadFile, CambistError, InvalidArgument, quoted
 from cambist.model.formatting import one_line
-from cambist.tabular.delimited import delimited_grids
-from cambist.tabular.grid import MOST_BYTES, Grid, Row, letters, too_many_bytes
-from cambist.tabular.numbers import BLANKS, Marks, read_figure
-from cambist.tabular.stamps import is_date
+from cambist.tabular.amount_column import BLANKS, DecimalMarkEvidence, read_cell
+from cambist.tabular.csv_file import csv_sheets
+from cambist.tabular.date_column import is_date
+from cambist.tabular.sheet import MOST_BYTES, Row, Sheet, letters, too_many_bytes
 from cambist.tabular.vocabulary import words
 
 Score = Callable[[Sequence[str]], int]
@@ -25,7 +25,7 @@ _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 @dataclass(frozen=True)
 class Table:
-    grid: Grid
+    sheet: Sheet
     top: list[Row]
     """The rows down to the header. A file without a header has none of it, but may have a title."""
     header: Row | None
@@ -93,21 +93,21 @@ class Table:
                 return found[0]
         raise InvalidArgument(f"There is no column {quoted(wanted)}. As {argument}, pass one of {self.names()}.")
 
-    def other_marks(self) -> Marks:
+    def decimal_marks(self) -> DecimalMarkEvidence:
         """What the file's other numbers show of its decimal mark."""
-        marks = Marks()
+        marks = DecimalMarkEvidence()
         for column in range(self.width):
-            if self.mostly(column, read_figure):
+            if self.mostly(column, read_cell):
                 marks.see_all(self.examples(column))
         return marks
 
 
-def find_table(file: BinaryIO, sheet: str | None, score: Score) -> Table:
+def find_table(file: BinaryIO, sheet_name: str | None, score: Score) -> Table:
     found: list[tuple[tuple[int, int], Table]] = []
     failures: list[CambistError] = []
-    for grid in _grids(file, sheet):
+    for sheet in _sheets(file, sheet_name):
         try:
-            found += _table_in(grid, score)
+            found += _table_in(sheet, score)
         except BadFile as error:  # With the wrong separator, quotes fall in the wrong places.
             failures.append(error)
     best = max((rank for rank, _ in found), default=(0, 0))
@@ -116,16 +116,16 @@ def find_table(file: BinaryIO, sheet: str | None, score: Score) -> Table:
     if not found:
         raise BadFile("The file has no table. It needs a header such as Date, Amount, Currency, and rows below it.")
     table = next(table for rank, table in found if rank == best)
-    rivals = [table.grid.sheet for rank, table in found if rank[0] == best[0] and table.grid.sheet]
+    rivals = [table.sheet.name for rank, table in found if rank[0] == best[0] and table.sheet.name]
     if len(rivals) > 1:
         raise BadFile(f"Several sheets have a table: {', '.join(map(quoted, rivals[:30]))}. Pass one as sheet.")
     if not any(cell.strip() for row in table.sample for cell in row):
         raise BadFile(f"There are no rows below the header in row {len(table.top)}. Export the file again.")
-    others = tuple(t.grid.sheet for rank, t in found if t.grid.sheet and t is not table and rank[0] >= CONVINCING)
-    return Table(table.grid, table.top, table.header, table.sample, others)
+    others = tuple(t.sheet.name for rank, t in found if t.sheet.name and t is not table and rank[0] >= CONVINCING)
+    return Table(table.sheet, table.top, table.header, table.sample, others)
 
 
-def _grids(file: BinaryIO, sheet: str | None) -> list[Grid]:
+def _sheets(file: BinaryIO, sheet: str | None) -> list[Sheet]:
     if (size := file.seek(0, 2)) > MOST_BYTES:
         raise too_many_bytes()
     file.seek(0)
@@ -136,21 +136,21 @@ def _grids(file: BinaryIO, sheet: str | None) -> list[Grid]:
     if start.startswith(_OLD_EXCEL):
         raise BadFile("The file is an old XLS workbook, or has a password. Save it as XLSX or CSV, without one.")
     if start.startswith(_ZIP):
-        from cambist.tabular.workbook import workbook_grids
+        from cambist.tabular.workbook import workbook_sheets
 
-        return workbook_grids(file, sheet)
+        return workbook_sheets(file, sheet)
     if start.startswith(b"%PDF") or re.match(rb"(?i)\s*<(?:!doctype|html|\?xml)", start):
         raise BadFile("The file is a PDF or a web page, not a table. Export it as CSV or XLSX.")
     if sheet:
         raise InvalidArgument("Only a workbook has sheets. Leave sheet out.")
-    return delimited_grids(file)
+    return csv_sheets(file)
 
 
-def _table_in(grid: Grid, score: Score) -> list[tuple[tuple[int, int], Table]]:
+def _table_in(sheet: Sheet, score: Score) -> list[tuple[tuple[int, int], Table]]:
     """None or one, with how convincing its header is and how many columns it has."""
-    rows = grid.head()
+    rows = sheet.head()
     top = rows[:_MOST_TITLE_ROWS]
-    if grid.separator not in (None, ",") and all(len(row) < 2 for row in top):
+    if sheet.separator not in (None, ",") and all(len(row) < 2 for row in top):
         return []
     if sum(not c.isprintable() and not c.isspace() for row in top[:5] for cell in row for c in cell[:500]) > 20:
         raise BadFile("The file is not text. Save it as XLSX, or as CSV in UTF-8.")
@@ -162,9 +162,9 @@ def _table_in(grid: Grid, score: Score) -> list[tuple[tuple[int, int], Table]]:
     if best < CONVINCING and (first := next((n for n, row in enumerate(top) if _is_entry(row)), None)) is not None:
         place = next((n for n in reversed(range(first)) if _filled(top[n])), first)
         if 2 * len(_filled(top[place])) <= len(_filled(top[first])) or any(map(_is_value, top[place])):
-            return [((CONVINCING - 1, len(top[first])), Table(grid, rows[:first], None, rows[first:]))]
+            return [((CONVINCING - 1, len(top[first])), Table(sheet, rows[:first], None, rows[first:]))]
         best = CONVINCING - 1
-    table = Table(grid, rows[: place + 1], rows[place], rows[place + 1 :]) if best else None
+    table = Table(sheet, rows[: place + 1], rows[place], rows[place + 1 :]) if best else None
     return [((best, len(_filled(rows[place]))), table)] if table else []
 
 
@@ -173,9 +173,9 @@ def _filled(row: Row) -> list[str]:
 
 
 def _is_value(cell: str) -> bool:
-    figure = read_figure(cell)
-    return is_date(cell) or bool(figure and not figure.unit)
+    written = read_cell(cell)
+    return is_date(cell) or bool(written and not written.unit)
 
 
 def _is_entry(row: Row) -> bool:
-    return any(map(is_date, row)) and any(read_figure(cell) for cell in row)
+    return any(map(is_date, row)) and any(read_cell(cell) for cell in row)

@@ -63,7 +63,7 @@ def unit_in(header: str) -> Unit:
             assets.append(token)
         else:
             maybe = maybe or token
-    assets[:0] = [aside for aside in (*terms.asides(text), text.strip()) if " " in aside and names.named(aside)]
+    assets[:0] = [inside for inside in (*terms.bracketed(text), text.strip()) if " " in inside and names.named(inside)]
     # In "$ CAD", the code says which dollar.
     return Unit(min(assets, key=is_shared, default=""), scale, maybe, tuple(rest))
 
@@ -88,13 +88,13 @@ def unit_above(rows: Sequence[Sequence[str]]) -> tuple[Unit, str]:
     return Unit(asset, scale), " ".join(dict.fromkeys(said))
 
 
-def unread_aside(header: str) -> str:
+def unread_in_brackets(header: str) -> str:
     """A word in brackets that may be a unit or a scale, but is no known one, such as `sats`."""
-    for aside in terms.asides(header):
-        rest = " ".join(word for word in unit_in(aside).rest if word.lower() not in ("in", "of", "en", "单", "位"))
-        known = any(aside in kind for kind in (terms.AMOUNT, terms.CREDIT, terms.DEBIT))
-        if rest and not known and not names.named(aside) and len(aside.split()) < 4:
-            return aside
+    for inside in terms.bracketed(header):
+        rest = " ".join(word for word in unit_in(inside).rest if word.lower() not in ("in", "of", "en", "单", "位"))
+        known = any(inside in kind for kind in (terms.AMOUNT, terms.CREDIT, terms.DEBIT))
+        if rest and not known and not names.named(inside) and len(inside.split()) < 4:
+            return inside
     return ""
 
 
@@ -149,5 +149,5 @@ def _is_surely_asset(token: str, header: str) -> bool:
     code = token.upper()
     if not (token.isascii() and token.isalpha()) or code in _NO_WORDS or (code in CURRENT and code not in _WORDS):
         return True
-    stands_out = not header.isupper() or header.strip() == token or token in terms.asides(header)
-    return (token == code and stands_out) or is_shared(token) or (len(token) > 5 and token in terms.asides(header))
+    stands_out = not header.isupper() or header.strip() == token or token in terms.bracketed(header)
+    return (token == code and stands_out) or is_shared(token) or (len(token) > 5 and token in terms.bracketed(header))

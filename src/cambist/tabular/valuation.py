@@ -17,18 +17,18 @@ from cambist.questions.common.appraisal import MONTH_AVERAGE, MONTH_END, SPOT, A
 from cambist.questions.common.identify import identify
 from cambist.questions.common.labels import Labels
 from cambist.questions.common.services import Services
+from cambist.tabular.amount_column import COMMA, POINT, parse_mark
 from cambist.tabular.aside import Aside, aside
 from cambist.tabular.csv_output import MOST_PAGES, CsvOutput, Output, Pages
+from cambist.tabular.date_column import DateColumn, parse_order
 from cambist.tabular.draft import Draft, check_output, reading, shown, writing
-from cambist.tabular.grid import Row, letters
-from cambist.tabular.layout import header_score, lay_out
-from cambist.tabular.ledger import Ledger, changed
-from cambist.tabular.numbers import COMMA, POINT, parse_mark
+from cambist.tabular.entries import Ledger, changed
+from cambist.tabular.layout import find_layout, header_score
 from cambist.tabular.order import Order
 from cambist.tabular.patience import Patience
 from cambist.tabular.ratebook import RateBook
 from cambist.tabular.report import reading_notices, reading_of, timezone_of, totals_of
-from cambist.tabular.stamps import Stamps, parse_order
+from cambist.tabular.sheet import Row, letters
 from cambist.tabular.table import find_table
 from cambist.tabular.valuer import Valuer
 
@@ -45,7 +45,9 @@ async def answer_file(
     # The arguments are checked first, so that a slip in one costs no reading.
     method, mark = parse_method(order.method), parse_mark(order.decimal_mark)
     moment = resolve_moment(order.on, order.timezone, services.settings.timezone, services.clock())
-    stamps = Stamps(services.clock().date(), parse_order(order.date_order), months=method in (MONTH_AVERAGE, MONTH_END))
+    stamps = DateColumn(
+        services.clock().date(), parse_order(order.date_order), months=method in (MONTH_AVERAGE, MONTH_END)
+    )
     if isinstance(order.output, Path):
         check_output(order.output, order.file, overwrite=order.overwrite)
     is_past = not (order.on and moment.needs_live_price(services.clock()))
@@ -64,8 +66,8 @@ async def answer_file(
         file = await work.do(lambda: work.opened.enter_context(reading(order.file)))
         version = _version(order.file)
         table = await work.do(lambda: find_table(file, order.sheet, partial(header_score, order)))
-        ledger = Ledger(table, await work.do(lambda: lay_out(table, order)), None if order.on else needs_time)
-        await work.drain(ledger.surveyed(), table.grid.length, tracker, "read")
+        ledger = Ledger(table, await work.do(lambda: find_layout(table, order)), None if order.on else needs_time)
+        await work.drain(ledger.surveyed(), table.sheet.length, tracker, "read")
         moments = {"": moment} if order.on else await work.do(lambda: _moments(services, order, ledger, stamps))
         notices = [*quote.notices, *stamps.notices, *_settle_mark(ledger, mark, labels)]
         output, draft = await work.do(lambda: _open_output(work, order, ledger, quote.asset, pages))
@@ -103,7 +105,7 @@ async def answer_file(
         return answer
 
 
-def _moments(services: Services, order: Order, ledger: Ledger, stamps: Stamps) -> dict[str, Moment | CambistError]:
+def _moments(services: Services, order: Order, ledger: Ledger, stamps: DateColumn) -> dict[str, Moment | CambistError]:
     texts = {when for when, _, _ in ledger.survey.keys}
     stamps.decide(texts)
     zone, now = ledger.layout.header_zone or order.timezone, services.clock()
@@ -132,13 +134,13 @@ def _settle_mark(ledger: Ledger, given: str | None, labels: Labels) -> Iterator[
             "mixed_decimal_marks", f"The amounts have both decimal marks, as in {both}. Each is read by its own."
         )
         return
-    ledger.mark = (marks.open and table.other_marks().shown) or POINT
-    if not marks.open or table.other_marks().shown:
+    ledger.mark = (marks.open and table.decimal_marks().shown) or POINT
+    if not marks.open or table.decimal_marks().shown:
         return
     # Nobody would doubt 1,250 USD or 1.250 BTC, unless the file has other signs of Europe.
     has_coins = not all(labels.is_currency(unit or asset) for _, asset, unit in ledger.survey.keys if unit or asset)
     is_dotted = any(when.count(".") == 2 for when, _, _ in ledger.survey.keys)
-    if table.grid.separator == ";" or is_dotted or (COMMA in marks.open and has_coins):
+    if table.sheet.separator == ";" or is_dotted or (COMMA in marks.open and has_coins):
         raise marks.undecided()
     message = f'{quoted(marks.open)} is read with a decimal point. If it has a decimal comma, pass decimal_mark=",".'
     yield Notice("decimal_mark_assumed", message)
@@ -152,7 +154,7 @@ def _open_output(
     with writing(shown(path)):
         draft = work.opened.enter_context(closing(Draft(path, overwrite=order.overwrite)))
         if path.suffix.lower() != ".xlsx":
-            signed = ledger.table.grid.encoding != "ascii"
+            signed = ledger.table.sheet.encoding != "ascii"
             return CsvOutput(draft.file, tabs=path.suffix.lower() == ".tsv", signed=signed), draft
         from cambist.tabular.xlsx_output import XlsxOutput, check_fit
 

@@ -12,10 +12,10 @@ from cambist.calc.rounding import to_significant
 from cambist.model.assets import Asset
 from cambist.model.formatting import format_decimal, one_line
 from cambist.model.valuation import RowReason, Subtotal, ValuedRow
-from cambist.tabular.grid import Slab
-from cambist.tabular.ledger import Block, Ledger
+from cambist.tabular.entries import Block, Ledger
 from cambist.tabular.ratebook import Basis, RateBook, Sums
-from cambist.tabular.totals import NonEntries
+from cambist.tabular.sheet import Slab
+from cambist.tabular.total_rows import TotalRows
 
 MOST_LISTED = 1000
 _FIRST_ROWS = 10
@@ -53,7 +53,7 @@ class Valuer:
         self._by_key = [list(map(attrgetter(name), book.bases)) for name in ("factor", "sums", "line_end")]
         """Rows visit the keys in no order, so the less memory each visit touches, the better."""
         self._uncounted = Sums()
-        self._non_entries = NonEntries(ledger, self._amounts_so_far, undated=undated)
+        self._non_entries = TotalRows(ledger, self._amounts_so_far, undated=undated)
 
     def blocks(self) -> Iterator[Valued]:
         blocks = self._ledger.blocks()

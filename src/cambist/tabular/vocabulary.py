@@ -8,25 +8,25 @@ from cambist.catalog.coins import BY_CODE
 from cambist.catalog.currencies import CURRENT
 from cambist.parse.dates import MONTH_NUMBERS
 
-_ASIDE = re.compile(r"[(\[【]([^)\]】]*)[)\]】]")
+_IN_BRACKETS = re.compile(r"[(\[【]([^)\]】]*)[)\]】]")
 _LONGEST = 80
 
 
 @lru_cache(8192)
 def words(text: str) -> str:
     """Lower-case words, without accents, punctuation or anything in brackets."""
-    bare = _ASIDE.sub(" ", unicodedata.normalize("NFKC", text[: 2 * _LONGEST]))
+    bare = _IN_BRACKETS.sub(" ", unicodedata.normalize("NFKC", text[: 2 * _LONGEST]))
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=[一-鿿])|(?<=[一-鿿])(?=[A-Za-z])", " ", bare)
     plain = "".join(c for c in unicodedata.normalize("NFKD", spaced.casefold()) if not unicodedata.combining(c))
     return re.sub(r"(?<=[一-鿿]) (?=[一-鿿])", "", " ".join(re.findall(r"[^\W_]+", plain)))
 
 
-def asides(text: str) -> list[str]:
+def bracketed(text: str) -> list[str]:
     """What a header has in brackets, such as its unit or its zone."""
-    return [aside.strip() for aside in _ASIDE.findall(unicodedata.normalize("NFKC", text))]
+    return [text.strip() for text in _IN_BRACKETS.findall(unicodedata.normalize("NFKC", text))]
 
 
-class Names:
+class Headers:
     """The headers of one kind of column: whole ones, from the likeliest down, and then parts of one."""
 
     def __init__(self, *tiers: str, inside: str = "", unless: str = "") -> None:
@@ -50,7 +50,7 @@ class Names:
         return self.rank(header) is not None
 
 
-DATE = Names(
+DATE = Headers(
     "date|time|timestamp|datetime|date time|date and time|day|utc time|time utc|date utc|transaction date|txn date|"
     "trans date|trade date|transaction time|effective date|valid from|日期|时间|時間|交易日期|交易时间|交易時間|交易日|"
     "交易创建时间|消費日|消费日期|生效日期|日付|Datum|Transaktionsdatum|Umsatzdatum|Belegdatum|gültig ab|fecha|"
@@ -63,16 +63,16 @@ DATE = Names(
     inside=r"\b(date|time|timestamp|fecha|data)\b|datum|日期|时间|時間",
     unless=r"zone|birth|时区|時區",
 )
-TIME = Names(
+TIME = Headers(
     "time|time of day|transaction time|时间|時間|交易时间|交易時間|Uhrzeit|Zeit|heure|hora|ora|tijd|tid|godzina"
 )
-ZONE = Names("time zone|timezone|zone|tz|时区|時區|Zeitzone|fuseau horaire|zona horaria|fuso orario|tijdzone")
+ZONE = Headers("time zone|timezone|zone|tz|时区|時區|Zeitzone|fuseau horaire|zona horaria|fuso orario|tijdzone")
 
 _NOT_AN_AMOUNT = (
     r"\b(balance|fees?|rate|tax|vat|date|id|no|nr|number|limit|currency|unit|solde|frais)\b|"
     r"saldo|gebuhr|steuer|kurs|guthaben|余额|餘額|手续费|手續費|汇率|匯率|单价|單價|[号號]"
 )
-AMOUNT = Names(
+AMOUNT = Headers(
     "amount|amt|change|transaction amount|金额|金額|交易金额|交易金額|发生额|發生額|Betrag|Umsatz|montant|"
     "importe|monto|importo|bedrag|belopp|beløb|beløp|kwota|částka|montante|summa|määrä",
     "gross|gross amount|Brutto|brut|bruto|lordo",
@@ -82,32 +82,32 @@ AMOUNT = Names(
     inside=r"\b(amount|amt|value|total|subtotal|montant|importe|importo|kwota)\b|betrag|bedrag|belopp|金额|金額",
     unless=_NOT_AN_AMOUNT,
 )
-QUANTITY = Names(
+QUANTITY = Headers(
     "quantity|quantity transacted|qty|units|size|volume|holding|holdings|数量|數量|Menge|Anzahl|quantité|cantidad|"
     "quantità|aantal"
 )
-DEBIT = Names(
+DEBIT = Headers(
     "debit|debits|debit amount|withdrawal|withdrawals|withdrawal amount|paid out|money out|out|outflow|expense|"
     "expenses|支出|支出金额|支出金額|提款|提出|提款金額|借方|借方金额|借方金額|借方发生额|Soll|Belastung|Ausgang|Ausgaben|"
     "cargo|debe|débito|addebiti|uscite|dare|af",
     inside=r"\b(debit|withdrawals?)\b|支出|借方",
     unless=_NOT_AN_AMOUNT,
 )
-CREDIT = Names(
+CREDIT = Headers(
     "credit|credits|credit amount|deposit|deposits|deposit amount|paid in|money in|in|inflow|income|收入|收入金额|"
     "收入金額|存入|存入金额|存入金額|存款|存款金額|贷方|貸方|贷方金额|貸方金額|贷方发生额|Haben|Gutschrift|Eingang|Einnahmen|"
     "abono|haber|crédito|accrediti|entrate|avere|bij",
     inside=r"\b(credit|deposits?)\b|收入|存入|[贷貸]方",
     unless=_NOT_AN_AMOUNT,
 )
-BALANCE = Names("balance|余额|餘額|结余|Saldo|Bestand|solde")
+BALANCE = Headers("balance|余额|餘額|结余|Saldo|Bestand|solde")
 
-HOLDING = Names("asset|coin|symbol|token|ticker|crypto|cryptocurrency|资产|資產|代币|代幣")
+HOLDING = Headers("asset|coin|symbol|token|ticker|crypto|cryptocurrency|资产|資產|代币|代幣")
 _CURRENCY = r"\b(currency|ccy|devise|moneda|divisa)\b|wahrung|[币幣][种種别別]|[货貨][币幣]"
-ANY_CURRENCY = Names(inside=_CURRENCY)
+ANY_CURRENCY = Headers(inside=_CURRENCY)
 """Also that of a fee, a price or another sum."""
-FOREIGN = Names(inside=r"\bforeign\b|fremd|外[币幣]")
-ASSET = Names(
+FOREIGN = Headers(inside=r"\bforeign\b|fremd|外[币幣]")
+ASSET = Headers(
     "currency|currency code|ccy|cur|curr|asset|coin|symbol|token|ticker|crypto|cryptocurrency|币种|幣種|币别|幣別|"
     "货币|貨幣|资产|資產|代币|代幣|通貨|Währung|Waehrung|WKZ|devise|monnaie|moneda|divisa|moeda|valuta|munt|waluta|měna|"
     "valuutta",
@@ -116,7 +116,7 @@ ASSET = Names(
     r"original|fremd|saldo|原|外[币幣]|手[续續][费費]|[余餘][额額]",
 )
 
-SIGN = Names(
+SIGN = Headers(
     "收/支|收支类型|收支類型|借/贷|借/貸|借贷标志|借貸別|debit/credit|credit/debit|debit or credit|dr/cr|cr/dr|d/c|"
     "credit debit indicator|in/out|direction|income/expense|Soll/Haben|S/H|Soll/Haben-Kennzeichen|Af Bij|sens",
     inside=r"(?:^| )(?:交易|[资資]金)?(?:方向|"
@@ -135,13 +135,13 @@ DIRECTIONS = {
     for word in spellings.split("|")
 }
 
-KIND = Names(
+KIND = Headers(
     "type|transaction type|operation|kind|category|类型|類型|交易类型|交易類型|交易分类|交易分類|交易類別|类别|類別|"
     "Typ|Art|Umsatzart|Kategorie|catégorie|tipo|categoria|soort",
     "status|state|transaction status|状态|狀態|交易状态|交易狀態|当前状态|statut|état|estado|stato",
 )
 
-NOTE = Names(inside=r"\b(notes?|memo|comments?|remarks?|description|details)\b|[备備][注註]|摘要|[说說]明")
+NOTE = Headers(inside=r"\b(notes?|memo|comments?|remarks?|description|details)\b|[备備][注註]|摘要|[说說]明")
 
 TOTAL_WORDS = (
     r"(?:sub|grand)? ?total(?:s|e|es)?|sous total|totaal|totalt|sum|suma|summa|(?:zwischen|gesamt|end)?summe|gesamt|"

@@ -14,21 +14,21 @@ from typing import BinaryIO
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from cambist.model.errors import BadFile, InvalidArgument, quoted
-from cambist.tabular.grid import (
-    BLOCK_ROWS,
-    Grid,
+from cambist.tabular.amount_column import read_cell
+from cambist.tabular.sheet import (
+    SAMPLE_ROWS,
     Row,
+    Sheet,
     Slab,
-    Typed,
+    WorkbookCell,
 )
-from cambist.tabular.numbers import read_figure
 from cambist.tabular.workbook_size import check_size
 
 Value = int | float | str | bool | time | date | datetime | timedelta
 Values = list[Value]
 
 
-def workbook_grids(file: BinaryIO, wanted: str | None) -> list[Grid]:
+def workbook_sheets(file: BinaryIO, wanted: str | None) -> list[Sheet]:
     """The sheet of that name or number, or else each one that is visible."""
     with _unpacking():
         check_size(file)
@@ -39,7 +39,7 @@ def workbook_grids(file: BinaryIO, wanted: str | None) -> list[Grid]:
         names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     else:
         names = [_named([sheet.name for sheet in sheets], wanted)]
-    return [_Sheet(book, name) for name in names]
+    return [_Worksheet(book, name) for name in names]
 
 
 def _named(names: list[str], wanted: str) -> str:
@@ -61,28 +61,28 @@ def _unpacking() -> Iterator[None]:
         raise
 
 
-class _Sheet(Grid):
-    sheet: str
+class _Worksheet(Sheet):
+    name: str
 
     def __init__(self, book: CalamineWorkbook, name: str) -> None:
-        self._book, self.sheet = book, name
+        self._book, self.name = book, name
 
     def head(self) -> list[Row]:
         with _unpacking():
             self.length = self._cells.height
-            return list(map(self._texts, islice(self._cells.iter_rows(), BLOCK_ROWS)))
+            return list(map(self._texts, islice(self._cells.iter_rows(), SAMPLE_ROWS)))
 
     def _slabs(self, skip: int) -> Iterator[Slab]:
         with _unpacking():
             rows = self._unmerged(islice(self._cells.iter_rows(), skip, None), skip)
             timed: set[int] = set()
-            while some := list(islice(rows, BLOCK_ROWS)):
+            while some := list(islice(rows, SAMPLE_ROWS)):
                 _restore_midnights(some, timed)
                 yield Slab.of(list(map(self._texts, some)))
 
     @cached_property
     def _cells(self) -> CalamineSheet:
-        return self._book.get_sheet_by_name(self.sheet)
+        return self._book.get_sheet_by_name(self.name)
 
     @cached_property
     def _margin(self) -> Row:
@@ -123,7 +123,7 @@ def _restore_midnights(rows: list[Values], timed: set[int]) -> None:
 
 
 def _is_number(value: Value) -> bool:
-    return bool(read_figure(value)) if isinstance(value, str) else isinstance(value, int | float)
+    return bool(read_cell(value)) if isinstance(value, str) else isinstance(value, int | float)
 
 
 def _typed(value: float | date | time | timedelta) -> str:
@@ -136,6 +136,6 @@ def _typed(value: float | date | time | timedelta) -> str:
         text = str(int(value)) if abs(value) < 2**53 and value == int(value) else format(Decimal(f"{value:.15g}"), "f")
     else:
         text = value.isoformat(" ", "seconds") if isinstance(value, datetime) else value.isoformat()
-    cell = Typed(text)
+    cell = WorkbookCell(text)
     cell.native = value
     return cell

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from cambist.model.errors import TooLarge
-from cambist.tabular.grid import MOST_BYTES, MOST_COLUMNS, too_many_bytes, too_many_columns
+from cambist.tabular.sheet import MOST_BYTES, MOST_COLUMNS, too_many_bytes, too_many_columns
 
 # A sheet is held as one rectangle, at 32 bytes a cell.
 _MOST_CELLS = 20_000_000

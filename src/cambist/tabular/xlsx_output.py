@@ -18,22 +18,22 @@ from cambist.model.errors import CambistError, TooLarge
 from cambist.model.valuation import FileValuation, Subtotal
 from cambist.questions.common.appraisal import METHODS
 from cambist.tabular import vocabulary as terms
-from cambist.tabular.grid import Row, Typed
-from cambist.tabular.ledger import Ledger
-from cambist.tabular.numbers import COMMA, POINT, number_in, read_figure
+from cambist.tabular.amount_column import COMMA, POINT, number_in, read_cell
+from cambist.tabular.entries import Ledger
+from cambist.tabular.sheet import Row, WorkbookCell
 from cambist.tabular.table import Table
 from cambist.tabular.valuer import Valued
-from cambist.tabular.vocabulary import Names
+from cambist.tabular.vocabulary import Headers
 
 _MOST_ROWS, _LONGEST_TEXT, _EXCEL_DIGITS = 1_048_576, 32_767, 15
 # A long whole number, or one with a leading zero, is somebody's account or order number.
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,10}")
 _NUMBER = {mark: re.compile(rf"{_WHOLE.pattern}|-?(?:0|[1-9][0-9]*)[{mark}][0-9]+") for mark in (POINT, COMMA)}
-_FIGURES = Names(
+_FIGURES = Headers(
     inside=r"\b(balance|fees?|commission|rate|price|tax|vat|spread|qty|quantity|solde|frais|prix)\b|"
     r"saldo|gebuhr|steuer|kurs|preis|[余餘][额額]|[费費税稅]|[汇匯]率|[价價]|[数數]量",
 )
-_LABELS = Names(inside=r"\b(id|no|nr|number|code|ref|reference|account|period|type)\b|nummer|[号號码碼]|期[间間]")
+_LABELS = Headers(inside=r"\b(id|no|nr|number|code|ref|reference|account|period|type)\b|nummer|[号號码碼]|期[间間]")
 _DATE_FORMATS = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss"}
 
 
@@ -128,15 +128,15 @@ class XlsxOutput:
 
     def _amount(self, column: int, cell: str) -> bool:
         """False if it is more than a number, and so must stay as it is."""
-        if (figure := read_figure(cell)) and not figure.unit and not figure.side:
+        if (written := read_cell(cell)) and not written.unit and not written.side:
             with suppress(CambistError):
-                self._put(column, number_in(cell, figure, self._ledger.mark))
+                self._put(column, number_in(cell, written, self._ledger.mark))
                 return True
         return False
 
     def _original(self, column: int, cell: str, style: Any = None) -> None:
         numbers = self._numbers[column] if column < len(self._numbers) else None
-        if isinstance(cell, Typed):
+        if isinstance(cell, WorkbookCell):
             self._put(column, cell.native, style)
         elif numbers and self._row >= len(self._ledger.table.top) and numbers.fullmatch(cell.strip()):
             number = Decimal(cell.replace(COMMA, POINT))
@@ -165,7 +165,7 @@ class XlsxOutput:
 
 def _numbers_in(table: Table, column: int, mark: str) -> re.Pattern[str] | None:
     """Which texts of a column become numbers. Invoice 2024.10 is not 2024.1, so decimals need a header of figures."""
-    if table.grid.sheet is not None:
+    if table.sheet.name is not None:
         return None
     heading = table.heading(column)
     figures = (_FIGURES, terms.AMOUNT, terms.QUANTITY, terms.DEBIT, terms.CREDIT, terms.BALANCE)

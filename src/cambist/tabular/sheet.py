@@ -11,13 +11,13 @@ from cambist.model.errors import TooLarge
 MOST_BYTES = 512 * 2**20
 MOST_ROWS = 5_000_000
 MOST_COLUMNS = 1024
-BLOCK_ROWS = 1024
+SAMPLE_ROWS = 1024
 
 Row = list[str]
 Column = Sequence[str]
 
 
-class Typed(str):
+class WorkbookCell(str):
     """A workbook's number, date or truth value. Its text needs no guess at a decimal mark or a day order."""
 
     native: float | date | time
@@ -65,8 +65,8 @@ class TextSlab(Slab):
         return self.lines[place].split(",")
 
 
-class Grid(ABC):
-    sheet: str | None = None
+class Sheet(ABC):
+    name: str | None = None
     encoding: str | None = None
     separator: str | None = None
     length = 0
@@ -74,7 +74,7 @@ class Grid(ABC):
 
     @abstractmethod
     def head(self) -> list[Row]:
-        """The first rows, up to `BLOCK_ROWS`."""
+        """The first rows, up to `SAMPLE_ROWS`."""
 
     @abstractmethod
     def _slabs(self, skip: int) -> Iterator[Slab]: ...

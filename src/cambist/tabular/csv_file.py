@@ -10,12 +10,12 @@ from itertools import chain, islice
 from typing import BinaryIO
 
 from cambist.model.errors import BadFile, TooLarge
-from cambist.tabular.grid import (
-    BLOCK_ROWS,
+from cambist.tabular.sheet import (
     MOST_COLUMNS,
     MOST_ROWS,
-    Grid,
+    SAMPLE_ROWS,
     Row,
+    Sheet,
     Slab,
     TextSlab,
     too_many_columns,
@@ -30,7 +30,7 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d")
 
 
-def delimited_grids(file: BinaryIO) -> list[Grid]:
+def csv_sheets(file: BinaryIO) -> list[Sheet]:
     """The file as each separator would split it. Its header shows which is meant."""
     sample, lines = _scan(file)
     encoding = _encoding(sample)
@@ -50,7 +50,7 @@ def _scan(file: BinaryIO) -> tuple[bytes, int]:
             sample = chunk + file.readline(_CHUNK)
             sample += file.read(len(sample) % 2 if b"\0" in chunk else 0)
         lines, has_quotes = lines + ends, has_quotes or b'"' in chunk
-    if lines > MOST_ROWS + BLOCK_ROWS and not has_quotes:
+    if lines > MOST_ROWS + SAMPLE_ROWS and not has_quotes:
         raise too_many_rows()
     return sample, lines
 
@@ -69,7 +69,7 @@ def _encoding(sample: bytes) -> str:
     return best.encoding
 
 
-class _Delimited(Grid):
+class _Delimited(Sheet):
     separator: str
 
     def __init__(self, text: io.TextIOWrapper, encoding: str, separator: str, length: int) -> None:
@@ -82,7 +82,7 @@ class _Delimited(Grid):
     def head(self) -> list[Row]:
         with self._reading():
             rows, size = [], 0
-            for row in islice(self._rows(self._lines()), BLOCK_ROWS):
+            for row in islice(self._rows(self._lines()), SAMPLE_ROWS):
                 rows.append(row)
                 if (size := size + sum(map(len, row))) > 4 * _CHUNK:
                     break
@@ -102,7 +102,7 @@ class _Delimited(Grid):
                 # The last row may have a quoted line break, and so go on in the file.
                 own = io.StringIO(part, newline="").readlines()
                 rows = self._rows(chain(own, self._text), len(own))
-                while some := list(islice(rows, 2 * BLOCK_ROWS)):
+                while some := list(islice(rows, 2 * SAMPLE_ROWS)):
                     yield Slab.of(some)
 
     def _split(self, part: str) -> Slab | None:

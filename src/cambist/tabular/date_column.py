@@ -13,8 +13,8 @@ from cambist.model.legs import Notice
 from cambist.model.moments import DAY, from_epoch
 from cambist.parse.dates import MONTH_NUMBERS, read_written
 from cambist.parse.zones import parse_zone
-from cambist.tabular.grid import Column
-from cambist.tabular.vocabulary import asides
+from cambist.tabular.sheet import Column
+from cambist.tabular.vocabulary import bracketed
 
 ORDERS = ("dmy", "mdy", "ymd")
 _ORDER_NAMES = {order: order for order in ORDERS} | {"dayfirst": "dmy", "monthfirst": "mdy", "yearfirst": "ymd"}
@@ -79,7 +79,7 @@ def clock_of(cell: str) -> str:
 
 def zone_in(header: str) -> str | None:
     """As in `UTC_Time` and `Date (UTC+8)`."""
-    for text in (*asides(header), *re.findall(r"(?i)(?<![a-z])(?:utc|gmt)(?: ?[-+][0-9:]+)?(?![a-z])", header)):
+    for text in (*bracketed(header), *re.findall(r"(?i)(?<![a-z])(?:utc|gmt)(?: ?[-+][0-9:]+)?(?![a-z])", header)):
         with suppress(InvalidArgument):
             parse_zone(zone := _ABBREVIATIONS.get(text.lower(), text))
             return zone
@@ -87,7 +87,7 @@ def zone_in(header: str) -> str | None:
 
 
 def in_zone(stamp: str, zone: str) -> str:
-    """With the zone of its column, which `Stamps` puts after any zone that the stamp has itself."""
+    """With the zone of its column, which `DateColumn` puts after any zone that the stamp has itself."""
     return f"{stamp.strip()} [{zone.strip()}]" if zone and zone.strip() and stamp.strip() else stamp
 
 
@@ -106,7 +106,7 @@ def parse_order(text: str | None) -> str | None:
     raise InvalidArgument(f"date_order {quoted(text or '')} is unknown. Use dmy, mdy or ymd.")
 
 
-class Stamps:
+class DateColumn:
     """Rewrites a column's cells the way that `on` is written."""
 
     def __init__(self, today: date, order: str | None = None, *, months: bool = False) -> None:
@@ -194,7 +194,7 @@ class Stamps:
 
 _NO_DATE = "The row has no date. Fill it in."
 _PASS_ORDER = "Correct the file, or pass date_order to leave the others unpriced."
-_ANY_ORDER = [Stamps(date(2060, 1, 1), order, months=True) for order in ORDERS]
+_ANY_ORDER = [DateColumn(date(2060, 1, 1), order, months=True) for order in ORDERS]
 
 
 @lru_cache(4096)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from cambist.model.errors import CambistError, InvalidArgument, quoted
 from cambist.tabular import vocabulary as terms
-from cambist.tabular.grid import Column
+from cambist.tabular.amount_column import read_cell
 from cambist.tabular.layout import Layout
-from cambist.tabular.numbers import read_figure
+from cambist.tabular.sheet import Column
 from cambist.tabular.table import Table
 
 _HEAD = re.compile(r"[^0-9]{0,6}[1-9][0-9]{0,2}")
@@ -16,20 +16,20 @@ _WHOLE_TAIL, _ANY_TAIL = re.compile(_TAIL), re.compile(rf"\n{_TAIL}\n")
 _NUMERIC = (terms.AMOUNT, terms.QUANTITY, terms.DEBIT, terms.CREDIT, terms.BALANCE)
 
 
-class Spills:
+class SplitAmounts:
     def __init__(self, table: Table, layout: Layout) -> None:
         # A number that lands in one of these leaves its row unpriced anyway.
         checked = (layout.asset, layout.date, layout.sign, table.width)
-        exposed = [n for n in layout.amounts if table.grid.separator == "," and n + 1 not in checked]
-        self._witnesses = {n: found for n in exposed if (found := _witnesses(table, layout, n))}
+        exposed = [n for n in layout.amounts if table.sheet.separator == "," and n + 1 not in checked]
+        self._text_columns = {n: found for n in exposed if (found := _text_columns(table, layout, n))}
         self._found: dict[int, dict[int, str]] = {}
 
     def see(self, first: int, columns: Sequence[Column]) -> None:
-        for n, witnesses in self._witnesses.items():
+        for n, text_columns in self._text_columns.items():
             if not _ANY_TAIL.search("\n".join(("", *columns[n + 1], ""))):
                 continue
             for place, (head, tail) in enumerate(zip(columns[n], columns[n + 1], strict=True)):
-                if _is_split(head, tail) and any(read_figure(columns[each][place]) for each in witnesses):
+                if _is_split(head, tail) and any(read_cell(columns[each][place]) for each in text_columns):
                     self._found.setdefault(first, {})[place] = f"{head},{tail}"
 
     def problems(self, first: int) -> dict[int, CambistError]:
@@ -38,16 +38,16 @@ class Spills:
         return {n: InvalidArgument(f"{quoted(text)} {advice}") for n, text in self._found.get(first, {}).items()}
 
 
-def _witnesses(table: Table, layout: Layout, amount: int) -> list[int]:
+def _text_columns(table: Table, layout: Layout, amount: int) -> list[int]:
     """The later columns in which a number shows that the row has shifted, since sound rows have none there."""
     after = amount + 1
     if after in layout.amounts:  # Money seldom goes both ways in one row.
         return [after]
     pairs = zip(table.cells(amount), table.cells(after), strict=True)
-    sound = [place for place, (head, tail) in enumerate(pairs) if read_figure(head) and not _is_split(head, tail)]
+    sound = [place for place, (head, tail) in enumerate(pairs) if read_cell(head) and not _is_split(head, tail)]
     wordy = [n for n in range(after, table.width) if not _is_for_numbers(table.heading(n))]
     if sound:
-        return [n for n in wordy if not any(map(read_figure, map(table.cells(n).__getitem__, sound)))]
+        return [n for n in wordy if not any(map(read_cell, map(table.cells(n).__getitem__, sound)))]
     heading = table.heading(after)
     is_odd = not heading or heading in terms.NOTE or any("." in cell for cell in table.examples(after))
     return [after] if is_odd and after in wordy else []

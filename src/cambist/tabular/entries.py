@@ -14,12 +14,12 @@ from typing import NamedTuple
 
 from cambist.model.errors import BadFile, CambistError, InvalidArgument, TooLarge
 from cambist.model.formatting import MAX_DIGITS
-from cambist.tabular.grid import Column, Slab
+from cambist.tabular.amount_column import BLANKS, POINT, Bare, DecimalMarkEvidence, number_in, read_cell
+from cambist.tabular.date_column import clock_of, days_of, in_zone, is_zone
 from cambist.tabular.layout import Layout
-from cambist.tabular.numbers import BLANKS, POINT, Bare, Marks, number_in, read_figure
+from cambist.tabular.sheet import Column, Slab
 from cambist.tabular.signs import Signs
-from cambist.tabular.spills import Spills
-from cambist.tabular.stamps import clock_of, days_of, in_zone, is_zone
+from cambist.tabular.split_amounts import SplitAmounts
 from cambist.tabular.table import Table
 from cambist.tabular.vocabulary import OUT
 
@@ -73,7 +73,7 @@ class Survey:
     """What the first reading finds."""
 
     keys: list[Key] = field(default_factory=list)
-    marks: Marks = field(default_factory=Marks)
+    marks: DecimalMarkEvidence = field(default_factory=DecimalMarkEvidence)
     sides: set[int] = field(default_factory=set)
     """Whether amounts say credit (1), debit (-1) or neither (0)."""
     width: int = 0
@@ -93,18 +93,18 @@ class Ledger:
         self.signs = Signs(table, layout.amounts, layout.sign)
         self.doubts: dict[str, list[int]] = {}
         """The first rows that earned a warning, by its code."""
-        self._spills = Spills(table, layout)
+        self._spills = SplitAmounts(table, layout)
         self._needs_time = needs_time
         self._slabs: list[tuple[array[int], Bare | None]] = []
         """What the second reading need not find out again, at about a dozen bytes a row."""
-        debits = [] if layout.debit is None else filter(None, map(read_figure, table.examples(layout.debit)))
+        debits = [] if layout.debit is None else filter(None, map(read_cell, table.examples(layout.debit)))
         minuses = [number < 0 for each in debits if (number := each.by_point or each.by_comma)]
         self._debits_have_minus = 2 * sum(minuses) > len(minuses)
 
     def surveyed(self) -> Iterator[int]:
         """The first reading. It yields the number of the last row read, block by block."""
         survey, keys = self.survey, Keys()
-        for first, slab in self.table.grid.slabs(len(self.table.top)):
+        for first, slab in self.table.sheet.slabs(len(self.table.top)):
             columns = slab.widened(self.table.width).columns
             survey.width, survey.rows = max(survey.width, len(columns)), first + slab.height - 1
             units: Column = (self.layout.header_unit,) * slab.height
@@ -131,11 +131,11 @@ class Ledger:
         survey = self.survey
         survey.digits = 2 * MAX_DIGITS
         for number, cell in enumerate(cells, first):
-            if figure := read_figure(cell):
-                survey.marks.see(cell, figure)
-                survey.sides.add(figure.side)
+            if written := read_cell(cell):
+                survey.marks.see(cell, written)
+                survey.sides.add(written.side)
                 survey.last_amount = max(survey.last_amount, number)
-            yield figure.unit if figure else ""
+            yield written.unit if written else ""
 
     @property
     def marks_only_credits(self) -> bool:
@@ -145,7 +145,7 @@ class Ledger:
     def blocks(self) -> Iterator[Block]:
         """The second reading."""
         layout, width = self.layout, self.table.width
-        for (first, slab), (keys, bare) in zip(self.table.grid.slabs(len(self.table.top)), self._slabs, strict=False):
+        for (first, slab), (keys, bare) in zip(self.table.sheet.slabs(len(self.table.top)), self._slabs, strict=False):
             if slab.height != len(keys):
                 raise changed()
             slab = slab.widened(self.survey.width)
@@ -177,11 +177,11 @@ class Ledger:
         return amounts
 
     def _single(self, cell: str) -> Decimal:
-        number = number_in(cell, figure := read_figure(cell), self.mark)
-        if not (figure and number and (figure.side or self.marks_only_credits)):
+        number = number_in(cell, written := read_cell(cell), self.mark)
+        if not (written and number and (written.side or self.marks_only_credits)):
             return number
-        written = -abs(number) if figure.minus else abs(number)
-        return self.signs.signed(written, figure.side or OUT) if self.layout.sign is None else written
+        plain = -abs(number) if written.minus else abs(number)
+        return self.signs.signed(plain, written.side or OUT) if self.layout.sign is None else plain
 
     def _net(self, credit: str, debit: str) -> Decimal:
         if debit.strip() in BLANKS:

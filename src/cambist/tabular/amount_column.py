@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cambist.model.errors import BadFile, InvalidArgument, TooLarge, quoted
 from cambist.model.formatting import MAX_DIGITS, digit_count
 from cambist.questions.common.labels import is_known
-from cambist.tabular.grid import Column, Typed
+from cambist.tabular.sheet import Column, WorkbookCell
 
 POINT, COMMA = ".", ","
 BLANKS = frozenset({"", "/", "-", "--", "–", "—"})
@@ -60,7 +60,7 @@ class Bare(NamedTuple):
     """The numbers, with a point."""
 
 
-def read_figure(cell: str) -> Figure | None:
+def read_cell(cell: str) -> Figure | None:
     """None if the cell holds no amount."""
     if len(cell) > 4 * MAX_DIGITS:
         return None
@@ -75,7 +75,7 @@ def read_figure(cell: str) -> Figure | None:
     negative = side < 0 if side else minus
     power = int(exponent or 0) + _SCALES.get(scale, 0)
     by_point, by_comma = (_number(spelling.fullmatch(body), negative, power) for spelling in _SPELLINGS.values())
-    if isinstance(cell, Typed):
+    if isinstance(cell, WorkbookCell):
         by_comma = by_point
     elif exponent and None not in (by_point, by_comma):  # A mantissa has no thousands.
         by_point = by_comma = by_comma if COMMA in body else by_point
@@ -122,7 +122,7 @@ def _plain_text(cells: Column, mark: str) -> str | None:
 
 
 @dataclass
-class Marks:
+class DecimalMarkEvidence:
     """What a column's cells show of its decimal mark, with an example of each kind."""
 
     point: str | None = None
@@ -130,19 +130,19 @@ class Marks:
     open: str | None = None
     """Such as 1,234, which either mark makes sense of."""
 
-    def see(self, cell: str, figure: Figure | None) -> None:
-        if figure is None or figure.by_point == figure.by_comma:
+    def see(self, cell: str, written: Figure | None) -> None:
+        if written is None or written.by_point == written.by_comma:
             return
-        if figure.by_comma is None:
+        if written.by_comma is None:
             self.point = self.point or cell
-        elif figure.by_point is None:
+        elif written.by_point is None:
             self.comma = self.comma or cell
         else:
             self.open = self.open or cell
 
     def see_all(self, cells: Iterable[str]) -> None:
         for cell in cells:
-            self.see(cell, read_figure(cell))
+            self.see(cell, read_cell(cell))
 
     def see_plain(self, cells: Column) -> Bare | None:
         """None unless the cells are all bare numbers. Others must be seen one by one."""
@@ -161,10 +161,10 @@ class Marks:
         return None if bool(self.point) == bool(self.comma) else POINT if self.point else COMMA
 
     def undecided(self) -> BadFile:
-        figure = read_figure(self.open or "")
-        assert figure is not None
+        written = read_cell(self.open or "")
+        assert written is not None
         return BadFile(
-            f"{quoted(self.open or '')} can be {figure.by_point:f} or {figure.by_comma:f}, and no other cell shows "
+            f"{quoted(self.open or '')} can be {written.by_point:f} or {written.by_comma:f}, and no other cell shows "
             'which. Pass decimal_mark="." for the first, or decimal_mark="," for the second.'
         )
 
@@ -176,14 +176,14 @@ def parse_mark(text: str | None) -> str | None:
     return marks[name]
 
 
-def number_in(cell: str, figure: Figure | None, mark: str | None, name: str = "amount") -> Decimal:
+def number_in(cell: str, written: Figure | None, mark: str | None, name: str = "amount") -> Decimal:
     """With no `mark` the column has both, so that a cell must show its own."""
-    if figure is None:
+    if written is None:
         if cell.strip() in BLANKS:
             raise InvalidArgument(f"The row has no {name}. Fill it in.")
         raise InvalidArgument(f"The {name} {quoted(cell.strip())} is not a number. Write it like 1250.50.")
-    readings = {figure.by_point, figure.by_comma} - {None}
-    number = {POINT: figure.by_point, COMMA: figure.by_comma}[mark] if mark else readings.pop()
+    readings = {written.by_point, written.by_comma} - {None}
+    number = {POINT: written.by_point, COMMA: written.by_comma}[mark] if mark else readings.pop()
     if number is None or (readings and not mark):
         why = f"does not have {mark!r} as its decimal mark" if mark else "is unclear in a column with both marks"
         raise InvalidArgument(f"The {name} {quoted(cell.strip())} {why}. Correct it, or pass decimal_mark.")

@@ -11,15 +11,15 @@ from cambist.model.legs import Notice
 from cambist.parse.assets import resolve_asset
 from cambist.questions.common.labels import is_known
 from cambist.tabular import vocabulary as terms
-from cambist.tabular.numbers import read_figure
+from cambist.tabular.amount_column import read_cell
+from cambist.tabular.date_column import is_date
 from cambist.tabular.order import Order
-from cambist.tabular.stamps import is_date
 from cambist.tabular.table import Table
-from cambist.tabular.units import is_shared, unit_above, unit_in, unread_aside
+from cambist.tabular.units import is_shared, unit_above, unit_in, unread_in_brackets
 from cambist.tabular.vocabulary import words
 
 
-class Denomination:
+class CurrencyColumn:
     def __init__(self, table: Table, order: Order, amounts: Sequence[int], when: int | None, given: int | None) -> None:
         self._table, self._base, self._amount = table, (order.base or "").strip(), amounts[0]
         self._others = [n for n in range(table.width) if n != when and n not in amounts]
@@ -38,7 +38,7 @@ class Denomination:
             known = self._known(self._free)
             other = f"one of {table.names(known)} as asset_column" if known else "asset_column"
             raise BadFile(f"The file does not say what its amounts are in. Pass base, such as base=CNY, or {other}.")
-        self._warn_of_rivals()
+        self._warn_of_other_currencies()
         self._warn_of_header(units[0].maybe)
 
     def _find_column(self) -> int | None:
@@ -46,18 +46,18 @@ class Denomination:
         # A header that says currency is believed, whatever blanks and unknown labels it has below it.
         labels = [n for n in free if not table.mostly(n, lambda cell: is_date(cell, or_count=True))]
         named = [n for n in labels if terms.ASSET.rank(table.heading(n)) == 0]
-        headed = [n for n in labels if table.heading(n) in terms.ANY_CURRENCY and not table.mostly(n, read_figure)]
+        headed = [n for n in labels if table.heading(n) in terms.ANY_CURRENCY and not table.mostly(n, read_cell)]
         loose = [n for n in headed if table.heading(n) in terms.ASSET]
         held = [n for n in named if table.heading(n) in terms.HOLDING]
-        twins = [n for n in free if _are_twins(amount, table.heading(n)) and (n in headed or self._known([n]))]
+        partners = [n for n in free if _belong_together(amount, table.heading(n)) and (n in headed or self._known([n]))]
         if table.mostly(self._amount, _unit_of):
-            best = twins or [n for n in named if n not in held and not table.mostly(n, is_coin)]
+            best = partners or [n for n in named if n not in held and not table.mostly(n, is_coin)]
         elif self.unit and not is_shared(self.unit):
             return None
         else:
             unnamed = (n for n in free if not terms.ASSET.rules_out(table.heading(n)))
             best = (
-                twins
+                partners
                 or (held if amount in terms.QUANTITY else [])
                 or named
                 or [n for n in loose if any(map(_is_asset, table.examples(n)))]
@@ -75,7 +75,7 @@ class Denomination:
     def _foreign(self, headed: Sequence[int]) -> list[int]:
         """A foreign currency is the amount's own only where there is no other sum for it to belong to."""
         table = self._table
-        sums = [n for n in self._free if table.mostly(n, read_figure) and table.heading(n) not in terms.BALANCE]
+        sums = [n for n in self._free if table.mostly(n, read_cell) and table.heading(n) not in terms.BALANCE]
         if any(table.heading(n) in terms.AMOUNT or table.heading(n) in terms.FOREIGN for n in sums):
             return []
         if found := [n for n in headed if table.heading(n) in terms.FOREIGN]:
@@ -85,12 +85,12 @@ class Denomination:
     def _empty_so_far(self) -> list[int]:
         """It may be filled in further down, and `base` serves until then."""
         empty = (n for n in self._others if n not in self._free and self._table.heading(n) in terms.ASSET)
-        return list(empty)[:1] if self._base and self._table.grid.length > len(self._table.sample) else []
+        return list(empty)[:1] if self._base and self._table.sheet.length > len(self._table.sample) else []
 
     def _read_title(self) -> None:
         table, scaled_by = self._table, self._said_by
         # Units may also have a row of their own below the header.
-        below = [] if read_figure(cell := table.cells(self._amount)[0]) else [[f"unit:{cell.strip('(（')}"]]
+        below = [] if read_cell(cell := table.cells(self._amount)[0]) else [[f"unit:{cell.strip('(（')}"]]
         title, said = unit_above((table.top[:-1] if table.header else table.top) + below)
         if title.scale and not self.scale and self.unit != "元":  # 金额(元) states a scale of its own.
             self.scale, scaled_by = title.scale, quoted(said)
@@ -104,7 +104,7 @@ class Denomination:
         elif not is_shared(title.asset) and self._differs(self.column, title.asset):
             self._warn(f"The assets are read from {table.names([self.column])}, though the file says {quoted(said)}.")
 
-    def _warn_of_rivals(self) -> None:
+    def _warn_of_other_currencies(self) -> None:
         table, taken = self._table, self.unit if self.unit and not is_shared(self.unit) else ""
         if self.column is not None or all(map(_unit_of, table.examples(self._amount))):
             return
@@ -124,7 +124,7 @@ class Denomination:
     def _warn_of_header(self, maybe: str) -> None:
         heading = self._table.heading(self._amount)
         is_borne_out = _same(maybe, self._base) if self.column is None else not self._differs(self.column, maybe)
-        if word := maybe if maybe and not (self.unit or is_borne_out) else unread_aside(heading):
+        if word := maybe if maybe and not (self.unit or is_borne_out) else unread_in_brackets(heading):
             message = f"{quoted(word)} in {quoted(heading)} is not taken for a unit or a scale. If it is one, "
             self.notices.append(Notice("header_unread", message + 'write it like "Amount (KRW thousands)".'))
 
@@ -146,7 +146,7 @@ def is_coin(cell: str) -> bool:
     return (code := cell.strip().upper()) in BY_CODE and code not in CURRENT and len(code) > 1
 
 
-def _are_twins(amount: str, other: str) -> bool:
+def _belong_together(amount: str, other: str) -> bool:
     """As "Original Amount" goes with "Original Currency", and 入账金额 with 入账币种."""
     first, second = words(amount), words(other)
     is_alike = len(first) > 2 and first[:2] == second[:2] and first[0] >= "一" and other in terms.ANY_CURRENCY
@@ -162,7 +162,7 @@ def _same(first: str, second: str) -> bool:
 
 
 def _unit_of(cell: str) -> str:
-    return figure.unit if (figure := read_figure(cell)) else ""
+    return written.unit if (written := read_cell(cell)) else ""
 
 
 def _is_asset(cell: str) -> bool:

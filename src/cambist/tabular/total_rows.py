@@ -6,9 +6,9 @@ from decimal import Decimal
 from itertools import accumulate
 
 from cambist.questions.common.labels import is_known
-from cambist.tabular.ledger import Block, Ledger
-from cambist.tabular.numbers import read_figure
-from cambist.tabular.stamps import is_date
+from cambist.tabular.amount_column import read_cell
+from cambist.tabular.date_column import is_date
+from cambist.tabular.entries import Block, Ledger
 from cambist.tabular.vocabulary import TOTAL_WORDS, says_balance, says_total
 
 _TOTAL = "It is the file's own total or balance, so it is not counted."
@@ -20,7 +20,7 @@ _PARTS_OF_TOTAL = ("total", "summe", "balance", "saldo", "forward", *"计計期�
 _MEANS_OF_PAYMENT = re.compile(r"[余餘][额額]")
 
 
-class NonEntries:
+class TotalRows:
     """It must be asked about rows in their order."""
 
     def __init__(self, ledger: Ledger, earlier: Callable[[], Decimal], *, undated: bool) -> None:
@@ -56,15 +56,13 @@ class NonEntries:
         # A footer has only the first cell, which may be the amount's.
         has_figure = has_amount or (len(filled) > 1 and any(c.isdigit() for n in layout.amounts for c in row[n]))
         # A payment to a firm called Total has a date, or other words before that one.
-        first = next(
-            (cell for cell in filled if not (read_figure(cell) or is_date(cell) or is_known(cell.strip()))), ""
-        )
+        first = next((cell for cell in filled if not (read_cell(cell) or is_date(cell) or is_known(cell.strip()))), "")
         is_labelled = says_total(first, strictly=True)
         is_total = (is_labelled and not (has_date and has_figure)) or any(map(says_balance, filled))
         if has_figure and not is_total:
             # Any other label must be borne out by the sum.
             labels = [cell for cell in filled if says_total(cell) and not (has_date and _MEANS_OF_PAYMENT.search(cell))]
-            is_bare = not (has_date or has_asset) and all(map(read_figure, filled)) and self._has_words()
+            is_bare = not (has_date or has_asset) and all(map(read_cell, filled)) and self._has_words()
             is_total = bool(is_bare or labels) and self._sums_those_above(block, place)
             if labels and is_total and not is_labelled:
                 self._ledger.doubt("total_assumed", block.first + place)
@@ -79,7 +77,7 @@ class NonEntries:
 
     def _has_words(self) -> bool:
         """In a file of nothing but numbers, a row of nothing but numbers is not remarkable."""
-        return any(cell.strip() and not read_figure(cell) for row in self._ledger.table.sample[:2] for cell in row)
+        return any(cell.strip() and not read_cell(cell) for row in self._ledger.table.sample[:2] for cell in row)
 
     def _sums_those_above(self, block: Block, place: int) -> bool:
         """All of them, or those since the last total. One row alone is no sum: it may just be the same again."""
