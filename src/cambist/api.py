@@ -6,9 +6,13 @@ Beyond a single rate, each question's code is imported when it is first asked, t
 from collections.abc import Mapping, Sequence
 from datetime import date
 from os import PathLike
-from typing import TYPE_CHECKING, BinaryIO, Self
+from os.path import expanduser
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 from cambist.model.answers import Conversion, Price, Rate
+from cambist.model.arguments import EntryOptions, RateOptions, takes
+from cambist.model.errors import InvalidArgument
 from cambist.model.moments import Clock, Period, system_clock
 from cambist.model.progress import Progress, ProgressTracker
 from cambist.parse.amounts import Amount, parse_amount
@@ -19,12 +23,15 @@ from cambist.questions.rate import answer_conversion, answer_price, answer_rate
 from cambist.settings import Settings, load_settings
 
 if TYPE_CHECKING:
+    from cambist.export.pages import Pages
     from cambist.model.comparison import Comparison
     from cambist.model.directory import Checkup, Matches, Ranking, SourceList
     from cambist.model.history import History, Synced
+    from cambist.model.tables import RateTable
     from cambist.model.valuation import FileValuation, Portfolio
 
 When = str | date | None
+AnyPath = str | PathLike[str]
 
 
 class Cambist:
@@ -152,54 +159,93 @@ class Cambist:
 
         return await answer_portfolio(self._services, holdings, quote, on, assets, timezone, source)
 
+    @takes(EntryOptions)
     async def value_file(
         self,
-        path: str | PathLike[str] | None = None,
+        /,
+        path: AnyPath | None = None,
         quote: str = "",
         *,
         text: str | bytes | None = None,
-        base: str | None = None,
-        output: str | PathLike[str] | BinaryIO | None = None,
+        output: "AnyPath | BinaryIO | Pages | None" = None,
         overwrite: bool = False,
-        date_column: str | None = None,
-        amount_column: str | None = None,
-        asset_column: str | None = None,
-        date_order: str | None = None,
-        decimal_mark: str | None = None,
-        sheet: str | None = None,
         assets: str | None = None,
         on: When = None,
         method: str = "spot",
         timezone: str | None = None,
         source: str | None = None,
         progress: Progress | None = None,
+        fetch_seconds: float | None = None,
+        **reading: str | None,
     ) -> "FileValuation":
         """Value each row of a CSV, TSV or XLSX file in `quote`, at its own date or all at `on`.
 
         Give `path`, or the file's content as `text`. `output` is a path, or a binary stream that takes CSV.
+        Rates that take longer than `fetch_seconds` to fetch raise `TooLarge`; those that came are kept.
         """
-        from cambist.tabular.order import Order, as_path, file_of
-        from cambist.tabular.valuation import answer_file
+        from cambist.questions.value_file import FileRequest, answer_file
 
-        order = Order(
-            file=file_of(path, text),
+        request = FileRequest(
+            file=_file(path, text),
             quote=quote,
-            base=base,
-            output=as_path(output) if isinstance(output, str | PathLike) else output,
+            reading=EntryOptions(**reading),
+            output=_path(output) if isinstance(output, str | PathLike) else output,
             overwrite=overwrite,
-            date_column=date_column,
-            amount_column=amount_column,
-            asset_column=asset_column,
-            date_order=date_order,
-            decimal_mark=decimal_mark,
-            sheet=sheet,
             assets=assets,
             on=on,
             method=method,
             timezone=timezone,
             source=source,
+            fetch_seconds=fetch_seconds,
         )
-        return await answer_file(self._services, order, ProgressTracker(progress))
+        return await answer_file(self._services, request, ProgressTracker(progress))
+
+    async def keep_pages(self, pages: Sequence[str], caller: str | None) -> str:
+        """Keep the pages of a long result for an hour, for one caller of the server. Return the first one's link."""
+        from cambist.questions.pages import keep_pages
+
+        return await keep_pages(self._services, pages, caller)
+
+    async def read_page(self, key: str, page: str, caller: str | None) -> str:
+        """Return a page that `keep_pages` kept for this caller, by the last two parts of its link."""
+        from cambist.questions.pages import read_page
+
+        return await read_page(self._services, key, page, caller)
+
+    @takes(RateOptions)
+    async def add_table(
+        self,
+        name: str,
+        path: AnyPath | None = None,
+        *,
+        text: str | bytes | None = None,
+        max_age: int = 31,
+        overwrite: bool = False,
+        no_check: bool = False,
+        **reading: Any,
+    ) -> "tuple[RateTable, list[str]]":
+        """Import your own rates as the source `table:NAME`. Return the table, and any warnings about its reading."""
+        from cambist.questions.rate_tables import add_table
+
+        file, options = _file(path, text), RateOptions(**reading)
+        return await add_table(self._services, name, file, options, max_age, replace=overwrite, check=not no_check)
+
+    async def tables(self) -> "Sequence[RateTable]":
+        """List your own rate tables."""
+        return await self._services.tables.all()
+
+    async def export_table(self, name: str, output: AnyPath | BinaryIO, *, overwrite: bool = False) -> None:
+        """Write a rate table as CSV, to a path or a binary stream."""
+        from cambist.questions.rate_tables import export_table
+
+        target = _path(output) if isinstance(output, str | PathLike) else output
+        await export_table(self._services, name, target, overwrite=overwrite)
+
+    async def remove_table(self, name: str) -> "RateTable":
+        """Delete a rate table for good, and return what it was."""
+        from cambist.questions.rate_tables import remove_table
+
+        return await remove_table(self._services, name)
 
     async def top(self, limit: int = 10, quote: str = "USD") -> "Ranking":
         """The largest coins by market value."""
@@ -255,3 +301,15 @@ class Cambist:
 
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
+
+
+def _file(path: AnyPath | None, text: str | bytes | None) -> Path | bytes:
+    if (path is None) == (text is None):
+        raise InvalidArgument("Pass either path, or the CSV itself as text.")
+    if path is not None:
+        return _path(path)
+    return text if isinstance(text, bytes) else str(text).encode(errors="replace")
+
+
+def _path(path: AnyPath) -> Path:
+    return Path(expanduser(path))  # noqa: PTH111 (unlike Path's, it lets an unknown user be)

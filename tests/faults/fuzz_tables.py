@@ -13,7 +13,8 @@ import xlsxwriter
 from faults.mutations import damaged
 
 import cambist
-from cambist.tabular.rate_file import RateOptions, read_rates
+from cambist.model.arguments import RateOptions
+from cambist.questions.rate_tables.reader import read_rates
 
 _TEXTS = [
     ("Date,Amount,Currency\n2024-03-05,1250.50,USD\n2024-03-09,-3,JPY\n2024-04-01,(7.5),GBP\nTotal,1240,\n", "utf-8"),

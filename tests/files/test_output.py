@@ -249,11 +249,11 @@ def _sparse(path):
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (_zeros, "too_large: The file holds over 512 MiB"),
+        (_zeros, "too_large: The file has over 512 MiB"),
         (_understated, "bad_file: The file is not a workbook, or is damaged"),
         (_stray_cell, "too_large: The sheets span"),
-        (_one_text_many_times, "too_large: The file holds over 512 MiB"),
-        (_sparse, "too_large: The file holds over 512 MiB"),
+        (_one_text_many_times, "too_large: The file has over 512 MiB"),
+        (_sparse, "too_large: The file has over 512 MiB"),
         (lambda path: path.write_text("date,amount\n" + "1,1\n" * 5_002_000), "too_large: The file has over 5,000,000"),
         (lambda path: path.write_text("," * 3_000_000), "too_large: The file has a line of over"),
         (lambda path: path.write_text(expenses(2000) + "," * 2000), "too_large: The file has over 1,024 columns"),

@@ -1,7 +1,6 @@
 """What holds for any input."""
 
 import asyncio
-import csv
 import io
 import zipfile
 from contextlib import suppress
@@ -16,11 +15,11 @@ from hypothesis import strategies as st
 from sums import product, rounded
 
 from cambist import Cambist, CambistError
+from cambist.export.delimited import csv_line, csv_lines
+from cambist.parse.amounts import plain_numbers
+from cambist.questions.value_file.row_rates import factor_of
 from cambist.tabular.amount_column import number_in, read_cell
-from cambist.tabular.cells import csv_cell, csv_column, is_harmless
-from cambist.tabular.csv_file import csv_sheets
 from cambist.tabular.date_column import DateColumn
-from cambist.tabular.ratebook import factor_of
 
 WORDS = [
     *("Date", "Amount", "Currency", "Time", "TimeZone", "收/支", "Debit", "Credit", "Type", "Quantity", "Asset"),
@@ -97,9 +96,9 @@ def test_fuzz_any_cell_is_read_or_refused(cell):
     with suppress(CambistError):
         assert number_in(cell, read_cell(cell), None).is_finite()
     with suppress(CambistError):
-        stamps = DateColumn(date(2026, 1, 1), months=True)
-        stamps.decide([cell])
-        assert stamps.day(cell).year >= 1900
+        dates = DateColumn(date(2026, 1, 1), months=True)
+        dates.decide([cell])
+        assert dates.day(cell).year >= 1900
 
 
 @given(
@@ -118,14 +117,14 @@ def test_an_amount_reads_back_in_any_spelling(amount, marks, negative):
     st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d-%m-%y", "%m/%d/%y", "%y/%m/%d", "%d.%m.%Y", "%d %b %y", "%Y%m%d"]),
 )
 def test_a_column_of_dates_is_read_rightly_or_not_at_all(days, spelling):
-    texts, stamps = [day.strftime(spelling) for day in days], DateColumn(date(2026, 1, 1))
+    texts, dates = [day.strftime(spelling) for day in days], DateColumn(date(2026, 1, 1))
     try:
-        stamps.decide(texts)
+        dates.decide(texts)
     except CambistError as error:
         refusal = error.code
     else:
         refusal = None
-        assert list(map(stamps.day, texts)) == days
+        assert list(map(dates.day, texts)) == days
     assert refusal in (None, "ambiguous_date")
 
 
@@ -139,24 +138,15 @@ def test_the_fast_factor_rounds_as_the_exact_rate_does(over, under, cents, nudge
 
 @settings(max_examples=300)
 @given(st.lists(st.text('a1.-+=@ ,"\n\r\t', max_size=4), min_size=1, max_size=4))
-def test_the_shortcuts_in_writing_miss_no_cell_that_needs_care(column):
-    careful = list(map(csv_cell, column))
-    assert list(csv_column(column)) == careful
-    assert [cell.removeprefix("'") for cell in rows_of(",".join([*careful, "x"]))[0][:-1]] == column
-    if not any(set(cell) & set(',"\n\r') or cell.startswith(" ") for cell in column) and is_harmless(
-        ",".join(column) + "\n"
-    ):
-        assert careful == column
+def test_writing_by_column_misses_no_cell_that_needs_care(column):
+    lines = csv_lines([[cell, "x"] for cell in column])
+    assert lines == [csv_line([cell, "x"]) for cell in column]
+    assert [row[0].removeprefix("'") for row in rows_of("\n".join(lines))] == column
 
 
-@settings(max_examples=300)
-@given(
-    st.lists(st.lists(st.sampled_from(["a", "", "b c", " d", '"e,f"']), min_size=1, max_size=3), max_size=5),
-    st.sampled_from(["\n", "\r\n"]),
-)
-def test_the_shortcut_in_reading_agrees_with_the_csv_module(rows, end):
-    text = "".join(",".join(row) + end for row in [["head"], *rows])
-    with io.BytesIO(text.encode()) as file:
-        grid = csv_sheets(file)[0]
-        read = [list(row) for _, slab in grid.slabs(1) for row in zip(*slab.widened(3).columns, strict=True)]
-    assert read == [[*row, "", "", ""][:3] for row in csv.reader(io.StringIO(text), skipinitialspace=True)][1:]
+@settings(max_examples=500)
+@given(st.lists(st.from_regex(r"-?[0-9]{1,4}([.,][0-9]{2,4}){0,3}", fullmatch=True), min_size=1, max_size=2))
+def test_a_column_of_plain_numbers_is_read_as_each_cell_alone_is(column):
+    for mark in ".,":
+        if numbers := plain_numbers(column, mark):
+            assert list(map(Decimal, numbers)) == [number_in(cell, read_cell(cell), mark) for cell in column]

@@ -13,9 +13,8 @@ from mcp import Client, StdioServerParameters
 from mcp.shared.exceptions import MCPError
 
 from cambist import InvalidArgument, NotAllowed
-from cambist.questions.pages import keep_pages, read_page
 from cambist.server import create_server
-from cambist.tabular.access import allowed_path
+from cambist.server.allowed_paths import allowed_path
 
 pytestmark = pytest.mark.anyio
 ONE_ROW = HEADER + "2024-03-05,Taxi,10,USD\n"
@@ -87,14 +86,14 @@ async def test_without_an_output_the_result_is_small_and_another_process_has_its
 
 
 async def test_pages_are_their_callers_alone_and_expire(cambist, web):
-    key = (await keep_pages(cambist._services, ["a", "b"], "ann")).split("/")[-2]
-    assert await read_page(cambist._services, key, "2", "ann") == "b"
+    key = (await cambist.keep_pages(["a", "b"], "ann")).split("/")[-2]
+    assert await cambist.read_page(key, "2", "ann") == "b"
     for page, caller in (("2", "bob"), ("2", None), ("0", "ann"), ("x", "ann")):
         with pytest.raises(InvalidArgument):
-            await read_page(cambist._services, key, page, caller)
+            await cambist.read_page(key, page, caller)
     web.now += timedelta(hours=1)
     with pytest.raises(InvalidArgument):
-        await read_page(cambist._services, key, "2", "ann")
+        await cambist.read_page(key, "2", "ann")
 
 
 async def test_too_many_minutes_are_declined_with_a_way_out_and_a_rerun_carries_on(web):

@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 
 import cambist
 from cambist.cli import main
-from cambist.tabular.rate_file import RateOptions, read_rates
+from cambist.model.arguments import RateOptions
+from cambist.questions.rate_tables.reader import read_rates
 
 LONG = "date,base,quote,rate\n2024-03-01,JPY,CNY,0.048\n2024-03-01,USD,CNY,7.10\n2024-04-01,USD,CNY,7.25\n"
 SAME = {
@@ -113,8 +114,8 @@ def test_a_bad_import_names_each_bad_row_and_changes_nothing():
         ("Date,USD\n2024-03-01,7.1\n", "--base EUR if"),
         ("Date,Currency,Rate\n2024-03-01,USD,7.1\n", "--base EUR if"),
         ("Date,USD/CNY,UDS/CNY\n2024-03-01,7.1,7.2\n", "'UDS/CNY'"),
-        ("Date,USD/CNY\n01/03/2024,7.1\n", "date_order"),
-        ("Date;EUR/USD\n2024-03-01;1,085\n", "decimal_mark"),
+        ("Date,USD/CNY\n01/03/2024,7.1\n", "--date-order"),
+        ("Date;EUR/USD\n2024-03-01;1,085\n", "--decimal-mark"),
     ],
 )
 def test_an_open_choice_is_not_guessed(content, way_out):

@@ -2,20 +2,21 @@
 
 import shutil
 import sys
-from contextlib import closing, redirect_stdout
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import click
 
 from cambist.charts.png import HOW_TO_INSTALL, can_draw, png
-from cambist.charts.table import as_csv, listing, point_columns
+from cambist.charts.table import listing, point_columns
 from cambist.charts.terminal import sketch
-from cambist.cli.ledgers import beancount, ledger
 from cambist.cli.output import show
+from cambist.export.delimited import as_csv
+from cambist.export.files import atomic_write, check_place
+from cambist.export.ledgers import beancount, ledger
 from cambist.model.errors import InvalidArgument, quoted
 from cambist.model.formatting import to_json
 from cambist.model.history import History
-from cambist.tabular.draft import Draft, check_place, shown, writing
 
 _WIDEST = 100
 
@@ -48,9 +49,8 @@ def check_chart(path: Path, *, overwrite: bool) -> None:
 
 
 def save_chart(history: History, path: Path, *, overwrite: bool) -> None:
-    with writing(shown(path)), closing(Draft(path, overwrite=overwrite)) as draft:
-        draft.file.write(png(history))
-        draft.publish()
+    """Write a series' chart as a PNG file."""
+    atomic_write(path, png(history), overwrite=overwrite)
 
 
 def _export(history: History, form: str) -> str:

@@ -1,6 +1,8 @@
 """`cambist value` and `cambist holdings`."""
 
 import sys
+from collections.abc import Callable
+from dataclasses import fields
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -11,35 +13,33 @@ from cambist.blocking import ask
 from cambist.cli.output import IN_PART, show
 from cambist.cli.progress import progress_bar
 from cambist.cli.questions import F, json_option, moment_options
+from cambist.model.arguments import EntryOptions, TableOptions, arguments_as_flags, flag
 
 assets_option = click.option("--assets", metavar="MEANINGS", help='Settle unclear labels: "MNT=coin:mantle; $=USD".')
-reading_options = (
-    click.option("--date-column", metavar="COLUMN", help="A header or a letter. Default: found by the header."),
-    click.option("--date-order", metavar="ORDER", help="dmy, mdy or ymd, where the dates do not show it."),
-    click.option("--decimal-mark", metavar="MARK", help="A point or a comma, where the numbers do not show it."),
-    click.option("--sheet", metavar="SHEET", help="A name or a number. Default: the one that has a table."),
-)
 
 
-def with_reading_options(command: F) -> F:
-    for option in reversed(reading_options):
-        command = option(command)
-    return command
+def reading_flags(options: type[TableOptions]) -> Callable[[F], F]:
+    """Give a command a flag for each field of `options`."""
+
+    def declare(command: F) -> F:
+        for field in reversed(fields(options)):
+            kind = int if field.type == int | None else str
+            command = click.option(flag(field.name), type=kind, **field.metadata)(command)
+        return command
+
+    return declare
 
 
 @click.command()
 @click.argument("file")
 @click.option("--quote", required=True, metavar="ASSET", help="What to value the rows in.")
-@click.option("--base", metavar="ASSET", help="The rows' currency, where the file has none or only $ or ¥.")
 @click.option("--output", "-o", metavar="FILE", help="Write every row to a .csv, .tsv or .xlsx file, or - for stdout.")
 @click.option("--force", "overwrite", is_flag=True, help="Replace the output if it exists.")
 @click.option("--method", default="spot", metavar="NAME", help="spot (default), daily_close, month_average, month_end.")
 @click.option("--on", metavar="WHEN", help="Value all rows at this date or time, or now. Default: each at its own.")
 @click.option("--timezone", metavar="ZONE", help="The zone of the file's times, if it names none.")
 @click.option("--source", metavar="NAMES", help="Use only these sources, such as cfets or table:NAME.")
-@click.option("--amount-column", metavar="COLUMN", help="A header or a letter. Default: found by the header.")
-@click.option("--asset-column", metavar="COLUMN", help="A header or a letter. Default: found by the header.")
-@with_reading_options
+@reading_flags(EntryOptions)
 @assets_option
 @json_option
 @click.pass_context
@@ -52,7 +52,7 @@ def value(ctx: click.Context, /, file: str, output: str | None, as_json: bool, *
         raise click.UsageError("Give --json or --output -, not both.")
     options["output"] = sys.stdout.buffer if output == "-" else output
     options |= {"text": read_stdin()} if file == "-" else {"path": file}
-    with progress_bar() as progress:
+    with arguments_as_flags(), progress_bar() as progress:
         answer = ask(lambda cambist: cambist.value_file(progress=progress, **options))
     if output == "-":
         click.echo(f"{answer}\n{answer.details()}", err=True)
@@ -62,6 +62,7 @@ def value(ctx: click.Context, /, file: str, output: str | None, as_json: bool, *
 
 
 def read_stdin() -> bytes:
+    """Read stdin, up to a little past the limit on a file's size."""
     from cambist.tabular.sheet import MOST_BYTES
 
     # In pieces: one read would set the whole limit aside.
@@ -84,7 +85,8 @@ def holdings(ctx: click.Context, /, words: tuple[str, ...], as_json: bool, **opt
 
     if unknown := [word for word in words if word.startswith("--")]:
         raise click.NoSuchOption(unknown[0], ctx=ctx)
-    answer = ask(lambda cambist: cambist.value_holdings(join_words(words), **options))
+    with arguments_as_flags():
+        answer = ask(lambda cambist: cambist.value_holdings(join_words(words), **options))
     show(answer, as_json=as_json)
     ctx.exit(0 if answer.complete else IN_PART)
 

@@ -1,64 +1,141 @@
-"""Amounts as people write them."""
+"""Reads amounts as people write them, in an argument, a holding or a cell."""
 
 import re
-import unicodedata
+from collections.abc import Sequence
 from decimal import Decimal
+from typing import NamedTuple
 
 from cambist.model.errors import InvalidArgument, TooLarge, quoted
 from cambist.model.formatting import MAX_DIGITS, digit_count
+from cambist.parse.labels import as_unit
 
 Amount = str | int | float | Decimal
 
+POINT, COMMA = ".", ","
+_THOUSANDS = {POINT: COMMA, COMMA: POINT}
 _FLOAT_DIGITS = 15
-_SCALES = {"": 0, "千": 3, "万": 4, "萬": 4, "百万": 6, "百萬": 6, "千万": 7, "千萬": 7, "亿": 8, "億": 8}
-_AMOUNT = re.compile(
-    r"(?P<sign>[-+]?) ?(?P<body>[0-9.,'_ ]*[0-9]\.?)(?:e(?P<exponent>[-+]?[0-9]+))? ?(?P<scale>\D*)", re.IGNORECASE
+_LARGEST_EXPONENT = 9999
+_SCALES = {"千": 3, "万": 4, "萬": 4, "百万": 6, "百萬": 6, "千万": 7, "千萬": 7, "亿": 8, "億": 8}
+_SCALE = "|".join(sorted(_SCALES, key=len, reverse=True))
+_SIDES = {"dr": -1, "cr": 1}
+# S is also a coin, so Soll and Haben count only beside a German number.
+_GERMAN_SIDES = {"s": -1, "h": 1}
+
+# Only full-width forms, dashes and spaces: NFKC would read 10² as 102.
+_FOLDED = (
+    {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+    | dict.fromkeys((0x9, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000), ord(" "))
+    | str.maketrans("−–‐’‘", "---''", "\u200e\u200f\ufeff")
 )
-# Only full-width forms and spaces: folding everything would read 10² as 102.
-_FOLDED = re.compile(r"[\s！-～]")
-_NOT_DIGITS = re.compile(r"\D")
-# In order, so that 1,250 is a thousand and more, and 1.250 is one and a quarter.
-_SPELLINGS = [
-    re.compile(rf"(?P<whole>{whole})(?:{mark}(?P<fraction>[0-9]*))?")
-    for whole, mark in (
-        (r"[0-9]*", r"\."),
-        (r"[1-9][0-9]{0,2}(?:,[0-9]{3})+", r"\."),
-        (r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}", r"\."),
-        (r"[1-9][0-9]{0,2}(?:[ '_][0-9]{3})+", "[.,]"),
-        (r"[1-9][0-9]{0,2}(?:\.[0-9]{3})+", ","),
-        (r"[0-9]+", r",(?![0-9]{3}$)"),
-        (r"0|[0-9]{4,}", ","),
+_PARTS = re.compile(
+    r"(?P<before>[^0-9]*?)(?P<body>(?:(?<![^\W\d])[.,])?[0-9](?:[0-9.,'_ ]*[0-9])?)(?:[.,]-*)?"
+    rf"(?:[eE](?P<exponent>[-+]?[0-9]+))?(?P<scale>{_SCALE}| (?:{_SCALE})$)?(?P<after>(?:[^0-9].*)?)"
+)
+# The whole part has no groups, groups of three, or India's groups of two.
+_SPELLINGS = {
+    mark: re.compile(
+        rf"([0-9]*|[1-9][0-9]{{0,2}}(?:(?:[{group}][0-9]{{3}})+|(?:[ '_][0-9]{{3}})+)"
+        rf"|[1-9][0-9]?(?:[{group}][0-9]{{2}})+[{group}][0-9]{{3}})(?:[{mark}]([0-9]+))?"
     )
-]
+    for mark, group in _THOUSANDS.items()
+}
+_PLAIN_LINES = {
+    mark: re.compile(
+        rf"(?:-?+(?:0[0-9]{{0,24}}+|[0-9]{{1,3}}+(?:(?:[{group}][0-9]{{3}}){{1,7}}+|[0-9]{{0,22}}+))"
+        rf"(?:[{mark}][0-9]{{1,25}}+)?+\n)*+"
+    )
+    for mark, group in _THOUSANDS.items()
+}
+
+
+class WrittenAmount(NamedTuple):
+    """What a text says of an amount. It has a number for each decimal mark that makes sense of it."""
+
+    by_point: Decimal | None
+    by_comma: Decimal | None
+    unit: str = ""
+    side: int = 0
+    """1 or -1, where the text says credit or debit."""
+    minus: bool = False
+    """Whether it has a minus or brackets. Where it has a side too, the numbers have the side's sign."""
+    has_exponent: bool = False
 
 
 def parse_amount(value: Amount, name: str = "amount") -> Decimal:
-    if isinstance(value, int) and abs(value) >= 10**MAX_DIGITS:
+    """Read an argument that is a number alone. `1,250` and `1.250` are both read with a decimal point."""
+    if (isinstance(value, int) and abs(value) >= 10**MAX_DIGITS) or len(text := str(value)) > 4 * MAX_DIGITS:
         raise _too_large(name)
-    text = str(value)
-    if len(text) > 4 * MAX_DIGITS:
-        raise _too_large(name)
-    amount = _read(text, name)
-    if digit_count(amount) > MAX_DIGITS:
-        raise _too_large(name)
+    written = read_amount(text)
+    if written is None or written.unit or written.side:
+        raise InvalidArgument(f"{name} {quoted(text)} is not a number. Write it like 1250.50, without a currency.")
+    amount = next(number for number in (written.by_point, written.by_comma) if number is not None)
+    check_digits(amount, name)
     if isinstance(value, float) and len("".join(map(str, amount.as_tuple().digits)).strip("0")) > _FLOAT_DIGITS:
         raise InvalidArgument(f"{name} {text} has more digits than a float holds exactly. Pass it as a string.")
     return Decimal(format(amount if amount else amount.copy_abs(), "f"))
 
 
-def _read(text: str, name: str) -> Decimal:
-    folded = _FOLDED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    parts = _AMOUNT.fullmatch(folded.replace("−", "-").replace("’", "'").strip())
-    if parts and parts["scale"] in _SCALES:
-        for spelling in _SPELLINGS:
-            if number := spelling.fullmatch(parts["body"]):
-                exponent = int(parts["exponent"] or 0) + _SCALES[parts["scale"]]
-                if abs(exponent) > 2 * MAX_DIGITS:
-                    raise _too_large(name)
-                whole = _NOT_DIGITS.sub("", number["whole"])
-                return Decimal(f"{parts['sign']}{whole}.{number['fraction'] or ''}e{exponent}")
-    raise InvalidArgument(f"{name} {quoted(text)} is not a number. Write it like 1250.50, without a currency.")
+def read_amount(text: str) -> WrittenAmount | None:
+    """Read a number with any sign, scale and unit around it, as in `(€1.250,50)`. None if the text is no amount."""
+    if len(text) > 4 * MAX_DIGITS:
+        return None
+    if not (parts := _PARTS.fullmatch(text.translate(_FOLDED).strip().lstrip("='").strip('"'))):
+        return None
+    before, body, exponent, scale, after = parts.groups("")
+    minus, unit, side = before == "-", "", 0
+    if after or before not in ("", "-"):
+        if not (around := _around(before, after, COMMA in body[-3:])):
+            return None
+        minus, unit, side = around
+    is_negative = side < 0 if side else minus
+    power = max(-_LARGEST_EXPONENT, min(int(exponent or 0) + _SCALES.get(scale.strip(), 0), _LARGEST_EXPONENT))
+    by_point, by_comma = (_number(spelling.fullmatch(body), is_negative, power) for spelling in _SPELLINGS.values())
+    if by_point is None and by_comma is None:
+        return None
+    return WrittenAmount(by_point, by_comma, unit, side, minus, bool(exponent))
+
+
+def plain_numbers(texts: Sequence[str], mark: str) -> list[str] | None:
+    """Rewrite texts such as `-1,250.50` for `Decimal`, all at once. None if any is more than a plain number.
+
+    It gives what `read_amount` gives for each, in a twentieth of the time.
+    """
+    lines = "\n".join(texts) + "\n"
+    if not _PLAIN_LINES[mark].fullmatch(lines) or lines.count("\n") != len(texts):
+        return None
+    return lines.replace(_THOUSANDS[mark], "").replace(COMMA, POINT).split()
+
+
+def check_digits(number: Decimal, name: str) -> None:
+    """Refuse a number that is too long to calculate with."""
+    if digit_count(number) > MAX_DIGITS:
+        raise _too_large(name)
+
+
+def _number(parts: re.Match[str] | None, is_negative: bool, power: int) -> Decimal | None:
+    if not parts:
+        return None
+    whole = parts[1] if parts[1].isdigit() else re.sub(r"\D", "", parts[1])
+    return Decimal(f"{'-' if is_negative else ''}{whole}.{parts[2] or ''}e{power}")
+
+
+def _around(before: str, after: str, is_german: bool) -> tuple[bool, str, int] | None:
+    """The minus, the unit and the side that stand around the digits."""
+    minuses = (before + after).count("-") + ("(" in before and ")" in after)
+    units, side = [], 0
+    for word in re.findall(r"[^-+() ]+", f"{before} {after}"):
+        name = word.rstrip(".").lower()
+        if name in _SIDES or (is_german and name in _GERMAN_SIDES):
+            side = (_SIDES | _GERMAN_SIDES)[name]
+        elif unit := as_unit(word):
+            units.append(unit)
+        else:
+            return None
+    codes = [unit for unit in units if unit.isascii() and unit.isalnum()]
+    if minuses > 1 or len(codes) > 1 or len(units) > 2:
+        return None
+    return bool(minuses), next(iter(codes or units), ""), side
 
 
 def _too_large(name: str) -> TooLarge:
-    return TooLarge(f"{name} has over {MAX_DIGITS} digits when written out. Pass a shorter number.")
+    return TooLarge(f"{name} has over {MAX_DIGITS} digits when written out. Shorten it.")

@@ -1,36 +1,69 @@
-"""Dates and times as people write them. The usual libraries guess at `113/03/05` and `March 2024`."""
+"""Reads dates, times and months as people write them, in an argument or a cell.
+
+The usual libraries guess at `113/03/05` and `March 2024`.
+"""
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, time
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
 
 from cambist.model.errors import AmbiguousDate, InvalidArgument, quoted
+from cambist.model.moments import DAY, from_epoch
 
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-MONTH_NUMBERS = {name[:size]: n for n, name in enumerate(_MONTHS, 1) for size in (3, 9)} | {"sept": 9}
+_MONTH_NAMES = "january february march april may june july august september october november december".split()  # noqa: SIM905
+MONTH_NUMBERS = {name[:size]: n for n, name in enumerate(_MONTH_NAMES, 1) for size in (3, 9)} | {"sept": 9}
 DAYS_AGO = {"today": 0, "今天": 0, "今日": 0, "yesterday": 1, "昨天": 1, "昨日": 1, "前天": 2}
+ORDERS = ("dmy", "mdy", "ymd")
 REPUBLIC_EPOCH = 1911
 FIRST_YEAR = 1900
+_LOCALES = ("de", "fr", "es", "it", "nl", "pt", "sv", "da", "pl")
+_LONGEST = 200
 
-_MONTH = rf"(?P<month>{'|'.join(sorted(MONTH_NUMBERS, key=len, reverse=True))})\.?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DAY = r"(?P<day>[0-9]{1,2})(?![0-9])"
+_MONTH = r"(?P<month>0?[1-9]|1[0-2])"
+_MONTH_NAME = r"(?P<month>[^\W\d]{3,12})\.?"
 _YEAR = r"(?P<year>[0-9]{4})"
+_REPUBLIC = r"(?:中[華华])?民[國国] ?"
 _MONTH_AND_DAY = rf" ?[-/.年] ?(?P<month>[0-9]{{1,2}}) ?[-/.月] ?{_DAY}"
-_YEAR_FIRST = re.compile(_YEAR + _MONTH_AND_DAY)
 _DATES = [
     re.compile(pattern)
     for pattern in (
-        _YEAR_FIRST.pattern,
+        _YEAR + _MONTH_AND_DAY,
+        r"0?(?P<republic>1[0-9]{2})(?P<month>[01][0-9])(?P<day>[0-3][0-9])(?![0-9])",
         _YEAR + r"(?P<month>[0-9]{2})(?P<day>[0-9]{2})(?![0-9])",
-        r"(?:中[華华])?民[國国] ?(?P<republic>[0-9]{1,3})" + _MONTH_AND_DAY,
+        _REPUBLIC + r"(?P<republic>[0-9]{1,3})" + _MONTH_AND_DAY,
         r"(?P<republic>1[0-9]{2})" + _MONTH_AND_DAY,
-        rf"{_WEEKDAY}{_DAY}(?:st|nd|rd|th|\.)?[- ]?{_MONTH}[-, ]*{_YEAR}(?![0-9])",
-        rf"{_WEEKDAY}{_MONTH} ?{_DAY}(?:st|nd|rd|th)?[, ]+{_YEAR}(?![0-9])",
-        r"(?P<first>[0-9]{1,2})[-/.](?P<second>[0-9]{1,2})[-/.](?P<year>[0-9]{4}|[0-9]{2})(?![0-9])",
+        rf"{_WEEKDAY}{_DAY}(?:st|nd|rd|th|er|\.)?[- /]*(?:de )?{_MONTH_NAME}[- /,]*(?:de )?"
+        r"(?P<year>[0-9]{4}|[0-9]{2}(?!:))(?![0-9])",
+        rf"{_WEEKDAY}{_MONTH_NAME} ?{_DAY}(?:st|nd|rd|th)?[, ]+{_YEAR}(?![0-9])",
     )
 ]
+_MONTHS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"{_YEAR} ?[-/.年] ?{_MONTH}月?",
+        rf"{_MONTH_NAME},?[- ]{_YEAR}",
+        r"(?P<year>(?:19|20)[0-9]{2})m?(?P<month>0[1-9]|1[0-2])",
+        rf"{_MONTH}[-/.](?P<year>(?:19|20)[0-9]{{2}})",
+        rf"(?:{_REPUBLIC})?(?P<republic>1[0-9]{{2}}) ?[-/年] ?{_MONTH} ?月?",
+        r"(?P<republic>1[0-9]{2})\.?(?P<month>0[1-9]|1[0-2])",
+    )
+]
+# As in 05/03/2024, after a weekday in any language.
+_ANY_ORDER = re.compile(r"([a-z]{2,9}[.,]* )?([0-9]{1,2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{4}|[0-9]{2})(?![0-9])")
+_SHORT_REPUBLIC = re.compile(
+    r"0?([0-9]{2})(?:[-/.年] ?([0-9]{1,2})[-/.月] ?([0-9]{1,2})|([01][0-9])([0-3][0-9]))(?![0-9])"
+)
+_CHINESE_WEEKDAY = re.compile(r" ?(?:\((?:星期|[周週])?[一二三四五六日天]\)|(?:星期|[周週])[一二三四五六日天])")
+_COMPACT_TIME = re.compile(r"^([0-9]{8})[ t]?([0-9]{2})([0-9]{2})([0-9]{2})(?![0-9])")
+_SERIAL = re.compile(r"([2-6][0-9]{4}(?:[.,][0-9]+)?)( [0-9][0-9]?:[0-9][0-9].*)?")
+_EPOCH = re.compile(r"(1[0-9]{9})(?:[0-9]{3}|\.[0-9]+)?")
 _TIME = re.compile(
     r"(?P<part>上午|早上|凌晨|中午|下午|晚上)? ?(?P<hour>[0-9]{1,2})"
     r"(?::(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2})(?:[.,][0-9]+)?)?"
@@ -39,45 +72,140 @@ _TIME = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Written:
-    """Either `day` or `days_ago` is given."""
+class WrittenDate(NamedTuple):
+    """What a text says of a moment. Either `day` or `days_ago` is given."""
 
     day: date | None
-    days_ago: int
-    clock: time | None
-    zone: str
+    days_ago: int = 0
+    clock: time | None = None
+    zone: str = ""
 
 
-def read_written(text: str) -> Written:
-    if match := _YEAR_FIRST.fullmatch(text):  # nearly every question
-        return Written(_day(match, text), 0, None, "")
-    folded = " ".join(unicodedata.normalize("NFKC", text[:200]).lower().split())
-    word = next((word for word in DAYS_AGO if folded.startswith(word)), None)
-    day, rest = (None, folded[len(word) :]) if word else _read_date(folded, text)
+@dataclass(frozen=True, kw_only=True)
+class ColumnStyle:
+    """What a whole column shows about its dates, and one argument cannot. In a column, bare numbers are dates too."""
+
+    today: date
+    """Two-digit years are at most a year after it."""
+    order: str = "dmy"
+    republic_years: bool = False
+    """If the column has 民國 years such as `113/03/05`, then `99/03/05` is 2010-03-05."""
+    serial_times: bool = False
+    """If some of a spreadsheet's serial days have a time, a whole one is midnight."""
+    months: bool = False
+    """Whether a month alone stands for its first day."""
+
+
+def read_date(text: str, style: ColumnStyle | None = None) -> WrittenDate:
+    """Read a date with any time and zone after it. Without a column's `style`, `05.03.2024` is ambiguous."""
+    if parts := _DATES[0].fullmatch(text):
+        return WrittenDate(_day(parts, text, style))
+    text = text.strip()
+    folded = _folded(text, style)
+    # In a spreadsheet, 2024.1 may be what is left of 2024.10.
+    if style and style.months and folded[4:] != ".1" and (month := read_month(folded)):
+        return WrittenDate(_checked_day(*month, 1, text))
+    # `today` in a file is not the day on which it is read.
+    word = None if style else next((word for word in DAYS_AGO if folded.startswith(word)), None)
+    day, rest = (None, folded[len(word) :]) if word else _leading_day(folded, text, style)
     rest = re.sub(r"^(?: ?[日号號])?(?:t(?=[0-9])|,? ?(?:at )?)", "", rest)
     clock = None
     if parts := _TIME.match(rest):
         clock, rest = _clock(parts, text), rest[parts.end() :]
     zone = rest.strip(" ,()[]")
-    if len(text) > 200 or zone[:1].isdigit() or (clock is None and rest[:1] == "-"):
-        raise _unreadable(text)
-    return Written(day, DAYS_AGO[word] if word else 0, clock, zone)
+    if len(text) > _LONGEST or zone[:1].isdigit() or (clock is None and rest[:1] == "-"):
+        raise _unreadable(text, style)
+    return WrittenDate(day, DAYS_AGO[word] if word else 0, clock, zone)
 
 
-def _read_date(folded: str, text: str) -> tuple[date, str]:
-    if not (match := next(filter(None, (pattern.match(folded) for pattern in _DATES)), None)):
-        raise _unreadable(text)
-    return _day(match, text), folded[match.end() :]
+def read_month(text: str) -> tuple[int, int] | None:
+    """Read the year and month of `2024-03`, `March 2024`, `202403` or `113/03`. None if the text is no month."""
+    folded = _folded(text, None)
+    parts = next(filter(None, (pattern.fullmatch(folded) for pattern in _MONTHS)), None)
+    if not parts or not (month := _month_number(parts["month"])):
+        return None
+    return _year(parts, text, None), month
 
 
-def _day(match: re.Match[str], text: str) -> date:
-    parts = match.groupdict()
-    year = int(parts["republic"]) + REPUBLIC_EPOCH if "republic" in parts else int(parts["year"])
-    if "first" in parts:
-        month, day = _month_and_day(int(parts["first"]), int(parts["second"]), parts["year"], text)
-    else:
-        month, day = MONTH_NUMBERS.get(parts["month"]) or int(parts["month"]), int(parts["day"])
+def days_by_order(text: str, style: ColumnStyle) -> tuple[str, dict[str, date]] | None:
+    """For a date such as `05/03/24`, return it without its time, and its day in each order that fits it."""
+    if not (parts := _ANY_ORDER.match(_folded(text, style))):
+        return None
+    days = {}
+    for order in ORDERS if len(parts[4]) == 2 else ORDERS[:2]:
+        field = dict(zip(order, parts.group(2, 3, 4), strict=True))
+        year = _full_year(field["y"], style)
+        if len(field["y"]) == 4 or year >= 1990:
+            with suppress(ValueError):
+                days[order] = date(year, int(field["m"]), int(field["d"]))
+    return parts[0], days
+
+
+def _folded(text: str, style: ColumnStyle | None) -> str:
+    """The text in lower case, with what is written as one number spelled out."""
+    text = " ".join(unicodedata.normalize("NFKC", text[:_LONGEST]).lower().split()).lstrip("='").strip('"')
+    text = _COMPACT_TIME.sub(r"\1 \2:\3:\4", _CHINESE_WEEKDAY.sub("", text))
+    if style is None:
+        return text
+    if style.republic_years and (parts := _SHORT_REPUBLIC.match(text)):
+        return f"民國{'/'.join(filter(None, parts.groups()))}{text[parts.end() :]}"
+    if parts := _SERIAL.fullmatch(text):
+        seconds = round(Decimal(parts[1].replace(",", ".")) * DAY)
+        moment = datetime.fromisoformat("1899-12-30") + timedelta(seconds=seconds)
+        if parts[2]:
+            return f"{moment.date()}{parts[2]}"
+        return str(moment if style.serial_times or seconds % DAY else moment.date())
+    return str(from_epoch(int(parts[1]))) if (parts := _EPOCH.fullmatch(text)) else text
+
+
+def _leading_day(folded: str, text: str, style: ColumnStyle | None) -> tuple[date, str]:
+    """The day that the text starts with, and the rest."""
+    if style and (found := days_by_order(text, style)):
+        if not (day := found[1].get(style.order)):
+            raise InvalidArgument(f"{quoted(text)} is no day in the order {style.order}. Correct it.")
+        return _checked_day(day.year, day.month, day.day, text), folded[len(found[0]) :]
+    if (parts := _ANY_ORDER.match(folded)) and not parts[1]:
+        month_and_day = _month_and_day(int(parts[2]), int(parts[3]), parts[4], text)
+        return _checked_day(int(parts[4]), *month_and_day, text), folded[parts.end() :]
+    if not (parts := next(filter(None, (pattern.match(folded) for pattern in _DATES)), None)):
+        raise _unreadable(text, style)
+    return _day(parts, text, style), folded[parts.end() :]
+
+
+def _day(parts: re.Match[str], text: str, style: ColumnStyle | None) -> date:
+    if (month := _month_number(parts["month"])) is None:
+        raise _unreadable(text, style)
+    return _checked_day(_year(parts, text, style), month, int(parts["day"]), text)
+
+
+def _year(parts: re.Match[str], text: str, style: ColumnStyle | None) -> int:
+    if "republic" in parts.re.groupindex:
+        return int(parts["republic"]) + REPUBLIC_EPOCH
+    if style is None and len(parts["year"]) == 2:
+        raise AmbiguousDate(f"Either number in {quoted(text)} could be the year. Write it as YYYY-MM-DD.")
+    return _full_year(parts["year"], style) if style else int(parts["year"])
+
+
+def _full_year(digits: str, style: ColumnStyle) -> int:
+    if len(digits) == 4:
+        return int(digits)
+    return int(digits) + (2000 if 2000 + int(digits) <= style.today.year + 1 else 1900)
+
+
+def _month_number(text: str) -> int | None:
+    return int(text) if text.isdecimal() else MONTH_NUMBERS.get(text) or _european_months().get(text)
+
+
+@cache
+def _european_months() -> dict[str, int]:
+    from babel.dates import get_month_names
+
+    wide = {name.lower(): n for locale in _LOCALES for n, name in get_month_names("wide", locale=locale).items()}
+    short = {name: n for locale in _LOCALES for n, name in get_month_names("abbreviated", locale=locale).items()}
+    return wide | {name.lower().rstrip("."): n for name, n in short.items()} | {"mär": 3, "mrz": 3}
+
+
+def _checked_day(year: int, month: int, day: int, text: str) -> date:
     if year < FIRST_YEAR:
         raise InvalidArgument(f"{quoted(text)} is before {FIRST_YEAR}. Check the year.")
     try:
@@ -109,7 +237,12 @@ def _clock(parts: re.Match[str], text: str) -> time:
         raise InvalidArgument(f"{quoted(text)} has no real time of day. Use 00:00 to 23:59.") from None
 
 
-def _unreadable(text: str) -> InvalidArgument:
+def _unreadable(text: str, style: ColumnStyle | None) -> InvalidArgument:
+    if style and not text:
+        return InvalidArgument("The row has no date. Fill it in.")
+    if style:
+        month = ", or a month like 2024-03" if style.months else ""
+        return InvalidArgument(f"{quoted(text)} is not a date. Write it like 2024-03-05{month}.")
     return InvalidArgument(
         f"{quoted(text)} is not one day or moment. Write 2024-03-05, 2024-03-05 14:30, today, yesterday or now."
     )

@@ -1,11 +1,11 @@
-"""From `on` and `timezone` to the moment that a question is about."""
+"""Turns `on` and `timezone` into the moment that a question is about."""
 
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from cambist.model.errors import AmbiguousDate, FutureDate, InvalidArgument
 from cambist.model.formatting import format_time
 from cambist.model.moments import Moment
-from cambist.parse.dates import read_written
+from cambist.parse.dates import WrittenDate, read_date
 from cambist.parse.zones import machine_zone, parse_zone, zone_name
 
 _NOW = ("", "now", "latest", "current", "现在", "現在")
@@ -15,10 +15,14 @@ _SKEW = timedelta(minutes=2)
 
 
 def resolve_moment(on: str | date | None, timezone: str | None, setting: str | None, now: datetime) -> Moment:
-    """The zone in `on` itself comes first, then the argument, then the setting."""
+    """Read the argument `on`, which may be empty or `now`."""
     text = (on.isoformat() if isinstance(on, date) else str(on or "")).strip()
+    return moment_of(None if text.lower() in _NOW else read_date(text), timezone, setting, now)
+
+
+def moment_of(written: WrittenDate | None, timezone: str | None, setting: str | None, now: datetime) -> Moment:
+    """Place a written date, or else now, in its zone: its own first, then the argument's, then the setting's."""
     given = parse_zone(timezone) if timezone and timezone.strip() else None
-    written = None if text.lower() in _NOW else read_written(text)
     if written and written.zone:
         given = parse_zone(written.zone, "The end of the date,")
     zone = given or (parse_zone(setting, "CAMBIST_TIMEZONE") if setting else None)
@@ -36,7 +40,7 @@ def resolve_moment(on: str | date | None, timezone: str | None, setting: str | N
 
 
 def newest_day(now: datetime) -> date:
-    """The latest date that has begun somewhere on Earth."""
+    """Return the latest date that has begun somewhere on Earth."""
     return (now.astimezone(UTC) + _EARLIEST_ZONE).date()
 
 

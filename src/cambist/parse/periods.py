@@ -1,4 +1,4 @@
-"""From `period`, or `start` and `end`, to a run of days."""
+"""Turns `period`, or `start` and `end`, into a run of days."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 
 from cambist.model.errors import FutureDate, InvalidArgument, quoted
 from cambist.model.moments import Period
-from cambist.parse.dates import DAYS_AGO, FIRST_YEAR, MONTH_NUMBERS, REPUBLIC_EPOCH, read_written
+from cambist.parse.dates import DAYS_AGO, FIRST_YEAR, REPUBLIC_EPOCH, read_date, read_month
 from cambist.parse.moments import newest_day
 from cambist.parse.zones import machine_zone, parse_zone, zone_name
 
@@ -24,11 +24,9 @@ _PARTS = [
         (rf"{_YEAR}[-/ 年]?q(?P<n>[1-4])", 3),
         (rf"q(?P<n>[1-4])[-/ ]?{_YEAR}", 3),
         (rf"{_YEAR}年第?(?P<n>[1-4一二三四])季度?", 3),
-        (rf"{_YEAR}[-/.年](?P<n>0?[1-9]|1[0-2])月?", 1),
-        (rf"(?P<n>{'|'.join(MONTH_NUMBERS)}),? {_YEAR}", 1),
     )
 ]
-_ORDINALS = MONTH_NUMBERS | {"一": 1, "二": 2, "三": 3, "四": 4}
+_ORDINALS = {"一": 1, "二": 2, "三": 3, "四": 4}
 _TO_DATE = {"ytd": 12, "今年": 12, "qtd": 3, "mtd": 1, "本月": 1}
 _RECENT = re.compile(
     r"(?:last |past |最?近)?([0-9]{1,5}) ?(d|days?|天|w|weeks?|[周週]|m|mo|months?|[个個]月|y|years?|年)"
@@ -47,6 +45,7 @@ def resolve_period(
     setting: str | None,
     now: datetime,
 ) -> Period:
+    """Read a period such as `2025-Q1` or `30d`, or its two ends. With neither, it is the last 30 days."""
     given = parse_zone(timezone) if timezone and timezone.strip() else None
     zone = given or (parse_zone(setting, "CAMBIST_TIMEZONE") if setting else UTC)
     today = now.astimezone(zone).date()
@@ -83,6 +82,8 @@ def _days(text: str, today: date) -> Days:
     text = _REPUBLIC_YEAR.sub(lambda year: f"{int(year[1] or year[2]) + REPUBLIC_EPOCH}年", text)
     if text in _TO_DATE:
         return _months(today.year, today.month - (today.month - 1) % _TO_DATE[text], 1)[0], today
+    if month := read_month(text):
+        return _months(_checked(month[0], text), month[1], 1)
     for pattern, months in _PARTS:
         if parts := pattern.fullmatch(text):
             place = parts.groupdict().get("n", "1")
@@ -95,7 +96,7 @@ def _days(text: str, today: date) -> Days:
 
 def _day(text: str, today: date) -> date:
     try:
-        written = read_written("today" if text == "now" else text)
+        written = read_date("today" if text == "now" else text)
     except InvalidArgument:
         if len(re.findall("[0-9]+", text)) >= 3:
             raise  # It was meant as a date, and the message says what is wrong with it.

@@ -4,7 +4,8 @@ import re
 from typing import Any
 
 from cambist.api import Cambist
-from cambist.charts.table import as_csv, point_columns
+from cambist.charts.table import point_columns
+from cambist.export.delimited import as_csv
 from cambist.model.errors import InvalidArgument, quoted
 from cambist.model.formatting import one_line, to_json
 from cambist.model.history import History, HistoryPoint

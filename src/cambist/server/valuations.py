@@ -9,12 +9,13 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 
 from cambist.api import Cambist
+from cambist.export.pages import Pages, holding_pages
+from cambist.model.arguments import EntryOptions, takes
 from cambist.model.errors import NotAllowed
 from cambist.model.formatting import json_schema, to_json
 from cambist.model.legs import Notice
-from cambist.model.progress import ProgressTracker
 from cambist.model.valuation import FileValuation, Portfolio, Valuation
-from cambist.questions.pages import PAGE_LINK, keep_pages, read_page
+from cambist.questions.pages import PAGE_LINK
 from cambist.server.conventions import ASKS_SOURCES, On, Timezone, progress_of, tool_result
 from cambist.transport.callers import caller_of
 from cambist.transport.server import ToolServer
@@ -27,15 +28,14 @@ Source = Annotated[str | None, "Use only these, e.g. cfets or table:NAME (own ra
 # It only ever adds a file, and asked again with the same output it refuses.
 _MAY_WRITE = ASKS_SOURCES.model_copy(update={"read_only_hint": False, "idempotent_hint": False})
 # In multiples of the timeout, which makes 40 s by default. Hosts give up after 60.
-_PATIENCE = 10
+_FETCH_TIMEOUTS = 10
 # Bytes, for the text and the structure together. Figures come to about two a token.
-_ROOM = 19_000
+_RESULT_BYTES = 19_000
 _LISTS = ("unpriced", "left_out", "by_asset", "by_month", "by_type", "first_rows", "holdings", "warnings")
-_HOLDING_COLUMNS = ("row", "asset", "amount", "value", "weight_pct", "rate", "as_of", "source")
 
 
 def add_valuations(server: ToolServer, cambist: Cambist) -> None:
-    services = cambist._services
+    """Add the two tools and their resource to a server."""
 
     @server.tool(title="Value holdings", annotations=ASKS_SOURCES)
     async def value_holdings(
@@ -49,87 +49,61 @@ def add_valuations(server: ToolServer, cambist: Cambist) -> None:
     ) -> Annotated[CallToolResult, json_schema(Portfolio)]:
         """Value a portfolio of coins and currencies, now or at a past time: each value and weight, and the total."""
         answer = await cambist.value_holdings(holdings, quote, on=on, assets=assets, timezone=timezone, source=source)
-        if _size(answer) > _ROOM:
-            pages = _holding_pages(answer)
+        if _size(answer) > _RESULT_BYTES:
+            pages = holding_pages(answer)
             holdings_alone = tuple(replace(holding, legs=None) for holding in answer.holdings)
-            link = await keep_pages(services, pages, caller_of(ctx))
+            link = await cambist.keep_pages(pages, caller_of(ctx))
             answer = replace(answer, holdings=holdings_alone, link=link, pages=len(pages))
         return tool_result(_fitted(answer))
 
     @server.tool(title="Value a file", annotations=_MAY_WRITE)
+    @takes(EntryOptions)
     async def value_file(
         ctx: Context[Any, Any],
         quote: Annotated[str, "Currency or coin to value the rows in"],
         path: Annotated[str | None, "A .csv, .tsv or .xlsx file, as exported"] = None,
         text: Annotated[str | None, "CSV with a header, instead of path"] = None,
-        base: Annotated[str | None, "The rows' currency, where the file has none or only $ or ¥"] = None,
         output: Annotated[str | None, "New .csv or .xlsx file for every row with its value, rate and source"] = None,
-        date_column: Annotated[str | None, "Header or letter. Columns are found unaided: omit unless asked"] = None,
-        amount_column: Annotated[str | None, "Header or letter"] = None,
-        asset_column: Annotated[str | None, "Header or letter"] = None,
-        date_order: Annotated[str | None, "dmy, mdy or ymd"] = None,
-        decimal_mark: Annotated[str | None, ". or ,"] = None,
-        sheet: Annotated[str | None, "Name or number"] = None,
         assets: Assets = None,
         on: Annotated[str | None, "Value all rows at this date or time, or now. Omit for each row's own"] = None,
         method: Annotated[str, "spot, daily_close (coins by day: faster), month_average or month_end"] = "spot",
         timezone: Annotated[str | None, "Zone of the file's times, if it names none. Default UTC"] = None,
         source: Source = None,
+        **reading: Any,
     ) -> Annotated[CallToolResult, json_schema(FileValuation)]:
         """Value every row of a bank, expense or exchange export at its own date, in one call. Returns the total, \
 subtotals and unpriced rows. Pass the file as it is: do not read or clean it first."""
-        from cambist.tabular.csv_output import Pages
-        from cambist.tabular.order import Order, file_of
-        from cambist.tabular.valuation import answer_file
-
-        caller = caller_of(ctx)
+        caller, pages = caller_of(ctx), Pages()
 
         def allowed(name: str | None) -> Path | None:
-            from cambist.tabular.access import allowed_path
+            from cambist.server.allowed_paths import allowed_path  # which loads urllib
 
             if name and caller is not None:
                 raise NotAllowed("Over HTTP, no file is read or written. Pass the CSV as text, and read the link.")
-            return allowed_path(name, services.settings.allowed_dirs) if name else None
+            return allowed_path(name, cambist.settings.allowed_dirs) if name else None
 
-        order = Order(
-            output=allowed(output),
-            file=file_of(allowed(path), text),
+        answer = await cambist.value_file(
+            output=allowed(output) or pages,
+            path=allowed(path),
             quote=quote,
-            base=base,
-            date_column=date_column,
-            amount_column=amount_column,
-            asset_column=asset_column,
-            date_order=date_order,
-            decimal_mark=decimal_mark,
-            sheet=sheet,
+            text=text,
             assets=assets,
             on=on,
             method=method,
             timezone=timezone,
             source=source,
+            progress=progress_of(ctx),
+            fetch_seconds=_FETCH_TIMEOUTS * cambist.settings.timeout,
+            **reading,
         )
-        rows, patience = Pages(), _PATIENCE * services.settings.timeout
-        answer = await answer_file(services, order, ProgressTracker(progress_of(ctx)), pages=rows, patience=patience)
-        if pages := rows.texts():
-            answer = replace(answer, link=await keep_pages(services, pages, caller), pages=len(pages))
+        if texts := pages.texts():
+            answer = replace(answer, link=await cambist.keep_pages(texts, caller), pages=len(texts))
         return tool_result(_fitted(answer if caller is None else _for_http(answer)))
 
     @server.resource(PAGE_LINK, name="valuation", title="Valued rows", mime_type="text/csv")
     async def valuation_page(key: str, page: str, ctx: Context[Any, Any]) -> str:
         """The rows behind a result of value_file or value_holdings. They are kept for an hour, for whoever asked."""
-        return await read_page(services, key, page, caller_of(ctx))
-
-
-def _holding_pages(answer: Portfolio) -> list[str]:
-    from cambist.tabular.csv_output import Pages, csv_line
-
-    rows = [{**holding, "note": ""} for holding in to_json(answer.holdings)]
-    rows += ({"row": each.row, "note": each.reason} for each in answer.unpriced)
-    pages, columns = Pages(), [*_HOLDING_COLUMNS, "note"]
-    pages.start([columns])
-    rows.sort(key=lambda row: row["row"])
-    pages.write_lines([csv_line([str(row.get(name, "")) for name in columns]) for row in rows])
-    return pages.texts()
+        return await cambist.read_page(key, page, caller_of(ctx))
 
 
 def _for_http(answer: FileValuation) -> FileValuation:
@@ -144,7 +118,7 @@ def _for_http(answer: FileValuation) -> FileValuation:
 def _fitted(answer: V) -> V:
     """The longest list loses its last quarter until all fits. The counts and the total stay whole."""
     whole, cut = answer, dict[str, int]()
-    while _size(answer) > _ROOM - 300:
+    while _size(answer) > _RESULT_BYTES - 300:
         lists = {name: items for name in _LISTS if (items := getattr(answer, name, ()))}
         name = max(lists, key=lambda name: len(str(to_json(lists[name]))))
         cut[name] = len(lists[name]) * 3 // 4

@@ -1,1 +1,1 @@
-"""Reading, valuing and writing tables. Nothing imports this until a file is asked about."""
+"""Turns a CSV file or a workbook into `Entry` rows. It knows no rates. Start at `entries.py`."""

@@ -6,22 +6,24 @@ from decimal import Decimal
 
 from cambist.catalog.coins import BY_CODE
 from cambist.catalog.currencies import CURRENT
+from cambist.model.arguments import argument
 from cambist.model.errors import BadFile, CambistError, quoted
 from cambist.model.legs import Notice
 from cambist.parse.assets import resolve_asset
-from cambist.questions.common.labels import is_known
+from cambist.parse.labels import is_known
 from cambist.tabular import vocabulary as terms
 from cambist.tabular.amount_column import read_cell
 from cambist.tabular.date_column import is_date
-from cambist.tabular.order import Order
 from cambist.tabular.table import Table
 from cambist.tabular.units import is_shared, unit_above, unit_in, unread_in_brackets
 from cambist.tabular.vocabulary import words
 
 
 class CurrencyColumn:
-    def __init__(self, table: Table, order: Order, amounts: Sequence[int], when: int | None, given: int | None) -> None:
-        self._table, self._base, self._amount = table, (order.base or "").strip(), amounts[0]
+    def __init__(
+        self, table: Table, base: str | None, amounts: Sequence[int], when: int | None, given: int | None
+    ) -> None:
+        self._table, self._base, self._amount = table, (base or "").strip(), amounts[0]
         self._others = [n for n in range(table.width) if n != when and n not in amounts]
         self._free = [n for n in self._others if table.examples(n)]
         self._said_by = table.names(amounts[:1])
@@ -29,15 +31,17 @@ class CurrencyColumn:
 
         units = [unit_in(table.heading(n)) for n in amounts]
         if len({each.asset for each in units} - {""}) > 1 or len({each.scale for each in units} - {0}) > 1:
-            raise BadFile(f"{table.names(amounts)} are in different units. Pass one of them as amount_column.")
+            advice = f"Pass one of them as {argument('amount_column')}."
+            raise BadFile(f"{table.names(amounts)} are in different units. {advice}")
         self.unit = max(each.asset for each in units)
         self.scale = max((each.scale for each in units), key=abs)
         self.column = self._find_column() if given is None else given
         self._read_title()
         if self.column is None and not (self._base or self.unit or any(map(_unit_of, table.examples(self._amount)))):
             known = self._known(self._free)
-            other = f"one of {table.names(known)} as asset_column" if known else "asset_column"
-            raise BadFile(f"The file does not say what its amounts are in. Pass base, such as base=CNY, or {other}.")
+            other = (f"one of {table.names(known)} as " if known else "") + argument("asset_column")
+            advice = f"Pass {argument('base')}, such as {argument('base', 'CNY')}, or {other}."
+            raise BadFile(f"The file does not say what its amounts are in. {advice}")
         self._warn_of_other_currencies()
         self._warn_of_header(units[0].maybe)
 
@@ -91,7 +95,7 @@ class CurrencyColumn:
         table, scaled_by = self._table, self._said_by
         # Units may also have a row of their own below the header.
         below = [] if read_cell(cell := table.cells(self._amount)[0]) else [[f"unit:{cell.strip('(（')}"]]
-        title, said = unit_above((table.top[:-1] if table.header else table.top) + below)
+        title, said = unit_above(table.titles + below)
         if title.scale and not self.scale and self.unit != "元":  # 金额(元) states a scale of its own.
             self.scale, scaled_by = title.scale, quoted(said)
         if self.scale:
@@ -111,15 +115,16 @@ class CurrencyColumn:
         columns = (n for n in self._free if self._known([n]) or self._is_currency_column(n))
         rivals = [n for n in columns if self._differs(n, taken or self._base)]
         if taken:
-            beaten = [table.names(rivals)] * bool(rivals) + ["base"] * bool(self._base and not _same(self._base, taken))
+            beaten = [table.names(rivals)] if rivals else []
+            if self._base and not _same(self._base, taken):
+                beaten.append(argument("base"))
             if beaten:
                 message = f"The amounts are taken as {taken}, as {self._said_by} says, whatever is in "
-                advice = ". If that is wrong, pass another amount_column, or correct those words."
+                advice = f". If that is wrong, pass another {argument('amount_column')}, or correct those words."
                 self.notices.append(Notice("unit_in_header", message + " or ".join(beaten) + advice))
         elif rivals and self._base:
-            self._warn(
-                f"The amounts are taken as {self._base}. If they are in {table.names(rivals)}, pass asset_column."
-            )
+            advice = f"If they are in {table.names(rivals)}, pass {argument('asset_column')}."
+            self._warn(f"The amounts are taken as {self._base}. {advice}")
 
     def _warn_of_header(self, maybe: str) -> None:
         heading = self._table.heading(self._amount)

@@ -1,221 +1,203 @@
-"""A table's rows as entries: when, how much, and of what.
+"""Reads a table of transactions as `Entry` rows, in two passes, so that no file is held in memory.
 
-The file is read twice, a block at a time.
+The first pass finds what only whole columns show, and the dates and assets that occur. The second yields the rows.
 """
 
-from array import array
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from decimal import Decimal
-from itertools import count, repeat
-from operator import getitem
-from typing import NamedTuple
+from datetime import date
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, localcontext
+from functools import partial
+from itertools import count
+from typing import BinaryIO
 
-from cambist.model.errors import BadFile, CambistError, InvalidArgument, TooLarge
-from cambist.model.formatting import MAX_DIGITS
-from cambist.tabular.amount_column import BLANKS, POINT, Bare, DecimalMarkEvidence, number_in, read_cell
-from cambist.tabular.date_column import clock_of, days_of, in_zone, is_zone
-from cambist.tabular.layout import Layout
-from cambist.tabular.sheet import Column, Slab
-from cambist.tabular.signs import Signs
-from cambist.tabular.split_amounts import SplitAmounts
-from cambist.tabular.table import Table
-from cambist.tabular.vocabulary import OUT
+from cambist.model.arguments import EntryOptions, argument
+from cambist.model.errors import CambistError, InvalidArgument, TooLarge, quoted
+from cambist.model.legs import Notice
+from cambist.model.valuation import Reading
+from cambist.parse.amounts import POINT
+from cambist.parse.labels import is_known
+from cambist.parse.zones import is_zone
+from cambist.tabular.amount_column import parse_mark
+from cambist.tabular.date_column import DateColumn, time_in, without_times
+from cambist.tabular.entry import DatedAsset, Entry, Status
+from cambist.tabular.input_file import file_changed
+from cambist.tabular.layout import find_layout, header_score
+from cambist.tabular.row_amounts import RowAmounts
+from cambist.tabular.sheet import Chunk, Row, letters
+from cambist.tabular.table import find_table
+from cambist.tabular.total_rows import TotalRows
+from cambist.tabular.vocabulary import says_total
 
-MOST_RATES = 500_000
-MOST_DOUBTS = 10
+EXACT = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP)
+"""Sums and products keep every digit in it."""
 
-Key = tuple[str, str, str]
-"""All that a row's rate depends on, as written: its date, its asset, and the unit beside its amount."""
-
-
-class Block(NamedTuple):
-    first: int
-    """The number of its first row."""
-    slab: Slab
-    keys: Sequence[int]
-    """Each row's place in the survey's keys."""
-    amounts: list[Decimal]
-    problems: dict[int, CambistError]
-    """Why a row has no amount, by its place. Zero stands in for it."""
-    neutral: set[int]
+_MOST_DATED_ASSETS = 500_000
+_NEUTRAL = "It is marked as neither income nor expense, so it is not in the total."
 
 
-class Keys:
-    """Numbers each key as it is first seen. Small tables, one inside the other, are quicker than one of tuples."""
+class _DatedAssets(dict[tuple[str, str, str, str], DatedAsset]):
+    """One `DatedAsset` for each date, zone, asset and unit as they are written."""
 
-    def __init__(self) -> None:
-        self._count = count()
-        # Each date has one copy, so that the tables of all assets compare it by identity.
-        self._dates: dict[str, str] = {}
-        self._by_unit: defaultdict[str, defaultdict[str, defaultdict[str, int]]] = defaultdict(
-            lambda: defaultdict(lambda: defaultdict(self._count.__next__))
+    def __missing__(self, texts: tuple[str, str, str, str]) -> DatedAsset:
+        if len(self) == _MOST_DATED_ASSETS:
+            closes = argument("method", "daily_close")
+            raise TooLarge(f"The file needs over {_MOST_DATED_ASSETS:,} rates. Split it, or pass {closes}.")
+        return self.setdefault(texts, DatedAsset(texts[2].strip(), texts[3]))
+
+
+class EntryReader:
+    """Finds the table in a file and reads it. Run through `first_pass`, then `entries`.
+
+    Args:
+        dated: Whether the rows' dates are read.
+        months: Whether a month may stand for a date.
+    """
+
+    def __init__(self, file: BinaryIO, options: EntryOptions, today: date, *, dated: bool, months: bool) -> None:
+        mark = parse_mark(options.decimal_mark)
+        self._dates = DateColumn(today, options.date_order, months=months)
+        self.table = find_table(file, options.sheet, partial(header_score, options))
+        self.layout = find_layout(self.table, options, dated=dated)
+        self.amounts = RowAmounts(self.table, self.layout, mark)
+        self.width = max([self.table.width, *map(len, self.table.top)])
+        self.last_row = 0
+        self.dated_assets: list[DatedAsset] = []
+        """Each one that occurs, after the first pass."""
+        self._dated, self._has_base = dated, bool((options.base or "").strip())
+        self._totals = TotalRows(self.table, self.layout, dated=dated)
+        self._by_chunk: list[list[DatedAsset]] = []
+        self._doubtful: set[DatedAsset] = set()
+        """Those without a readable date or a known asset, whose rows may be totals or remarks."""
+        self._notices: list[Notice] = []
+
+    def first_pass(self, is_currency: Callable[[str], bool], keeps_time: Callable[[str], bool]) -> Iterator[int]:
+        """Scan the file, yielding the number of the last row of each chunk.
+
+        Both tests are given an asset's label. Where `keeps_time` says no, the rows of a day share a `DatedAsset`.
+        """
+        found = _DatedAssets()
+        for chunk in self._chunks(self.table.width):
+            self.width, self.last_row = max(self.width, len(chunk.rows[0])), chunk.first + len(chunk.rows) - 1
+            assets, units = chunk.column(self.layout.asset), self.amounts.scan(chunk)
+            dates, zones = self._dates_and_zones(chunk, assets, units, keeps_time)
+            self._by_chunk.append([found[texts] for texts in zip(dates, zones, assets, units, strict=True)])
+            yield self.last_row
+        self.dated_assets = list(found.values())
+        date_texts = {text for text, *_ in found}
+        self._dates.decide(date_texts)
+        for (text, zone, *_), dated_asset in found.items():
+            self._complete(dated_asset, text, zone)
+        labels = {each.unit or each.asset for each in self.dated_assets} - {""}
+        self._notices += self.amounts.decide_mark(
+            lambda: not all(map(is_currency, labels)),
+            has_dotted_dates=any(text.count(".") == 2 for text in date_texts),
         )
 
-    def numbers(self, dates: Column, assets: Column, units: Column) -> "array[int]":
-        alike = units.count(units[0]) == len(units)
-        by_asset = repeat(self._by_unit[units[0]]) if alike else map(self._by_unit.__getitem__, units)
-        return array("I", map(getitem, map(getitem, by_asset, assets), map(self._dates.setdefault, dates, dates)))
+    def entries(self) -> Iterator[list[Entry]]:
+        """Yield every row below the header, in chunks and in file order."""
+        for chunk, dated_assets in zip(self._chunks(self.width), self._by_chunk, strict=False):
+            if len(chunk.rows) != len(dated_assets):
+                raise file_changed()
+            with localcontext(EXACT):  # Not across the yield, where it would leak to the caller.
+                entries = self._entries_of(chunk, dated_assets)
+            yield entries
 
-    def listed(self) -> list[Key]:
-        found = {
-            number: (when, asset, unit)
-            for unit, by_asset in self._by_unit.items()
-            for asset, by_date in by_asset.items()
-            for when, number in by_date.items()
-        }
-        return [found[number] for number in range(len(found))]
+    def top_rows(self, added: Sequence[str]) -> list[Row]:
+        """Return an output's titles and header, which ends in a question's `added` columns."""
+        header = self.table.header or list(map(letters, range(self.width)))
+        taken = {name.strip().casefold() for name in header}
+        names = []
+        for name in added:
+            while name.casefold() in taken:
+                name = f"cambist_{name}"
+            names.append(name)
+        return [*self.table.titles, [*header, *[""] * (self.width - len(header)), *names]]
 
+    def reading(self) -> Reading:
+        """Say what was chosen in reading the file."""
+        table, layout, sheet = self.table, self.layout, self.table.sheet
 
-@dataclass
-class Survey:
-    """What the first reading finds."""
+        def name(column: int | None) -> str | None:
+            return None if column is None else table.as_argument(column)
 
-    keys: list[Key] = field(default_factory=list)
-    marks: DecimalMarkEvidence = field(default_factory=DecimalMarkEvidence)
-    sides: set[int] = field(default_factory=set)
-    """Whether amounts say credit (1), debit (-1) or neither (0)."""
-    width: int = 0
-    rows: int = 0
-    digits: int = 0
-    """No amount has more."""
-    last_amount: int = 0
-    """The number of the last row that has one."""
+        return Reading(
+            sheet=sheet.name,
+            encoding=sheet.encoding and {"cp950": "big5"}.get(sheet.encoding, sheet.encoding.replace("_", "-")),
+            separator=sheet.separator,
+            header_row=len(table.top) if table.header else None,
+            date_column=name(layout.date) if self._dated else None,
+            time_column=name(layout.time),
+            zone_column=name(layout.zone),
+            amount_column=table.as_argument(layout.amount),
+            debit_column=name(layout.debit),
+            asset_column=name(layout.asset),
+            header_unit=layout.header_unit or None,
+            sign_column=name(layout.sign),
+            date_order=self._dates.order if self._dated else None,
+            decimal_mark=self.amounts.mark or POINT,
+        )
 
+    def notices(self) -> Iterator[Notice]:
+        """Yield every guess that was made, once all the entries are read."""
+        yield from self.layout.notices
+        if self.table.other_sheets:
+            others = ", ".join(map(quoted, self.table.other_sheets[:10]))
+            message = f"Only the sheet {self.table.sheet.name!r} is valued. For {others}, pass {argument('sheet')}."
+            yield Notice("sheet_chosen", message)
+        yield from (*self.amounts.signs.notices(), *self._totals.notices())
+        if self.amounts.marks_only_credits:
+            yield Notice("debits_assumed", "Only credits are marked, so every other amount is taken as a debit.")
+        yield from (*self._dates.notices, *self._notices)
 
-class Ledger:
-    def __init__(self, table: Table, layout: Layout, needs_time: Callable[[str], bool] | None) -> None:
-        """`needs_time` tells which assets are priced by the minute. With None, dates are not read at all."""
-        self.table, self.layout = table, layout
-        self.survey = Survey(width=max([table.width, *map(len, table.top)]))
-        self.mark: str | None = POINT
-        self.signs = Signs(table, layout.amounts, layout.sign)
-        self.doubts: dict[str, list[int]] = {}
-        """The first rows that earned a warning, by its code."""
-        self._spills = SplitAmounts(table, layout)
-        self._needs_time = needs_time
-        self._slabs: list[tuple[array[int], Bare | None]] = []
-        """What the second reading need not find out again, at about a dozen bytes a row."""
-        debits = [] if layout.debit is None else filter(None, map(read_cell, table.examples(layout.debit)))
-        minuses = [number < 0 for each in debits if (number := each.by_point or each.by_comma)]
-        self._debits_have_minus = 2 * sum(minuses) > len(minuses)
+    def _chunks(self, width: int) -> Iterator[Chunk]:
+        return self.table.sheet.chunks(len(self.table.top), width)
 
-    def surveyed(self) -> Iterator[int]:
-        """The first reading. It yields the number of the last row read, block by block."""
-        survey, keys = self.survey, Keys()
-        for first, slab in self.table.sheet.slabs(len(self.table.top)):
-            columns = slab.widened(self.table.width).columns
-            survey.width, survey.rows = max(survey.width, len(columns)), first + slab.height - 1
-            units: Column = (self.layout.header_unit,) * slab.height
-            bare = [survey.marks.see_plain(columns[n]) for n in self.layout.amounts]
-            if bare[0] and self.layout.debit is None:
-                survey.sides.add(0)
-                survey.digits = max(survey.digits, *map(len, columns[self.layout.amount]))
-                survey.last_amount = survey.rows
-            else:
-                for n in self.layout.amounts:
-                    units = [own or unit for own, unit in zip(self._units(columns[n], first), units, strict=True)]
-            self._spills.see(first, columns)
-            assets = ("",) * slab.height if self.layout.asset is None else columns[self.layout.asset]
-            numbers = keys.numbers(self._dates(columns, assets, units), assets, units)
-            if survey.rows > MOST_RATES and max(numbers) >= MOST_RATES:
-                raise TooLarge(f"The file needs over {MOST_RATES:,} rates. Split it, or pass method=daily_close.")
-            self._slabs.append((numbers, bare[0] if self.layout.debit is None else None))
-            yield survey.rows
-        survey.keys = keys.listed()
-        survey.digits += abs(self.layout.scale)
-
-    def _units(self, cells: Column, first: int) -> Iterator[str]:
-        """Survey amounts that are more than bare numbers."""
-        survey = self.survey
-        survey.digits = 2 * MAX_DIGITS
-        for number, cell in enumerate(cells, first):
-            if written := read_cell(cell):
-                survey.marks.see(cell, written)
-                survey.sides.add(written.side)
-                survey.last_amount = max(survey.last_amount, number)
-            yield written.unit if written else ""
-
-    @property
-    def marks_only_credits(self) -> bool:
-        """Card statements put CR after a refund, and nothing after a purchase."""
-        return self.survey.sides == {0, 1} and self.layout.debit is None and self.layout.sign is None
-
-    def blocks(self) -> Iterator[Block]:
-        """The second reading."""
-        layout, width = self.layout, self.table.width
-        for (first, slab), (keys, bare) in zip(self.table.sheet.slabs(len(self.table.top)), self._slabs, strict=False):
-            if slab.height != len(keys):
-                raise changed()
-            slab = slab.widened(self.survey.width)
-            problems: dict[int, CambistError] = {}
-            amounts = self._amounts(slab, bare, problems)
-            if layout.scale:
-                factor = Decimal(10) ** layout.scale
-                amounts = [amount * factor for amount in amounts]
-            problems |= self._spills.problems(first)
-            extras = slab.columns[width:] if slab.width > width else ()
-            for place in {n for extra in extras for n, cell in enumerate(extra) if cell.strip()}:
-                problems[place] = InvalidArgument(
-                    "The row has more cells than the header, so they may have shifted. Quote any that has a separator."
-                )
-            neutral = set() if layout.sign is None else self.signs.give(amounts, slab.columns[layout.sign], problems)
-            yield Block(first, slab, keys, amounts, problems, neutral)
-
-    def _amounts(self, slab: Slab, bare: Bare | None, problems: dict[int, CambistError]) -> list[Decimal]:
-        if bare and (bare.mark == self.mark or POINT not in bare.lines) and not self.marks_only_credits:
-            return list(map(Decimal, bare.lines.split()))
-        sides = [slab.columns[n] for n in self.layout.amounts]
-        amounts = []
-        for place, cells in enumerate(zip(*sides, strict=True)):
-            try:
-                amounts.append(self._single(*cells) if self.layout.debit is None else self._net(*cells))
-            except CambistError as error:
-                amounts.append(Decimal(0))
-                problems[place] = error.with_traceback(None)
-        return amounts
-
-    def _single(self, cell: str) -> Decimal:
-        number = number_in(cell, written := read_cell(cell), self.mark)
-        if not (written and number and (written.side or self.marks_only_credits)):
-            return number
-        plain = -abs(number) if written.minus else abs(number)
-        return self.signs.signed(plain, written.side or OUT) if self.layout.sign is None else plain
-
-    def _net(self, credit: str, debit: str) -> Decimal:
-        if debit.strip() in BLANKS:
-            return self._single(credit)
-        paid, received = self._single(debit), 0 if credit.strip() in BLANKS else self._single(credit)
-        return received + paid if self._debits_have_minus else received - paid
-
-    def doubt(self, code: str, row: int) -> None:
-        if len(rows := self.doubts.setdefault(code, [])) <= MOST_DOUBTS:
-            rows.append(row)
-
-    def _dates(self, columns: Sequence[Column], assets: Column, units: Column) -> Column:
-        """With the time only where it matters, so that the rows of one day share a rate."""
-        layout, needs_time = self.layout, self._needs_time
-        if layout.date is None or needs_time is None:
-            return ("",) * len(assets)
-        days = days_of(cells := columns[layout.date])
+    def _dates_and_zones(
+        self, chunk: Chunk, assets: Sequence[str], units: Sequence[str], keeps_time: Callable[[str], bool]
+    ) -> tuple[Sequence[str], Sequence[str]]:
+        layout = self.layout
+        cells, zones = chunk.column(layout.date if self._dated else None), chunk.column(layout.zone)
+        days = without_times(cells)
         if days is cells and layout.time is None and layout.zone is None:
-            return days
-        timed = {each for each in set(zip(assets, units, strict=True)) if needs_time(each[1] or each[0])}
-        if not timed and layout.zone is None:
-            return days
-        times = repeat("") if layout.time is None else map(clock_of, columns[layout.time])
-        zones = repeat("") if layout.zone is None else columns[layout.zone]
-        # A coin's day ends in its row's zone. A currency needs no zone, so a wrong one must not spoil it.
-        return [
-            in_zone(_stamp(cell, time), zone) if (asset, unit) in timed else in_zone(day, zone * is_zone(zone))
-            for day, cell, time, zone, asset, unit in zip(days, cells, times, zones, assets, units, strict=False)
-        ]
+            return days, zones
+        timed = {(asset, unit) for asset, unit in set(zip(assets, units, strict=True)) if keeps_time(unit or asset)}
+        dates, times = list(days), chunk.column(layout.time)
+        for index, label in enumerate(zip(assets, units, strict=True)):
+            if label in timed:
+                cell = cells[index].strip()
+                dates[index] = cell if time_in(cell) else f"{cell} {time_in(times[index])}".strip()
+            elif zones[index] and not is_zone(zones[index]):
+                zones[index] = ""  # A currency needs no zone, so a wrong one must not spoil its row.
+        return dates, zones
 
+    def _complete(self, dated_asset: DatedAsset, date_text: str, zone: str) -> None:
+        try:
+            if self._dated:
+                written = self._dates.read(date_text)
+                dated_asset.when = written._replace(zone=zone.strip()) if zone and not written.zone else written
+            if says_total(dated_asset.asset, strictly=True):
+                raise InvalidArgument("The row names no asset. Fill it in.")
+        except CambistError as error:
+            dated_asset.when, dated_asset.problem = None, error.with_traceback(None)
+        label = dated_asset.unit or dated_asset.asset
+        if dated_asset.problem or not (is_known(label) if label else self._has_base):
+            self._doubtful.add(dated_asset)
 
-def _stamp(cell: str, time: str) -> str:
-    return cell.strip() if clock_of(cell) else f"{cell.strip()} {time.strip()}".strip()
+    def _entries_of(self, chunk: Chunk, dated_assets: list[DatedAsset]) -> list[Entry]:
+        amounts, problems, neutral = self.amounts.read(chunk)
+        entries = list(map(Entry, count(chunk.first), chunk.rows, amounts, dated_assets))
+        for index in neutral:
+            entries[index].status, entries[index].reason = Status.NEUTRAL, _NEUTRAL
 
-
-def changed() -> BadFile:
-    return BadFile("The file changed while it was being read. Try again once it is saved.")
+        suspects = {*problems, *self._totals.start(chunk, amounts, self.amounts.last_row)}
+        if self._doubtful:
+            suspects.update(index for index, each in enumerate(dated_assets) if each in self._doubtful)
+        for index in sorted(suspects):
+            entry = entries[index]
+            if not "".join(entry.cells).strip():
+                entry.status, entry.reason = Status.BLANK, ""
+            elif reason := self._totals.reason(entry, has_amount=index not in problems):
+                entry.status, entry.reason = Status.LEFT_OUT, reason
+            elif problem := problems.get(index) or entry.dated_asset.problem:
+                entry.status, entry.reason = Status.UNREADABLE, str(problem)
+        return entries

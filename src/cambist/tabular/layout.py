@@ -6,20 +6,20 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
+from cambist.model.arguments import EntryOptions, argument
 from cambist.model.errors import BadFile
 from cambist.model.legs import Notice
-from cambist.questions.common.labels import is_known
+from cambist.parse.labels import is_known
 from cambist.tabular import vocabulary as terms
 from cambist.tabular.amount_column import read_cell
 from cambist.tabular.currency_column import CurrencyColumn, is_coin
-from cambist.tabular.date_column import clock_of, days_of, is_date, zone_in
-from cambist.tabular.order import Order
+from cambist.tabular.date_column import is_date, time_in, without_time, zone_in
 from cambist.tabular.signs import sign_column
 from cambist.tabular.table import Table
 from cambist.tabular.units import unit_in
 from cambist.tabular.vocabulary import Headers, bracketed, words
 
-_MOST_KIND_COLUMNS = 3
+_MOST_TYPE_COLUMNS = 3
 _is_dated = partial(is_date, or_count=True)
 
 
@@ -33,7 +33,7 @@ class Layout:
     zone: int | None = None
     asset: int | None = None
     sign: int | None = None
-    kinds: list[int] = field(default_factory=list)
+    types: list[int] = field(default_factory=list)
     header_unit: str = ""
     scale: int = 0
     """The power of ten that the header, or a line above it, gives the amounts."""
@@ -45,12 +45,12 @@ class Layout:
         return [self.amount] if self.debit is None else [self.amount, self.debit]
 
 
-def header_score(order: Order, row: Sequence[str]) -> int:
+def header_score(options: EntryOptions, row: Sequence[str]) -> int:
     """A date and an amount count double. One cell fills one role."""
     amounts = (terms.AMOUNT, terms.QUANTITY, terms.DEBIT, terms.CREDIT)
-    roles = ((order.date_column, (terms.DATE,), 2), (order.amount_column, amounts, 2))
+    roles = ((options.date_column, (terms.DATE,), 2), (options.amount_column, amounts, 2))
     cells, score = [cell for cell in row if cell.strip()], 0
-    for given, kinds, weight in (*roles, (order.asset_column, (terms.ASSET,), 1)):
+    for given, kinds, weight in (*roles, (options.asset_column, (terms.ASSET,), 1)):
         named = [cell for cell in cells if given and words(given) and words(cell) == words(given)]
         if found := named or [cell for cell in cells if any(cell in names for names in kinds)]:
             cells.remove(found[0])
@@ -58,22 +58,25 @@ def header_score(order: Order, row: Sequence[str]) -> int:
     return score
 
 
-def find_layout(table: Table, order: Order) -> Layout:
+def find_layout(table: Table, options: EntryOptions, *, dated: bool) -> Layout:
     layout = Layout(amount=-1)
-    _find_time(table, order, layout)
-    if order.asset_column:
-        layout.asset = table.column(order.asset_column, "asset_column")
-    if order.amount_column:
-        _take_amount(table, order.amount_column, layout)
+    best, others = date_columns(table, options.date_column)
+    layout.date = best[0] if best else None
+    if dated:
+        _find_time(table, layout, best, others)
+    if options.asset_column:
+        layout.asset = table.column(options.asset_column, "asset")
+    if options.amount_column:
+        _take_amount(table, options.amount_column, layout)
     else:
-        _find_amount(table, order, layout)
-    found = CurrencyColumn(table, order, layout.amounts, layout.date, layout.asset)
+        _find_amount(table, layout, dated=dated)
+    found = CurrencyColumn(table, options.base, layout.amounts, layout.date, layout.asset)
     layout.asset, layout.header_unit, layout.scale = found.column, found.unit, found.scale
     layout.notices += found.notices
     if layout.debit is None:
         layout.sign = sign_column(table, layout.amount, layout.asset, layout.notices)
-    kinds = [n for n in range(table.width) if table.heading(n) in terms.KIND and table.examples(n)]
-    layout.kinds = kinds[:_MOST_KIND_COLUMNS]
+    types = [n for n in range(table.width) if table.heading(n) in terms.TYPE and table.examples(n)]
+    layout.types = types[:_MOST_TYPE_COLUMNS]
     return layout
 
 
@@ -87,45 +90,41 @@ def ranked(table: Table, names: Headers, test: Callable[[str], object]) -> list[
 def date_columns(table: Table, given: str | None) -> tuple[list[int], list[int]]:
     """The best columns, and those that could be meant instead."""
     if given:
-        return [table.column(given, "date_column")], []
+        return [table.column(given, "date")], []
     if groups := ranked(table, terms.DATE, _is_dated):
         return groups[0], [n for group in groups[1:] for n in group]
     everything = range(table.width)
-    by_name = [n for n in everything if terms.DATE.rank(table.heading(n)) == 0 and not table.mostly(n, clock_of)]
+    by_name = [n for n in everything if terms.DATE.rank(table.heading(n)) == 0 and not table.mostly(n, time_in)]
     return [n for n in everything if table.mostly(n, is_date)] or by_name[:1], []
 
 
-def _find_time(table: Table, order: Order, layout: Layout) -> None:
-    best, others = date_columns(table, order.date_column)
-    layout.date = best[0] if best else None
-    if order.on:
-        return
+def _find_time(table: Table, layout: Layout, best: list[int], others: list[int]) -> None:
     if layout.date is None:
         raise BadFile(
             f"None of the columns has dates: {table.names()}. "
-            'Pass date_column, or on (such as "now") to value all rows at one moment.'
+            f'Pass {argument("date_column")}, or {argument("on")} (such as "now") to value all rows at one moment.'
         )
-    if not table.agree(best, lambda cell: days_of([cell])[0]):
+    if not table.agree(best, without_time):
         raise table.open_choice("date", best)
-    if not table.agree([layout.date, *others], lambda cell: days_of([cell])[0]):
+    if not table.agree([layout.date, *others], without_time):
         layout.notices.append(_chosen(table, "date", layout.date, others))
-    if not table.mostly(layout.date, clock_of):
-        named = [n for group in ranked(table, terms.TIME, clock_of) for n in group if not table.mostly(n, is_date)]
-        layout.time = next((n for n in (*best[1:], *named) if table.mostly(n, clock_of)), None)
+    if not table.mostly(layout.date, time_in):
+        named = [n for group in ranked(table, terms.TIME, time_in) for n in group if not table.mostly(n, is_date)]
+        layout.time = next((n for n in (*best[1:], *named) if table.mostly(n, time_in)), None)
     layout.zone = next((n for group in ranked(table, terms.ZONE, str.strip) for n in group), None)
     zones = (zone_in(table.heading(n)) for n in (layout.time, layout.date) if n is not None)
     layout.header_zone = next(filter(None, zones), None)
 
 
 def _take_amount(table: Table, given: str, layout: Layout) -> None:
-    layout.amount = table.column(given, "amount_column")
+    layout.amount = table.column(given, "amount")
     with suppress(BadFile):
         if (sides := _sides(table)) and layout.amount in sides:
-            message = f"Only one of {table.names(sides)} is valued. For the first less the second, omit amount_column."
-            layout.notices.append(Notice("column_chosen", message))
+            advice = f"For the first less the second, omit {argument('amount_column')}."
+            layout.notices.append(Notice("column_chosen", f"Only one of {table.names(sides)} is valued. {advice}"))
 
 
-def _find_amount(table: Table, order: Order, layout: Layout) -> None:
+def _find_amount(table: Table, layout: Layout, *, dated: bool) -> None:
     def numeric(names: Headers) -> list[list[int]]:
         groups = ([n for n in group if n != layout.date] for group in ranked(table, names, read_cell))
         return list(filter(None, groups))
@@ -137,9 +136,9 @@ def _find_amount(table: Table, order: Order, layout: Layout) -> None:
     elif sides and not any(terms.AMOUNT.rank(table.heading(n)) == 0 and n not in sides for g in groups for n in g):
         layout.amount, layout.debit = sides
         return
-    groups = groups or quantities or (numeric(terms.BALANCE) if order.on else []) or [_unnamed_amounts(table, layout)]
+    groups = groups or quantities or ([] if dated else numeric(terms.BALANCE)) or [_unnamed_amounts(table, layout)]
     if not (best := groups[0]):
-        raise BadFile(f"None of the columns has amounts: {table.names()}. Pass amount_column.")
+        raise BadFile(f"None of the columns has amounts: {table.names()}. Pass {argument('amount_column')}.")
     # Beside "Amount", "Amount (EUR)" is somebody's conversion. Beside that, "Amount (foreign)" is only some rows'.
     with_unit = [n for n in best if unit_in(table.heading(n)).asset]
     best = [n for n in best if n not in with_unit and not bracketed(table.heading(n))] or with_unit or best
@@ -178,5 +177,5 @@ def _without_unit(header: str) -> str:
 
 
 def _chosen(table: Table, role: str, column: int, others: Sequence[int]) -> Notice:
-    message = f"The {role} is read from {table.names([column])}. For {table.names(others[:5])}, pass {role}_column."
-    return Notice("column_chosen", message)
+    advice = f"For {table.names(others[:5])}, pass {argument(role + '_column')}."
+    return Notice("column_chosen", f"The {role} is read from {table.names([column])}. {advice}")

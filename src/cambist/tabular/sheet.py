@@ -1,10 +1,9 @@
-"""A table as rows of text, whatever file it came from."""
+"""A file's rows as text, in chunks, and the limits on their size."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date, time
-from functools import cached_property
-from itertools import zip_longest
+from typing import NamedTuple
 
 from cambist.model.errors import TooLarge
 
@@ -12,9 +11,9 @@ MOST_BYTES = 512 * 2**20
 MOST_ROWS = 5_000_000
 MOST_COLUMNS = 1024
 SAMPLE_ROWS = 1024
+_SAMPLE_CHARACTERS = 4 * 2**20
 
 Row = list[str]
-Column = Sequence[str]
 
 
 class WorkbookCell(str):
@@ -23,49 +22,21 @@ class WorkbookCell(str):
     native: float | date | time
 
 
-class Slab:
-    """Some rows, by column: work on a whole column stays in C."""
+class Chunk(NamedTuple):
+    """Consecutive rows of equal width. Whole columns of a chunk are checked at once, which is what makes files fast."""
 
-    text: str | None = None
-    """The same rows as CSV, each ending in a line feed, where the file has them so and without any quotes."""
+    first: int
+    """The number of its first row, from 1."""
+    rows: list[Row]
 
-    def __init__(self, columns: list[Column]) -> None:
-        self.columns, self.height, self.width = columns, len(columns[0]), len(columns)
-
-    @staticmethod
-    def of(rows: Sequence[Row]) -> "Slab":
-        return Slab(list(zip_longest(*rows, fillvalue="")) or [("",) * len(rows)])
-
-    @cached_property
-    def lines(self) -> list[str]:
-        """Of `text`."""
-        return (self.text or "").split("\n")[:-1]
-
-    def row(self, place: int) -> Row:
-        return [cells[place] for cells in self.columns]
-
-    def widened(self, width: int) -> "Slab":
-        return Slab(self.columns + [("",) * self.height] * (width - self.width)) if width > self.width else self
-
-
-class TextSlab(Slab):
-    """Rows that are known to have `width` cells each. They are split only if their cells are asked for."""
-
-    text: str
-
-    def __init__(self, text: str, width: int) -> None:
-        self.text, self.height, self.width = text, text.count("\n"), width
-
-    @cached_property
-    def columns(self) -> list[Column]:  # type: ignore[override]
-        cells = self.text.replace("\n", ",").split(",")
-        return [cells[n : -1 : self.width] for n in range(self.width)]
-
-    def row(self, place: int) -> Row:
-        return self.lines[place].split(",")
+    def column(self, index: int | None) -> list[str]:
+        """Return a column's cells, or empty ones for a column that the file lacks."""
+        return [""] * len(self.rows) if index is None else [row[index] for row in self.rows]
 
 
 class Sheet(ABC):
+    """A worksheet, or a CSV file as one separator splits it. It can be read several times."""
+
     name: str | None = None
     encoding: str | None = None
     separator: str | None = None
@@ -73,33 +44,40 @@ class Sheet(ABC):
     """About how many rows it has."""
 
     @abstractmethod
-    def head(self) -> list[Row]:
-        """The first rows, up to `SAMPLE_ROWS`."""
+    def _batches(self, skip: int) -> Iterator[list[Row]]:
+        """The rows after the first `skip`, a few hundred at a time, and cut alike each time."""
 
-    @abstractmethod
-    def _slabs(self, skip: int) -> Iterator[Slab]: ...
+    def sample(self) -> list[Row]:
+        """Return the first rows, in which the header and the columns are sought."""
+        rows: list[Row] = []
+        size = 0
+        for batch in self._batches(0):
+            rows += batch
+            size += sum(len(cell) for row in batch for cell in row)
+            if len(rows) >= SAMPLE_ROWS or size > _SAMPLE_CHARACTERS:
+                break
+        return rows[:SAMPLE_ROWS]
 
-    def slabs(self, skip: int) -> Iterator[tuple[int, Slab]]:
-        """The rows after the first `skip`, each slab with the number of its first. They are cut alike each time."""
+    def chunks(self, skip: int, width: int) -> Iterator[Chunk]:
+        """Yield the rows after the first `skip`, filled out to at least `width` cells."""
         number = skip + 1
-        for slab in self._slabs(skip):
-            yield number, slab
-            if (number := number + slab.height) > MOST_ROWS + skip + 1:
-                raise too_many_rows()
+        for rows in self._batches(skip):
+            lengths = {width, *map(len, rows)}
+            if len(lengths) > 1:
+                widest = max(lengths)
+                rows = [row + [""] * (widest - len(row)) for row in rows]
+            yield Chunk(number, rows)
+            number += len(rows)
+            if number > MOST_ROWS + skip + 1:
+                raise too_large(MOST_ROWS, "rows")
 
 
-def too_many_rows() -> TooLarge:
-    return TooLarge(f"The file has over {MOST_ROWS:,} rows. Split it, by year for instance.")
-
-
-def too_many_bytes() -> TooLarge:
-    return TooLarge(f"The file holds over {MOST_BYTES >> 20} MiB. Split it, by year for instance.")
-
-
-def too_many_columns() -> TooLarge:
-    return TooLarge(f"The file has over {MOST_COLUMNS:,} columns. Keep only those that you need.")
+def too_large(limit: int, unit: str) -> TooLarge:
+    """Make the error for a file that is past a limit."""
+    advice = "Keep only those that you need" if unit == "columns" else "Split it, by year for instance"
+    return TooLarge(f"The file has over {limit:,} {unit}. {advice}.")
 
 
 def letters(index: int) -> str:
-    """A column's name in a spreadsheet."""
+    """Return a column's name in a spreadsheet: A, B, … AA."""
     return (letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)

@@ -7,7 +7,6 @@ from decimal import Decimal
 from cambist.model.errors import CambistError, InvalidArgument, quoted
 from cambist.model.legs import Notice
 from cambist.tabular.amount_column import read_cell
-from cambist.tabular.sheet import Column
 from cambist.tabular.table import Table
 from cambist.tabular.vocabulary import DIRECTIONS, IN, NEUTRAL, OUT, SIGN, words
 
@@ -61,18 +60,18 @@ class Signs:
         amount = abs(amount) if direction in self._with_minus else amount
         return -amount if direction == OUT else amount
 
-    def give(self, amounts: list[Decimal], cells: Column, problems: dict[int, CambistError]) -> set[int]:
-        """Give the amounts the signs of their column. Returns the places of the neutral ones."""
+    def apply(self, amounts: list[Decimal], cells: Sequence[str], problems: dict[int, CambistError]) -> set[int]:
+        """Give the amounts the signs of their column. Returns the indexes of the neutral ones."""
         neutral = set()
-        for place, (amount, cell) in enumerate(zip(amounts, cells, strict=True)):
+        for index, (amount, cell) in enumerate(zip(amounts, cells, strict=True)):
             direction = NEUTRAL if cell.strip() in self._neutral else DIRECTIONS.get(words(cell))
             if direction is None:
                 what = quoted(cell.strip()) if cell.strip() else "An empty cell"
-                problems.setdefault(place, InvalidArgument(f"{what} says neither debit nor credit. Correct it."))
+                problems.setdefault(index, InvalidArgument(f"{what} says neither debit nor credit. Correct it."))
             elif direction == NEUTRAL:
-                neutral.add(place)
+                neutral.add(index)
             elif amount:
-                amounts[place] = self.signed(amount, direction)
+                amounts[index] = self.signed(amount, direction)
         return neutral
 
     def notices(self) -> Iterator[Notice]:

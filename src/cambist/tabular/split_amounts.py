@@ -1,19 +1,17 @@
 """Amounts such as 1,250.50 that lack their quotes, in rows that still fit the header because their end was empty."""
 
 import re
-from collections.abc import Sequence
 
 from cambist.model.errors import CambistError, InvalidArgument, quoted
 from cambist.tabular import vocabulary as terms
 from cambist.tabular.amount_column import read_cell
 from cambist.tabular.layout import Layout
-from cambist.tabular.sheet import Column
+from cambist.tabular.sheet import Chunk
 from cambist.tabular.table import Table
 
 _HEAD = re.compile(r"[^0-9]{0,6}[1-9][0-9]{0,2}")
 _TAIL = r"(?:[0-9]{3}(?:\.[0-9]+)?|[0-9]{2})[)-]?(?: ?[A-Z€£$元]{1,4})?"
 _WHOLE_TAIL, _ANY_TAIL = re.compile(_TAIL), re.compile(rf"\n{_TAIL}\n")
-_NUMERIC = (terms.AMOUNT, terms.QUANTITY, terms.DEBIT, terms.CREDIT, terms.BALANCE)
 
 
 class SplitAmounts:
@@ -22,20 +20,18 @@ class SplitAmounts:
         checked = (layout.asset, layout.date, layout.sign, table.width)
         exposed = [n for n in layout.amounts if table.sheet.separator == "," and n + 1 not in checked]
         self._text_columns = {n: found for n in exposed if (found := _text_columns(table, layout, n))}
-        self._found: dict[int, dict[int, str]] = {}
 
-    def see(self, first: int, columns: Sequence[Column]) -> None:
+    def problems(self, chunk: Chunk) -> dict[int, CambistError]:
+        """Return an error for each such row, by its index in the chunk."""
+        found: dict[int, CambistError] = {}
         for n, text_columns in self._text_columns.items():
-            if not _ANY_TAIL.search("\n".join(("", *columns[n + 1], ""))):
+            if not _ANY_TAIL.search("\n".join(("", *chunk.column(n + 1), ""))):
                 continue
-            for place, (head, tail) in enumerate(zip(columns[n], columns[n + 1], strict=True)):
-                if _is_split(head, tail) and any(read_cell(columns[each][place]) for each in text_columns):
-                    self._found.setdefault(first, {})[place] = f"{head},{tail}"
-
-    def problems(self, first: int) -> dict[int, CambistError]:
-        """By place, in the block that begins with that row."""
-        advice = "may be one amount, split at its comma. Quote it, or else add .00 to the first part."
-        return {n: InvalidArgument(f"{quoted(text)} {advice}") for n, text in self._found.get(first, {}).items()}
+            for index, row in enumerate(chunk.rows):
+                if _is_split(row[n], row[n + 1]) and any(read_cell(row[each]) for each in text_columns):
+                    advice = "may be one amount, split at its comma. Quote it, or else add .00 to the first part."
+                    found[index] = InvalidArgument(f"{quoted(f'{row[n]},{row[n + 1]}')} {advice}")
+        return found
 
 
 def _text_columns(table: Table, layout: Layout, amount: int) -> list[int]:
@@ -58,4 +54,4 @@ def _is_split(head: str, tail: str) -> bool:
 
 
 def _is_for_numbers(heading: str) -> bool:
-    return terms.AMOUNT.rules_out(heading) or any(heading in names for names in _NUMERIC)
+    return terms.AMOUNT.rules_out(heading) or any(heading in names for names in terms.NUMERIC)

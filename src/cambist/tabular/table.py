@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import BinaryIO
 
+from cambist.model.arguments import argument
 from cambist.model.errors import BadFile, CambistError, InvalidArgument, quoted
 from cambist.model.formatting import one_line
 from cambist.tabular.amount_column import BLANKS, DecimalMarkEvidence, read_cell
 from cambist.tabular.csv_file import csv_sheets
 from cambist.tabular.date_column import is_date
-from cambist.tabular.sheet import MOST_BYTES, Row, Sheet, letters, too_many_bytes
+from cambist.tabular.sheet import MOST_BYTES, Row, Sheet, letters, too_large
 from cambist.tabular.vocabulary import words
 
 Score = Callable[[Sequence[str]], int]
@@ -37,6 +38,11 @@ class Table:
     def width(self) -> int:
         return len(self.header) if self.header else max(map(len, self.sample))
 
+    @property
+    def titles(self) -> list[Row]:
+        """The rows above the header."""
+        return self.top[:-1] if self.header else self.top
+
     def heading(self, column: int) -> str:
         return self.header[column].strip() if self.header else ""
 
@@ -48,7 +54,7 @@ class Table:
         names = (quoted(self.name(n), 40) + f" ({letters(n)})" * self._has_namesake(n) for n in columns[:45])
         return ", ".join(names) + ", …" * (len(columns) > 45)
 
-    def handle(self, column: int) -> str:
+    def as_argument(self, column: int) -> str:
         """What to pass as an argument to get this column."""
         return letters(column) if self._has_namesake(column) else self.name(column)
 
@@ -76,11 +82,11 @@ class Table:
         return all(len({key(cell) for cell in row if cell.strip()}) < 2 for row in rows)
 
     def open_choice(self, role: str, columns: Sequence[int]) -> BadFile:
-        return BadFile(f"The {role} can be in {self.names(columns)}. Pass one of them as {role}_column.")
+        return BadFile(f"The {role} can be in {self.names(columns)}. Pass one of them as {argument(role + '_column')}.")
 
-    def column(self, wanted: str, argument: str) -> int:
+    def column(self, wanted: str, role: str) -> int:
         """By its header, its letter or its number."""
-        everything = range(self.width)
+        everything, name = range(self.width), argument(f"{role}_column")
         for found in (
             [n for n in everything if self.heading(n).casefold() == wanted.strip().casefold()],
             [n for n in everything if words(wanted) and words(self.heading(n)) == words(wanted)],
@@ -88,10 +94,10 @@ class Table:
         ):
             if len(found) > 1:
                 places = " or ".join(map(letters, found))
-                raise InvalidArgument(f"Several columns are called {quoted(wanted)}. Pass {places} as {argument}.")
+                raise InvalidArgument(f"Several columns are called {quoted(wanted)}. Pass {places} as {name}.")
             if found:
                 return found[0]
-        raise InvalidArgument(f"There is no column {quoted(wanted)}. As {argument}, pass one of {self.names()}.")
+        raise InvalidArgument(f"There is no column {quoted(wanted)}. As {name}, pass one of {self.names()}.")
 
     def decimal_marks(self) -> DecimalMarkEvidence:
         """What the file's other numbers show of its decimal mark."""
@@ -118,7 +124,8 @@ def find_table(file: BinaryIO, sheet_name: str | None, score: Score) -> Table:
     table = next(table for rank, table in found if rank == best)
     rivals = [table.sheet.name for rank, table in found if rank[0] == best[0] and table.sheet.name]
     if len(rivals) > 1:
-        raise BadFile(f"Several sheets have a table: {', '.join(map(quoted, rivals[:30]))}. Pass one as sheet.")
+        names = ", ".join(map(quoted, rivals[:30]))
+        raise BadFile(f"Several sheets have a table: {names}. Pass one as {argument('sheet')}.")
     if not any(cell.strip() for row in table.sample for cell in row):
         raise BadFile(f"There are no rows below the header in row {len(table.top)}. Export the file again.")
     others = tuple(t.sheet.name for rank, t in found if t.sheet.name and t is not table and rank[0] >= CONVINCING)
@@ -127,7 +134,7 @@ def find_table(file: BinaryIO, sheet_name: str | None, score: Score) -> Table:
 
 def _sheets(file: BinaryIO, sheet: str | None) -> list[Sheet]:
     if (size := file.seek(0, 2)) > MOST_BYTES:
-        raise too_many_bytes()
+        raise too_large(MOST_BYTES >> 20, "MiB")
     file.seek(0)
     start = file.read(4096)
     file.seek(0)
@@ -142,13 +149,13 @@ def _sheets(file: BinaryIO, sheet: str | None) -> list[Sheet]:
     if start.startswith(b"%PDF") or re.match(rb"(?i)\s*<(?:!doctype|html|\?xml)", start):
         raise BadFile("The file is a PDF or a web page, not a table. Export it as CSV or XLSX.")
     if sheet:
-        raise InvalidArgument("Only a workbook has sheets. Leave sheet out.")
+        raise InvalidArgument(f"Only a workbook has sheets. Leave {argument('sheet')} out.")
     return csv_sheets(file)
 
 
 def _table_in(sheet: Sheet, score: Score) -> list[tuple[tuple[int, int], Table]]:
     """None or one, with how convincing its header is and how many columns it has."""
-    rows = sheet.head()
+    rows = sheet.sample()
     top = rows[:_MOST_TITLE_ROWS]
     if sheet.separator not in (None, ",") and all(len(row) < 2 for row in top):
         return []

@@ -1,18 +1,29 @@
 """Telling a file's own totals and remarks from its transactions."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import accumulate
 
-from cambist.questions.common.labels import is_known
+from cambist.model.legs import Notice
+from cambist.parse.labels import is_known
 from cambist.tabular.amount_column import read_cell
 from cambist.tabular.date_column import is_date
-from cambist.tabular.entries import Block, Ledger
+from cambist.tabular.entry import Entry
+from cambist.tabular.layout import Layout
+from cambist.tabular.sheet import Chunk
+from cambist.tabular.table import Table
 from cambist.tabular.vocabulary import TOTAL_WORDS, says_balance, says_total
 
 _TOTAL = "It is the file's own total or balance, so it is not counted."
 _REMARK = "It has neither a date nor an amount, so it is taken for a remark."
+_DOUBTS = {
+    "total_assumed": "These rows mention a total and equal the sum of those above, so they are left out: {}. "
+    "Reword any that is a transaction.",
+    "total_suspected": "These rows mention a total or a balance, but are counted as transactions: {}. "
+    "Remove any that is none.",
+}
+_MOST_NAMED = 10
 _MAY_SAY_TOTAL = re.compile(rf"{TOTAL_WORDS}|forward|[计計期页頁结結转轉额額]")
 # Every row of a dated file is searched for these, so they are few. Chinese costs nothing to seek in other text.
 _PARTS_OF_TOTAL = ("total", "summe", "balance", "saldo", "forward", *"计計期页頁结結转轉额額")
@@ -21,34 +32,39 @@ _MEANS_OF_PAYMENT = re.compile(r"[余餘][额額]")
 
 
 class TotalRows:
-    """It must be asked about rows in their order."""
+    """Detects total and remark rows. It keeps a running sum, so give it chunks and rows in file order."""
 
-    def __init__(self, ledger: Ledger, earlier: Callable[[], Decimal], *, undated: bool) -> None:
-        """`earlier` gives the sum of all the amounts before the present block."""
-        self._ledger, self._earlier, self._undated = ledger, earlier, undated
-        self._sums: list[Decimal] = []
+    def __init__(self, table: Table, layout: Layout, *, dated: bool) -> None:
+        self._table, self._layout, self._dated = table, layout, dated
+        self._first = 0
+        self._sums = [Decimal(0)]
+        """The sum of all the amounts above each row of the present chunk, and then of those to its end."""
         self._own_totals = Decimal(0)
-        self._last_total = (len(ledger.table.top), Decimal(0))
+        self._last_total = (len(table.top), Decimal(0))
         """Its row, and the sum of the transactions above it."""
+        self._doubts: dict[str, list[int]] = {code: [] for code in _DOUBTS}
 
-    def suspects(self, block: Block) -> set[int]:
-        """The rows that may be totals even if they have a rate: the last, and those with a label."""
-        self._sums = []
-        last, slab = self._ledger.survey.last_amount - block.first, block.slab
-        places = {last} if 0 <= last < slab.height else set()
-        if self._undated or not slab.text or self._has_label(slab.text):
-            for cells in slab.columns:
-                if self._has_label("\n".join(cells)):
-                    places.update(place for place, cell in enumerate(cells) if says_total(cell) or says_balance(cell))
-        return places
+    def start(self, chunk: Chunk, amounts: Sequence[Decimal], last_amount_row: int) -> set[int]:
+        """Move on to a chunk. Return the indexes of rows that may be totals though they read well."""
+        self._first, self._sums = chunk.first, list(accumulate(amounts, initial=self._sums[-1]))
+        last = last_amount_row - chunk.first
+        indexes = {last} if 0 <= last < len(chunk.rows) else set()
+        if self._may_have_label("\n".join(map("\n".join, chunk.rows))):
+            for cells in zip(*chunk.rows, strict=True):
+                if self._may_have_label("\n".join(cells)):
+                    indexes.update(index for index, cell in enumerate(cells) if says_total(cell) or says_balance(cell))
+        return indexes
 
-    def _has_label(self, text: str) -> bool:
-        text = text.lower()
-        return bool(_MAY_SAY_TOTAL.search(text)) if self._undated else any(map(text.__contains__, _PARTS_OF_TOTAL))
+    def notices(self) -> Iterator[Notice]:
+        """Yield a warning about the rows that were hard to tell."""
+        for code, rows in self._doubts.items():
+            if rows:
+                listed = ", ".join(map(str, rows[:_MOST_NAMED])) + (" and more" if len(rows) > _MOST_NAMED else "")
+                yield Notice(code, _DOUBTS[code].format(listed))
 
-    def reason(self, row: Sequence[str], block: Block, place: int) -> str | None:
-        """Why a row is no transaction, if it is none."""
-        layout, has_amount = self._ledger.layout, place not in block.problems
+    def reason(self, entry: Entry, *, has_amount: bool) -> str | None:
+        """Return why a row of the present chunk is no transaction, if it is none."""
+        layout, row = self._layout, entry.cells
         when = "" if layout.date is None else row[layout.date]
         has_date = is_date(when, or_count=True)
         has_asset = layout.asset is not None and is_known(row[layout.asset].strip())
@@ -63,28 +79,35 @@ class TotalRows:
             # Any other label must be borne out by the sum.
             labels = [cell for cell in filled if says_total(cell) and not (has_date and _MEANS_OF_PAYMENT.search(cell))]
             is_bare = not (has_date or has_asset) and all(map(read_cell, filled)) and self._has_words()
-            is_total = bool(is_bare or labels) and self._sums_those_above(block, place)
+            is_total = bool(is_bare or labels) and self._sums_those_above(entry)
             if labels and is_total and not is_labelled:
-                self._ledger.doubt("total_assumed", block.first + place)
-            elif labels and not is_total and has_amount and (has_date or self._undated):
-                self._ledger.doubt("total_suspected", block.first + place)
+                self._doubt("total_assumed", entry)
+            elif labels and not is_total and has_amount and (has_date or not self._dated):
+                self._doubt("total_suspected", entry)
         if is_total:
-            self._last_total = (block.first + place, self._above(block, place))
-            self._own_totals += block.amounts[place]
+            self._last_total = (entry.number, self._above(entry))
+            self._own_totals += entry.amount
             return _TOTAL
         meant_as_date = re.match(r"\s*\d+[-/.年]\d+[-/.月]\d", when)
         return None if has_date or has_asset or has_figure or meant_as_date else _REMARK
 
+    def _may_have_label(self, text: str) -> bool:
+        text = text.lower()
+        return any(part in text for part in _PARTS_OF_TOTAL) if self._dated else bool(_MAY_SAY_TOTAL.search(text))
+
+    def _doubt(self, code: str, entry: Entry) -> None:
+        if len(self._doubts[code]) <= _MOST_NAMED:
+            self._doubts[code].append(entry.number)
+
     def _has_words(self) -> bool:
         """In a file of nothing but numbers, a row of nothing but numbers is not remarkable."""
-        return any(cell.strip() and not read_cell(cell) for row in self._ledger.table.sample[:2] for cell in row)
+        return any(cell.strip() and not read_cell(cell) for row in self._table.sample[:2] for cell in row)
 
-    def _sums_those_above(self, block: Block, place: int) -> bool:
+    def _sums_those_above(self, entry: Entry) -> bool:
         """All of them, or those since the last total. One row alone is no sum: it may just be the same again."""
-        amount, above, (row, before) = block.amounts[place], self._above(block, place), self._last_total
-        spans = ((len(self._ledger.table.top), above), (row, above - before))
-        return bool(amount) and any(block.first + place > start + 2 and amount == total for start, total in spans)
+        above, (row, before) = self._above(entry), self._last_total
+        spans = ((len(self._table.top), above), (row, above - before))
+        return bool(entry.amount) and any(entry.number > start + 2 and entry.amount == total for start, total in spans)
 
-    def _above(self, block: Block, place: int) -> Decimal:
-        self._sums = self._sums or list(accumulate(block.amounts, initial=self._earlier()))
-        return self._sums[place] - self._own_totals
+    def _above(self, entry: Entry) -> Decimal:
+        return self._sums[entry.number - self._first] - self._own_totals

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cambist.catalog import names
 from cambist.catalog.currencies import CURRENT
-from cambist.questions.common.labels import is_known
+from cambist.parse.labels import is_known
 from cambist.tabular import vocabulary as terms
 
 _POWERS = {

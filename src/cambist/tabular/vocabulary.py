@@ -101,6 +101,7 @@ CREDIT = Headers(
     unless=_NOT_AN_AMOUNT,
 )
 BALANCE = Headers("balance|余额|餘額|结余|Saldo|Bestand|solde")
+NUMERIC = (AMOUNT, QUANTITY, DEBIT, CREDIT, BALANCE)
 
 HOLDING = Headers("asset|coin|symbol|token|ticker|crypto|cryptocurrency|资产|資產|代币|代幣")
 _CURRENCY = r"\b(currency|ccy|devise|moneda|divisa)\b|wahrung|[币幣][种種别別]|[货貨][币幣]"
@@ -135,7 +136,7 @@ DIRECTIONS = {
     for word in spellings.split("|")
 }
 
-KIND = Headers(
+TYPE = Headers(
     "type|transaction type|operation|kind|category|类型|類型|交易类型|交易類型|交易分类|交易分類|交易類別|类别|類別|"
     "Typ|Art|Umsatzart|Kategorie|catégorie|tipo|categoria|soort",
     "status|state|transaction status|状态|狀態|交易状态|交易狀態|当前状态|statut|état|estado|stato",

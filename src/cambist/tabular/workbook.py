@@ -15,13 +15,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from cambist.model.errors import BadFile, InvalidArgument, quoted
 from cambist.tabular.amount_column import read_cell
-from cambist.tabular.sheet import (
-    SAMPLE_ROWS,
-    Row,
-    Sheet,
-    Slab,
-    WorkbookCell,
-)
+from cambist.tabular.sheet import SAMPLE_ROWS, Row, Sheet, WorkbookCell
 from cambist.tabular.workbook_size import check_size
 
 Value = int | float | str | bool | time | date | datetime | timedelta
@@ -67,18 +61,18 @@ class _Worksheet(Sheet):
     def __init__(self, book: CalamineWorkbook, name: str) -> None:
         self._book, self.name = book, name
 
-    def head(self) -> list[Row]:
+    def sample(self) -> list[Row]:
         with _unpacking():
             self.length = self._cells.height
             return list(map(self._texts, islice(self._cells.iter_rows(), SAMPLE_ROWS)))
 
-    def _slabs(self, skip: int) -> Iterator[Slab]:
+    def _batches(self, skip: int) -> Iterator[list[Row]]:
         with _unpacking():
             rows = self._unmerged(islice(self._cells.iter_rows(), skip, None), skip)
             timed: set[int] = set()
             while some := list(islice(rows, SAMPLE_ROWS)):
                 _restore_midnights(some, timed)
-                yield Slab.of(list(map(self._texts, some)))
+                yield list(map(self._texts, some))
 
     @cached_property
     def _cells(self) -> CalamineSheet:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from cambist.model.errors import TooLarge
-from cambist.tabular.sheet import MOST_BYTES, MOST_COLUMNS, too_many_bytes, too_many_columns
+from cambist.tabular.sheet import MOST_BYTES, MOST_COLUMNS, too_large
 
 # A sheet is held as one rectangle, at 32 bytes a cell.
 _MOST_CELLS = 20_000_000
@@ -21,7 +21,7 @@ def check_size(file: BinaryIO) -> None:
     """Reading each part to its end also proves that none is larger than it claims to be."""
     with zipfile.ZipFile(file) as archive:
         if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
-            raise too_many_bytes()
+            raise too_large(MOST_BYTES >> 20, "MiB")
         shared = [name for name in archive.namelist() if name.lower().endswith("sharedstrings.xml")]
         lengths = _text_lengths(archive, shared[0]) if shared else array("I")
         cells = text = 0
@@ -35,9 +35,9 @@ def check_size(file: BinaryIO) -> None:
                 text += sum(lengths[n] for n in map(int, _SHARED_TEXT.findall(part)) if n < len(lengths))
             cells += width * height
             if width > MOST_COLUMNS:
-                raise too_many_columns()
+                raise too_large(MOST_COLUMNS, "columns")
             if text > MOST_BYTES:
-                raise too_many_bytes()
+                raise too_large(MOST_BYTES >> 20, "MiB")
             if cells > _MOST_CELLS:
                 raise TooLarge(f"The sheets span over {_MOST_CELLS:,} cells. Delete stray ones, or save one as CSV.")
 

@@ -3,26 +3,21 @@
 import re
 from collections.abc import Iterable
 from datetime import date
-from functools import lru_cache
 from typing import NamedTuple
 
 from cambist.catalog import coins, names
 from cambist.catalog.currencies import CURRENT
+from cambist.model.arguments import argument
 from cambist.model.assets import Asset
 from cambist.model.errors import AmbiguousAsset, CambistError, InvalidArgument, TooLarge, quoted
 from cambist.model.legs import Notice
-from cambist.parse.assets import Resolved, resolve_asset
+from cambist.parse.assets import Resolved
+from cambist.parse.labels import bare_name, is_currency, staked_coin
 from cambist.questions.common.identify import identify
 from cambist.questions.common.services import Services
 
 MOST_LABELS = 1000
 
-# Kraken's ledger marks staked and earning balances, as in DOT.S, DOT28.S and USDC.M.
-_STAKED = re.compile(r"([A-Z0-9]*?[A-Z])(?:2|[0-9]{2})?\.(?:[SMPFB]|HOLD)|(ETH)2")
-# Banks write both the code and the name, as in "USD 美元" and "Euro (EUR)".
-_CODE = re.compile(r"(?<![A-Za-z0-9])[A-Z]{3,5}(?![A-Za-z0-9])")
-# Chinese banks add whether it is held as a deposit or in notes, as in 美元现汇.
-_FORM = re.compile(r"(?<=\w\w)[ (（/-]*[现現]?[汇匯钞鈔][户戶]?[)）]?$")
 _ERAS = (coins.NEW_LUNA_DAY.replace(day=1), coins.NEW_LUNA_DAY)
 
 
@@ -56,12 +51,13 @@ class Labels:
     def is_currency(self, text: str) -> bool:
         """Whether the catalog alone shows that it is no coin."""
         text = text.strip() or self._base
-        return _is_currency(self._meanings.get(names.fold(text), text))
+        return is_currency(self._meanings.get(names.fold(text), text))
 
     async def resolve(self, labels: Iterable[Label]) -> dict[Label, Resolved | CambistError]:
         wanted = list(dict.fromkeys(labels))
         if len({(label.text, label.unit) for label in wanted}) > MOST_LABELS:
-            raise TooLarge(f"There are over {MOST_LABELS:,} different assets. Check asset_column, or split the file.")
+            column = argument("asset_column")
+            raise TooLarge(f"There are over {MOST_LABELS:,} different assets. Check {column}, or split the file.")
         found = {label: await self._of_row(label) for label in wanted}
         if any(isinstance(each, Resolved) and each.asset.is_coin for each in found.values()):
             for label in wanted:
@@ -69,7 +65,7 @@ class Labels:
                     coin = coins.BY_CODE[code]
                     found[label] = AmbiguousAsset(
                         f"{code} can be {coin.name} or the currency {CURRENT[code].name}. "
-                        f'Pass assets="{code}={coin.id}" or assets="{code}=currency:{code}".'
+                        f"Pass {_assets(code, coin.id)} or {_assets(code, f'currency:{code}')}."
                     )
         return found
 
@@ -79,7 +75,7 @@ class Labels:
     async def _of_row(self, label: Label) -> Resolved | CambistError:
         text, era, unit = label
         if not (unit or text or self._base):
-            return InvalidArgument("The row names no asset. Fill it in, or pass base.")
+            return InvalidArgument(f"The row names no asset. Fill it in, or pass {argument('base')}.")
         if not (unit and text):
             return await self._named(unit or text or self._base, era)
         column = await self._named(text, era)
@@ -89,25 +85,27 @@ class Labels:
         if isinstance(column, Resolved) and isinstance(inside, Resolved) and inside.asset != column.asset:
             return AmbiguousAsset(
                 f"The amount is in {inside.asset.code}, but the row's asset is {column.asset.code}. "
-                "Pass another amount_column or asset_column."
+                f"Pass another {argument('amount_column')} or {argument('asset_column')}."
             )
         return inside
 
     async def _named(self, text: str, era: date) -> Resolved | CambistError:
         if meaning := self._meanings.get(names.fold(text)):
             return await self._identify(meaning, era)
-        if staked := _STAKED.fullmatch(text):
-            found = await self._identify(staked[1] or staked[2], era)
+        if staked := staked_coin(text):
+            found = await self._identify(staked, era)
             if isinstance(found, Resolved):
                 notice = Notice("staked", f"{text} is taken as staked {found.asset.code}, and priced as that.")
                 return Resolved(found.asset, (*found.notices, notice))
-        found = await self._identify(_code_beside_name(text), era)
+        found = await self._identify(bare_name(text), era)
         if isinstance(found, AmbiguousAsset) and len(candidates := names.named(text)) > 1:
             base = await self._identify(self._base, era) if self._base else None
             if isinstance(base, Resolved) and self._may_mean(text, base.asset):
                 return base
             codes = ", ".join(asset.code for asset in candidates)
-            how = f'assets="{text}={candidates[0].code}"' + ", or one of them as base" * self._takes_base
+            how = _assets(text, candidates[0].code)
+            if self._takes_base:
+                how += f", or one of them as {argument('base')}"
             return AmbiguousAsset(f"{quoted(text)} can be {codes}. Pass {how}.")
         return found
 
@@ -129,31 +127,8 @@ class Labels:
         return self._known[text, era]
 
 
-@lru_cache(4096)
-def is_known(text: str) -> bool:
-    """Whether the catalog has an asset of this name, or several."""
-    try:
-        return bool(_STAKED.fullmatch(text) or resolve_asset(_code_beside_name(text), _ERAS[1]))
-    except CambistError as error:
-        return isinstance(error, AmbiguousAsset)
-
-
-@lru_cache(4096)
-def _is_currency(text: str) -> bool:
-    try:
-        found = resolve_asset(_code_beside_name(text), _ERAS[1])
-    except CambistError:
-        return len(names.named(text)) > 1
-    return bool(found and not found.asset.is_coin)
-
-
-def _code_beside_name(text: str) -> str:
-    text = _FORM.sub("", text)
-    if re.fullmatch(r"[A-Z]{3}\.", text):
-        return text[:-1]
-    code = _CODE.search(text)
-    name = code and text.replace(code[0], "", 1).strip(" -–/:()（）")
-    return code[0] if code and name and code[0] in {asset.code for asset in names.named(name)} else text
+def _assets(label: str, meaning: str) -> str:
+    return argument("assets", f'"{label}={meaning}"')
 
 
 def _parse_meanings(text: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Where a tool may touch files. A model chooses the paths, and may have been told which by a stranger's text."""
+"""Limits where a tool may touch files. A model chooses the paths, perhaps told by a stranger's text."""
 
 import os
 import re
@@ -7,19 +7,19 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from cambist.export.files import TABLE_SUFFIXES, quoted_path
 from cambist.model.errors import InvalidArgument, NotAllowed, quoted
-from cambist.tabular.draft import TABLE_SUFFIXES, shown
 
 # Hidden by an attribute, where others are by their name.
 _PRIVATE = {"win32": "appdata", "darwin": "library"}.get(sys.platform)
 
 
 def allowed_path(text: str, allowed_dirs: str | None) -> Path:
-    """The path with its links resolved. Whether the file exists is not looked at, and so not given away."""
+    """Resolve a path's links, or refuse it. Whether the file exists is not looked at, and so not given away."""
     try:
-        name = text.strip()
+        text = text.strip()
         # Hosts show a model attached files by such an address.
-        asked = Path(url2pathname(urlsplit(name).path) if name.startswith("file:///") else name).expanduser()
+        asked = Path(url2pathname(urlsplit(text).path) if text.startswith("file:///") else text).expanduser()
         path = asked.resolve()
     except (OSError, ValueError, RuntimeError):
         raise InvalidArgument(f"{quoted(text, 200)} is not a path. Pass one such as ~/Downloads/bank.csv.") from None
@@ -28,12 +28,13 @@ def allowed_path(text: str, allowed_dirs: str | None) -> Path:
         is_inside = any(path.is_relative_to(os.path.realpath(os.path.expanduser(e.strip()))) for e in entries)  # noqa: PTH111
         where = "the folders in CAMBIST_ALLOWED_DIRS"
     else:
-        is_inside = any(_is_in_sight(path, folder) for folder in _default_folders())
+        is_inside = any(_is_visible_in(path, folder) for folder in _default_folders())
         where = "the home and working folders, or in a hidden one"
+    name = quoted_path(asked)
     if not is_inside:
-        raise NotAllowed(f"{shown(asked)} is outside {where}. Move it, or add its folder to CAMBIST_ALLOWED_DIRS.")
+        raise NotAllowed(f"{name} is outside {where}. Move it, or add its folder to CAMBIST_ALLOWED_DIRS.")
     if path.suffix.lower() not in TABLE_SUFFIXES:
-        raise NotAllowed(f"{shown(asked)} is not a table. Tools touch only .csv, .tsv and .xlsx files.")
+        raise NotAllowed(f"{name} is not a table. Tools touch only .csv, .tsv and .xlsx files.")
     return path
 
 
@@ -48,7 +49,7 @@ def _default_folders() -> list[Path]:
     return [folder for folder in folders if folder != folder.parent]
 
 
-def _is_in_sight(path: Path, folder: Path) -> bool:
+def _is_visible_in(path: Path, folder: Path) -> bool:
     if not path.is_relative_to(folder):
         return False
     return not any(part.startswith(".") or part.lower() == _PRIVATE for part in path.relative_to(folder).parts)

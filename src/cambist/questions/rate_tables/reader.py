@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import cache, partial
 from typing import BinaryIO
 
+from cambist.model.arguments import RateOptions, argument
 from cambist.model.errors import BadFile, CambistError, InvalidArgument, TooLarge, quoted
 from cambist.model.formatting import format_decimal
 from cambist.model.observations import Fixing
+from cambist.parse.amounts import POINT
+from cambist.questions.rate_tables.days import MONTH, day_columns, expiry_warning
+from cambist.questions.rate_tables.pairs import Pair, counted, named_pair, stated_in
 from cambist.tabular import vocabulary as terms
-from cambist.tabular.amount_column import BLANKS, POINT, DecimalMarkEvidence, number_in, parse_mark, read_cell
-from cambist.tabular.date_column import DateColumn, days_of, parse_order
+from cambist.tabular.amount_column import BLANKS, DecimalMarkEvidence, number_in, parse_mark, read_cell
+from cambist.tabular.date_column import DateColumn, without_times
 from cambist.tabular.layout import ranked
-from cambist.tabular.rate_days import MONTH, day_columns, expiry_warning, read_day
-from cambist.tabular.rate_names import Pair, counted, named_pair, stated_in
 from cambist.tabular.sheet import Row
 from cambist.tabular.table import Table, find_table
 from cambist.tabular.vocabulary import Headers, words
@@ -38,18 +39,6 @@ _UNITS = Headers("units|unit|per|单位|單位|Einheit|货币单位|貨幣單位
 _NO_RATE = {*BLANKS, "n/a", "na", "#n/a"}
 
 
-@dataclass(frozen=True, kw_only=True)
-class RateOptions:
-    base: str | None = None
-    quote: str | None = None
-    units: int | None = None
-    rate_column: str | None = None
-    date_column: str | None = None
-    date_order: str | None = None
-    decimal_mark: str | None = None
-    sheet: str | None = None
-
-
 _Columns = dict[int, Callable[[Row], Pair]]
 """Each column of rates, with how to tell a row's pair."""
 Warn = Callable[[str], None]
@@ -57,21 +46,21 @@ Warn = Callable[[str], None]
 
 def read_rates(file: BinaryIO, options: RateOptions, today: date, warn: Warn = lambda message: None) -> list[Fixing]:
     """All the rates, or an error that names each bad row."""
-    given, stamps = parse_mark(options.decimal_mark), DateColumn(today, parse_order(options.date_order), months=True)
+    given, dates = parse_mark(options.decimal_mark), DateColumn(today, options.date_order, months=True)
     if options.units is not None and not _are_units(str(options.units)):
-        raise InvalidArgument(f"--units {options.units} is not 1, 10, 100 or the like.")
+        raise InvalidArgument(f"{argument('units', options.units)} is not 1, 10, 100 or the like.")
     table = find_table(file, options.sheet, partial(_header_score, options))
     days, ends = day_columns(table, options.date_column)
     long = _long_form(table, options, [days, *ends], warn)
     columns = long or _wide_form(table, options, [days, *ends])
     rows = list(_rows(table, len(columns)))
-    stamps.decide(days_of([row[days] for _, row in rows]))
+    dates.decide(set(without_times([row[days] for _, row in rows])))
     mark = given or _mark(table, [row[column] for _, row in rows for column in columns])
     with_units = {column: _with_units(table, column, options, warn) for column in columns}
 
     rates: dict[tuple[date, str, str], tuple[int, Fixing]] = {}
     bad: list[str] = []
-    day_of = cache(partial(read_day, stamps))
+    day_of = cache(dates.day)
     for number, row in rows:
         try:
             if any(map(str.strip, row[table.width :])):
@@ -96,7 +85,7 @@ def read_rates(file: BinaryIO, options: RateOptions, today: date, warn: Warn = l
         raise BadFile("\n".join(["Nothing was imported. Correct these, and try again:", *bad[:_MOST_NAMED], *more]))
     if not rates:
         raise BadFile("The file has no rates. Fill them in below the header.")
-    for notice in stamps.notices:
+    for notice in dates.notices:
         warn(notice.message)
     for end in ends:
         if spans := [(row[days], row[end]) for _, row in rows if row[end].strip()]:
@@ -119,12 +108,12 @@ def _header_score(options: RateOptions, row: Sequence[str]) -> int:
 
 def _rows(table: Table, rates_a_row: int) -> Iterator[tuple[int, Row]]:
     count = 0
-    for first, slab in table.sheet.slabs(len(table.top)):
-        for number, row in enumerate(zip(*slab.widened(table.width).columns, strict=True), first):
+    for chunk in table.sheet.chunks(len(table.top), table.width):
+        for number, row in enumerate(chunk.rows, chunk.first):
             if any(map(str.strip, row)):
                 if (count := count + rates_a_row) > MOST_RATES:
                     raise TooLarge(f"The file has over {MOST_RATES:,} rates. Split it into several tables.")
-                yield number, list(row)
+                yield number, row
 
 
 def _mark(table: Table, cells: Sequence[str]) -> str | None:
@@ -133,7 +122,7 @@ def _mark(table: Table, cells: Sequence[str]) -> str | None:
     if marks.point or marks.comma:
         return marks.shown
     # Rates such as 1.085 and 1,085 are both common, and either may be meant as the other.
-    if marks.open and not (POINT in marks.open and table.sheet.separator != ";"):
+    if marks.either and not (POINT in marks.either and table.sheet.separator != ";"):
         raise marks.undecided()
     return POINT
 
@@ -148,9 +137,9 @@ def _long_form(table: Table, options: RateOptions, dated: Sequence[int], warn: W
         return None
     best = [n for n in rates if _RATE.rank(table.heading(n)) == 0] or rates
     if len(best) > 1:
-        raise BadFile(f"The rates can be in {table.names(best)}. Pass one of them as --rate-column.")
+        raise BadFile(f"The rates can be in {table.names(best)}. Pass one of them as {argument('rate_column')}.")
     if others := [n for n in rates if n not in best]:
-        warn(f"The rates are read from {table.names(best)}. For {table.names(others)}, pass --rate-column.")
+        warn(f"The rates are read from {table.names(best)}. For {table.names(others)}, pass {argument('rate_column')}.")
 
     def per(row: Row) -> str:
         return "" if units is None else row[units].strip()
@@ -168,7 +157,7 @@ def _long_form(table: Table, options: RateOptions, dated: Sequence[int], warn: W
 
 def _rate_columns(table: Table, options: RateOptions, dated: Sequence[int]) -> list[int]:
     if options.rate_column:
-        return [table.column(options.rate_column, "--rate-column")]
+        return [table.column(options.rate_column, "rate")]
     ranks = {n: _RATE.rank(table.heading(n)) for n in range(table.width) if n not in dated}
     # A bank leaves most of a column empty for currencies that it does not deal in.
     return [n for n, rank in ranks.items() if rank == 0 or (rank and any(map(read_cell, table.examples(n))))]
@@ -179,7 +168,8 @@ def _wide_form(table: Table, options: RateOptions, dated: Sequence[int]) -> _Col
     if not (named := {n: pair for n in wanted if (pair := named_pair(table.heading(n)))}):
         raise BadFile(
             f"No rates are found under {table.names()}. "
-            "Pass --rate-column, or use the columns date, base, quote and rate, or date and one for each currency."
+            f"Pass {argument('rate_column')}, or use the columns date, base, quote and rate, "
+            "or date and one for each currency."
         )
     base, quote = _first(table, _BASE, dated), _first(table, _QUOTE, dated)
     if strays := [n for n in wanted if n not in (*named, *dated) and table.mostly(n, read_cell)]:
@@ -200,8 +190,7 @@ def _wide_form(table: Table, options: RateOptions, dated: Sequence[int]) -> _Col
 def _with_units(table: Table, column: int, options: RateOptions, warn: Warn) -> Callable[[Pair], Pair]:
     """A row's own units come first, then the option, then the header and the titles above it."""
     heading = "" if (own := named_pair(table.heading(column))) and own.units else table.heading(column)
-    titles = table.top[:-1] if table.header else table.top
-    said = [stated_in(heading, is_header=True), *(stated_in(" ".join(filter(None, row))) for row in titles)]
+    said = [stated_in(heading, is_header=True), *(stated_in(" ".join(filter(None, row))) for row in table.titles)]
 
     @cache
     def completed(pair: Pair) -> Pair:
@@ -212,9 +201,9 @@ def _with_units(table: Table, column: int, options: RateOptions, warn: Warn) -> 
         has_one_base = bool(options.base and not options.quote)
         readings = {each.units_of(pair, has_one_base=has_one_base): quoted(each.text, 80) for each in said if each}
         if len(readings) > 1:
-            raise BadFile(f"{' and '.join(readings.values())} give different units. Pass --units.")
+            raise BadFile(f"{' and '.join(readings.values())} give different units. Pass {argument('units')}.")
         for units, text in readings.items():
-            warn(f"The rates are read as per {units}, as {text} says. If they are not, pass --units.")
+            warn(f"The rates are read as per {units}, as {text} says. If they are not, pass {argument('units')}.")
         return pair._replace(units=next(iter(readings), "1"))
 
     return completed
@@ -222,8 +211,9 @@ def _with_units(table: Table, column: int, options: RateOptions, warn: Warn) -> 
 
 def _no_direction() -> BadFile:
     return BadFile(
-        "The file does not say what its rates are against. Pass --base EUR if they are what 1 EUR buys, "
-        "or --quote EUR if they are what 1 of each currency costs in EUR."
+        f"The file does not say what its rates are against. "
+        f"Pass {argument('base', 'EUR')} if they are what 1 EUR buys, "
+        f"or {argument('quote', 'EUR')} if they are what 1 of each currency costs in EUR."
     )
 
 
@@ -242,7 +232,8 @@ def _side(side: int | str | None) -> Callable[[Row], tuple[str, str]]:
 def _joined(base: tuple[str, str], quote: tuple[str, str]) -> Pair:
     if quote[1] not in ("", "1"):
         raise BadFile(
-            f"A rate for {quote[1]} {quote[0]} is their price. Pass --quote, and not --base, or make that the base."
+            f"A rate for {quote[1]} {quote[0]} is their price. "
+            f"Pass {argument('quote')}, and not {argument('base')}, or make that the base."
         )
     return Pair(base[0], quote[0], base[1])
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from cambist.catalog import names
 from cambist.catalog.currencies import currency
+from cambist.model.arguments import argument
 from cambist.model.errors import BadFile, CambistError, InvalidArgument, quoted
 from cambist.parse.assets import clean_name, resolve_asset
 
@@ -53,10 +54,13 @@ class Stated(NamedTuple):
         fits = pair.base == self.of if self.of else not has_one_base and self.named <= {pair.quote}
         if fits and not self.has_exceptions:
             return self.units
-        turn = f"Pass --quote {pair.base}, not --base, if the rates are prices in it. Otherwise pass" * has_one_base
+        turn = (
+            f"Pass {argument('quote', pair.base)}, not {argument('base')}, if the rates are prices in it. "
+            "Otherwise pass" * has_one_base
+        )
         raise BadFile(
             f"It is unclear whether {quoted(self.text, 80)} holds for {pair.base}/{pair.quote}. {turn or 'Pass'} "
-            f"--units {self.units} or --units 1 for all the rates, or add a units column."
+            f"{argument('units', self.units)} or {argument('units', 1)} for all the rates, or add a units column."
         )
 
 

@@ -1,4 +1,4 @@
-"""A host waits about a minute for a tool. A file that needs longer is told what to do instead."""
+"""Limits how long a file's rates may take to fetch, since a host waits only about a minute for a tool."""
 
 import asyncio
 import time
@@ -12,8 +12,8 @@ from cambist.model.progress import ProgressTracker
 _MOST_CALLS = 5
 
 
-class Patience(ProgressTracker):
-    """Counts requests on behalf of another tally, and gives up early where they would take far too long."""
+class FetchDeadline(ProgressTracker):
+    """Counts requests on behalf of another tracker, and gives up early where they would take far too long."""
 
     def __init__(self, tracker: ProgressTracker, seconds: float | None) -> None:
         super().__init__()
@@ -36,15 +36,15 @@ class Patience(ProgressTracker):
             raise TimeoutError
 
     @asynccontextmanager
-    async def waiting(self, minutes: Callable[[], int]) -> AsyncIterator[None]:
-        """`minutes` tells how many of the rates are those of a minute."""
+    async def enforced(self, minutes: Callable[[], int]) -> AsyncIterator[None]:
+        """Stop the work inside at the deadline, with advice. `minutes` tells how many rates are those of a minute."""
         self._start = time.monotonic()
         try:
             async with asyncio.timeout(self._seconds):
                 yield
         except TimeoutError:
             what = f"{minutes():,} minute prices" if minutes() else "rates"
-            closes = "pass method=daily_close for each day's close, " * bool(minutes())
+            closes = "pass method=daily_close for each day's close, " if minutes() else ""
             raise TooLarge(
                 f"The file's {what} take longer to fetch than a host waits: {self._done:,} of at least "
                 f"{self._total:,} requests are done, and stored. Call again to carry on, {closes}"

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import cache
 
 from cambist.calc.offers import PLAUSIBLE, looks_inverted, looks_per_hundred, ratio_apart
+from cambist.model.arguments import argument
 from cambist.model.errors import BadFile
 from cambist.model.observations import Fixing
 from cambist.sources.ecb_files import installed_history
@@ -16,7 +17,6 @@ _MOST_NAMED = 10
 # An older fixing is that of a currency which the ECB has dropped.
 _OLDEST_DAYS = 31
 _NEAR = Decimal("1.05")
-_TURN = "Swap --base and --quote, or the file's two currencies"
 
 
 def check_rates(rates: Sequence[Fixing], warn: Callable[[str], None]) -> None:
@@ -36,25 +36,25 @@ def check_rates(rates: Sequence[Fixing], warn: Callable[[str], None]) -> None:
             far.setdefault(pair, f"{said} It is imported as it is.")
     if misread:
         lines = ["Nothing was imported, as some rates look misread:", *_some(list(misread.values()))]
-        raise BadFile("\n".join([*lines, "If the rates are meant as they are, pass --no-check."]))
+        raise BadFile("\n".join([*lines, f"If the rates are meant as they are, pass {argument('no_check')}."]))
     for line in _some(list(far.values())):
         warn(line)
 
 
 def _cause(own: Fraction, reference: Fraction, base: str) -> str | None:
+    turn = f"Swap {argument('base')} and {argument('quote')}, or the file's two currencies"
     if looks_inverted(own, reference) and not looks_per_hundred(own, reference):
-        return f"It looks inverted. {_TURN}."
+        return f"It looks inverted. {turn}."
     for units in (100, 1000, 10_000, 10):
+        given = argument("units", units)
         if ratio_apart(own, units * reference) <= PLAUSIBLE:
-            return (
-                f"It looks like a rate per {units}. Pass --units {units}, add a units column, or write {units}{base}."
-            )
+            return f"It looks like a rate per {units}. Pass {given}, add a units column, or write {units}{base}."
         if ratio_apart(own * units, reference) <= PLAUSIBLE:
-            return f"It looks {units} times too small. Check --units, or the units in the file."
+            return f"It looks {units} times too small. Check {argument('units')}, or the units in the file."
         if ratio_apart(own, units / reference) <= PLAUSIBLE:
-            return f"It looks inverted, and per {units}. {_TURN}, and pass --units {units}."
+            return f"It looks inverted, and per {units}. {turn}, and pass {given}."
         if ratio_apart(own * units, 1 / reference) <= PLAUSIBLE:
-            return f"It looks inverted, and {units} times too small. {_TURN}, and check --units."
+            return f"It looks inverted, and {units} times too small. {turn}, and check {argument('units')}."
     return None
 
 

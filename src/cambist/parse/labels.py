@@ -1,0 +1,59 @@
+"""Reads the labels that banks and exchanges give assets, as far as the catalog alone can tell."""
+
+import re
+from datetime import date
+from functools import lru_cache
+
+from cambist.catalog import names
+from cambist.model.errors import AmbiguousAsset, CambistError
+from cambist.parse.assets import resolve_asset
+
+# Kraken's ledger marks staked and earning balances, as in DOT.S, DOT28.S and USDC.M.
+_STAKED = re.compile(r"([A-Z0-9]*?[A-Z])(?:2|[0-9]{2})?\.(?:[SMPFB]|HOLD)|(ETH)2")
+_CODE = re.compile(r"(?<![A-Za-z0-9])[A-Z]{3,5}(?![A-Za-z0-9])")
+# Chinese banks add whether it is held as a deposit or in notes, as in 美元现汇.
+_DEPOSIT_OR_NOTES = re.compile(r"(?<=\w\w)[ (（/-]*[现現]?[汇匯钞鈔][户戶]?[)）]?$")
+_LOCAL_UNITS = {"kč": "CZK", "ft": "HUF", "lei": "currency:RON", "fr": "franc", "sfr": "CHF", "tl": "TRY"}
+_TICKER = re.compile(r"[A-Z][A-Z0-9]{2,9}")
+
+
+@lru_cache(4096)
+def is_known(label: str) -> bool:
+    """Tell whether the catalog has an asset of this name, or several."""
+    try:
+        return bool(staked_coin(label) or resolve_asset(bare_name(label), date.max))
+    except CambistError as error:
+        return isinstance(error, AmbiguousAsset)
+
+
+@lru_cache(4096)
+def is_currency(label: str) -> bool:
+    """Tell whether the catalog shows that a label means no coin."""
+    try:
+        found = resolve_asset(bare_name(label), date.max)
+    except CambistError:
+        return len(names.named(label)) > 1
+    return bool(found and not found.asset.is_coin)
+
+
+def staked_coin(label: str) -> str | None:
+    """Return the coin behind a staked balance's label, such as DOT for `DOT.S`."""
+    return (parts[1] or parts[2]) if (parts := _STAKED.fullmatch(label)) else None
+
+
+def bare_name(label: str) -> str:
+    """Drop what a bank adds to an asset's name: `USD 美元` and `Euro (EUR)` become their codes."""
+    label = _DEPOSIT_OR_NOTES.sub("", label)
+    if re.fullmatch(r"[A-Z]{3}\.", label):
+        return label[:-1]
+    code = _CODE.search(label)
+    name = code and label.replace(code[0], "", 1).strip(" -–/:()（）")
+    return code[0] if code and name and code[0] in {asset.code for asset in names.named(name)} else label
+
+
+def as_unit(word: str) -> str | None:
+    """Return the asset that a word beside a number names. The k of 10k and the ca. of ca. 10 name none."""
+    word = word.rstrip(".")
+    if len(word) == 1 and word.isascii() and word.isalpha():
+        return None
+    return _LOCAL_UNITS.get(word.lower()) or (word if is_known(word) or _TICKER.fullmatch(word) else None)

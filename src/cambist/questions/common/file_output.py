@@ -1,0 +1,42 @@
+"""Opens the output of a file question: the input's rows, with the question's own columns after them."""
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import BinaryIO
+
+from cambist.export.delimited import CsvOutput
+from cambist.export.files import AtomicFile
+from cambist.export.pages import Pages
+from cambist.export.xlsx import CellType, XlsxOutput, check_fit
+from cambist.tabular.entries import EntryReader
+from cambist.tabular.native_cells import native, native_types
+
+Target = Path | BinaryIO | Pages
+Output = CsvOutput | XlsxOutput | Pages
+
+
+def open_output(
+    opened: ExitStack,
+    target: Target,
+    reader: EntryReader,
+    added: Mapping[str, CellType],
+    minor_units: int,
+    *,
+    overwrite: bool,
+) -> tuple[Output, Callable[[], None]]:
+    """Return the output that suits a target, and the function that gives a finished file its name.
+
+    Args:
+        opened: Closes the output, and removes a file that was not finished.
+        added: Each added column's name, and how a workbook holds its cells.
+    """
+    if not isinstance(target, Path):
+        return target if isinstance(target, Pages) else CsvOutput(target), lambda: None
+    atomic, suffix = opened.enter_context(closing(AtomicFile(target, overwrite=overwrite))), target.suffix.lower()
+    if suffix != ".xlsx":
+        with_bom = reader.table.sheet.encoding != "ascii"
+        return CsvOutput(atomic.file, "\t" if suffix == ".tsv" else ",", with_bom=with_bom), atomic.publish
+    check_fit(reader.last_row)
+    workbook = XlsxOutput(atomic.file, [*native_types(reader), *added.values()], native, minor_units)
+    return opened.enter_context(closing(workbook)), atomic.publish

@@ -1,0 +1,40 @@
+"""What `value_file` puts in its output: five added columns, and a workbook's summary."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from decimal import Decimal
+
+from cambist.export.xlsx import Cell, CellType, Heading, Money
+from cambist.model.valuation import FileValuation, Subtotal
+from cambist.questions.common.appraisal import METHODS
+
+
+def added_columns(quote: str) -> dict[str, CellType]:
+    """Return the added columns' names, in the order of `Valuer`'s cells, and how a workbook holds each."""
+    return {f"value_{quote}": Money, "rate": Decimal, "rate_date": _day_or_text, "source": str, "note": str}
+
+
+def summary_rows(answer: FileValuation, by_asset_and_month: Sequence[Subtotal]) -> Iterator[Sequence[Cell]]:
+    """Yield the rows of a workbook's second sheet."""
+    yield f"Total in {answer.quote}{'' if answer.complete else ' (partial)'}", Money(answer.total)
+    yield "Rows priced", answer.priced, "of", answer.rows
+    yield "Rows left out", answer.left_out_count
+    yield "Method", answer.method, f"all rows on {answer.on}" if answer.on else METHODS[answer.method]
+    yield "Rounding", "Each row is rounded half away from zero. A total is the sum of its rounded rows."
+    yield "Sources", ", ".join(answer.sources)
+    yield from (("Credit", credit) for credit in answer.credits or ())
+    groups = {"By asset": answer.by_asset, "By month": answer.by_month, "By asset and month": by_asset_and_month}
+    for part in answer.by_type:
+        groups[f"By {part.column}"] = [each for each in answer.by_type if each.column == part.column]
+    for title, parts in groups.items():
+        yield ()
+        yield [Heading(text) for text in (title, "rows", "sum of amounts", f"sum in {answer.quote}")]
+        for part in parts:
+            yield part.name, part.rows, "" if part.amount is None else part.amount, Money(part.value)
+    yield ()
+    yield from (("Warning", notice.message) for notice in answer.warnings)
+
+
+def _day_or_text(cell: str) -> Cell:
+    """A workbook has no zones, so an instant stays text."""
+    return cell if "T" in cell else date.fromisoformat(cell)

@@ -1,0 +1,145 @@
+"""Finds the rate for each date and asset of a file, before any row is valued."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from decimal import ROUND_UP, Context, Decimal
+from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
+
+from cambist.model.assets import Asset
+from cambist.model.errors import AmbiguousAsset, CambistError
+from cambist.model.formatting import MAX_DIGITS, format_decimal, format_time
+from cambist.model.legs import Notice
+from cambist.model.moments import Moment
+from cambist.parse.assets import Resolved
+from cambist.questions.common.appraisal import MONTH_AVERAGE, MONTH_END, SPOT, Appraisal, Appraiser
+from cambist.questions.common.convoy import Need
+from cambist.questions.common.labels import Label, Labels, era_of
+from cambist.tabular.entry import DatedAsset
+
+# A credit less a debit may have the digits of both. The rest is for a header's scale and the value's places.
+_AMOUNT_DIGITS = 2 * MAX_DIGITS + 30
+
+
+@dataclass(slots=True)
+class Sums:
+    """The running totals of a group of rows."""
+
+    rows: int = 0
+    amount: Decimal = Decimal(0)
+    value: Decimal = Decimal(0)
+
+
+class RateCells(NamedTuple):
+    """The cells that follow a row's value in the output."""
+
+    rate: str = ""
+    rate_date: str = ""
+    source: str = ""
+    note: str = ""
+
+
+@dataclass(slots=True)
+class RowRate:
+    """What the rows of one date and asset are valued at."""
+
+    asset: str
+    factor: Decimal
+    cells: RateCells
+    sums: Sums
+    """Shared by all the rates of its asset and month."""
+
+
+@dataclass
+class RowRates:
+    """The rates of one file in `quote`. `fetch` fills them in."""
+
+    quote: Asset
+    method: str
+    rates: dict[DatedAsset, RowRate] = field(default_factory=dict)
+    problems: dict[DatedAsset, CambistError] = field(default_factory=dict)
+    sums: defaultdict[tuple[Asset, str], Sums] = field(default_factory=lambda: defaultdict(Sums))
+    """By asset and month."""
+    notices: list[Notice] = field(default_factory=list)
+    provisional: bool = False
+    stale: bool = False
+    minutes: int = 0
+    """How many of the rates are those of a minute."""
+
+    def keeps_time(self, *, is_coin: bool) -> bool:
+        """Tell whether an asset is priced by the minute."""
+        return self.method == SPOT and (is_coin or self.quote.is_coin)
+
+    async def fetch(
+        self, moments: Mapping[DatedAsset, Moment], labels: Labels, appraiser: Appraiser, timezone: str | None
+    ) -> None:
+        """Give each date and asset a rate or a problem."""
+        wanted = await self._needs(moments, labels)
+        needs = [need for need, _ in wanted]
+        self.minutes = sum(need.moment.instant is not None for need in needs)
+        by_month = self.method in (MONTH_AVERAGE, MONTH_END)
+        appraisals = appraiser.monthly(needs, self.method, timezone) if by_month else appraiser.spot(needs)
+        notices: defaultdict[int, list[Notice]] = defaultdict(list)
+        async for index, appraisal in appraisals:
+            need, users = wanted[index]
+            for dated_asset, meaning in users:
+                if isinstance(appraisal, CambistError):
+                    self.problems[dated_asset] = appraisal
+                    continue
+                own = (*meaning.notices, *appraisal.notices)
+                self.rates[dated_asset] = self._row_rate(need, appraisal, own)
+                if own:
+                    notices[index] += own
+        # In the order of the needs, which does not depend on what was stored already.
+        self.notices = [notice for index in sorted(notices) for notice in notices[index]]
+
+    async def _needs(
+        self, moments: Mapping[DatedAsset, Moment], labels: Labels
+    ) -> list[tuple[Need, list[tuple[DatedAsset, Resolved]]]]:
+        """Each rate once, with the dates and assets that it serves."""
+        label_of = {each: Label(each.asset, era_of(moment.day), each.unit) for each, moment in moments.items()}
+        meanings = await labels.resolve(label_of.values())
+        # A file that is all in `$` needs an argument, not a reason on every row.
+        ambiguous = [each for each in meanings.values() if isinstance(each, AmbiguousAsset)]
+        if ambiguous and not any(isinstance(each, Resolved) for each in meanings.values()):
+            raise ambiguous[0]
+        wanted: dict[object, tuple[Need, list[tuple[DatedAsset, Resolved]]]] = {}
+        for dated_asset, moment in moments.items():
+            if isinstance(meaning := meanings[label_of[dated_asset]], CambistError):
+                self.problems[dated_asset] = meaning
+                continue
+            if moment.instant and not self.keeps_time(is_coin=meaning.asset.is_coin):
+                moment = replace(moment, instant=None)
+            minute = moment.instant and moment.instant.timestamp() // 60
+            same = (meaning.asset.id, moment.day, minute, moment.zone_name, moment.zone_given)
+            if same not in wanted:
+                wanted[same] = Need(meaning.asset, moment), []
+            wanted[same][1].append((dated_asset, meaning))
+        return list(wanted.values())
+
+    def _row_rate(self, need: Need, appraisal: Appraisal, notices: tuple[Notice, ...]) -> RowRate:
+        self.provisional |= appraisal.provisional
+        self.stale |= appraisal.stale
+        notes = [notice.message for notice in notices] + (["Provisional."] if appraisal.provisional else [])
+        cells = RateCells(
+            format_decimal(appraisal.rate), format_time(appraisal.as_of), appraisal.source, " ".join(notes)
+        )
+        sums = self.sums[need.asset, need.moment.day.isoformat()[:7]]
+        return RowRate(need.asset.code, factor_of(appraisal.exact, _AMOUNT_DIGITS), cells, sums)
+
+
+def factor_of(rate: Fraction, digits: int) -> Decimal:
+    """Return a decimal that rounds every amount as the exact rate would, and is many times faster to multiply by.
+
+    It errs upwards, so an exact half still rounds away from zero, and by too little to carry anything else past one.
+    That holds up to so many `digits`: those of an amount, and the places to which its value is rounded.
+    """
+    length = rate.numerator.bit_length() // 3 + 1
+    return _rounding_up(digits + length + 2).divide(rate.numerator, rate.denominator)
+
+
+@cache
+def _rounding_up(precision: int) -> Context:
+    return Context(prec=precision, rounding=ROUND_UP)

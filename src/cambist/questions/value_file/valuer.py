@@ -1,0 +1,170 @@
+"""Values a file's entries, and keeps their totals."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from decimal import Decimal, localcontext
+from fractions import Fraction
+
+from cambist.calc.rounding import to_significant
+from cambist.model.errors import quoted
+from cambist.model.formatting import format_decimal, one_line
+from cambist.model.legs import Notice
+from cambist.model.valuation import RowReason, Subtotal, ValuedRow
+from cambist.questions.value_file.row_rates import RateCells, RowRate, RowRates, Sums
+from cambist.tabular.entries import EXACT, EntryReader
+from cambist.tabular.entry import Entry, Status
+from cambist.tabular.sheet import Row
+
+_MOST_LISTED = 1000
+_MOST_TYPES = 200
+_FEW = 10
+
+
+class Valuer:
+    """Adds the value, rate, rate date, source and note to each entry, and sums up as it goes."""
+
+    def __init__(self, reader: EntryReader, rates: RowRates) -> None:
+        self.unpriced: list[RowReason] = []
+        self.left_out: list[RowReason] = []
+        self.first_rows: list[ValuedRow] = []
+        self.unpriced_assets: Counter[str] = Counter()
+        self.left_out_count = self.neutral_count = 0
+        self._table, self._rates = reader.table, rates
+        self._places = rates.quote.minor_units
+        self._smallest_unit = Decimal(1).scaleb(-self._places)
+        self._zero = 0 * self._smallest_unit
+        self._by_type: dict[int, dict[str, Sums]] = {column: {} for column in reader.layout.types}
+
+    def value(self, entries: Iterable[Entry]) -> list[Row]:
+        """Return the output's row for each entry."""
+        # This loop runs a million times, so what it needs is looked up once.
+        rates, smallest_unit, transaction = self._rates.rates, self._smallest_unit, Status.TRANSACTION
+        # Below this, rounding can move a value by 1%, and `str` would give an exponent.
+        small = max(100 * smallest_unit, Decimal("1e-6")).adjusted()
+        rows = []
+        with localcontext(EXACT):
+            for entry in entries:
+                rate = rates.get(entry.dated_asset)
+                if rate is None or entry.status is not transaction:
+                    rows.append([*entry.cells, *self._uncounted(entry, rate)])
+                    continue
+                value = (entry.amount * rate.factor).quantize(smallest_unit)
+                if value.adjusted() < small:
+                    value, cells = self._rounded(entry, rate)
+                    rows.append([*entry.cells, format_decimal(value), *cells])
+                else:
+                    rows.append([*entry.cells, str(value), *rate.cells])
+                sums = rate.sums
+                sums.rows += 1
+                sums.amount += entry.amount
+                sums.value += value
+                if self._by_type:
+                    self._add_to_types(entry, value)
+                if len(self.first_rows) < _FEW:
+                    self._keep_first(entry, rate, value)
+        return rows
+
+    def total(self) -> Subtotal:
+        """Return the sum of the rows that count."""
+        return self._subtotal("Total", list(self._rates.sums.values()))
+
+    def subtotals(self, name_of: Callable[[str, str], str], *, one_asset: bool) -> tuple[Subtotal, ...]:
+        """Group the sums by a name that is made from an asset's code and a month."""
+        groups = _grouped((name_of(asset.code, month), sums) for (asset, month), sums in self._rates.sums.items())
+        return tuple(self._subtotal(name, groups[name], one_asset=one_asset) for name in sorted(groups))
+
+    def by_type(self) -> tuple[Subtotal, ...]:
+        """Return a subtotal for each value in the type and status columns."""
+        return tuple(
+            self._subtotal(name, own, column=self._table.name(column))
+            for column, types in self._by_type.items()
+            for name, own in _grouped((one_line(cell, 60) or "(empty)", sums) for cell, sums in types.items()).items()
+        )
+
+    def notices(self) -> Iterator[Notice]:
+        """Yield warnings of what the total includes and lacks."""
+        if self._by_type:
+            yield Notice(
+                "all_types_included",
+                f"The total includes the rows of every {self._table.names(list(self._by_type))}, with their signs as "
+                "the file has them: transfers, sales and cancelled payments too. See by_type for each one's subtotal.",
+            )
+        if self.unpriced_assets.total() > _FEW:
+            counts = ", ".join(f"{quoted(name, 20)} {rows}" for name, rows in self.unpriced_assets.most_common(_FEW))
+            yield Notice("unpriced_rows", f"The assets with the most unpriced rows: {counts}.")
+        if self.neutral_count:
+            message = "Rows marked as neither income nor expense are valued, but not in the total"
+            yield Notice("neutral_rows", f"{message}: {self.neutral_count}.")
+
+    def _rounded(self, entry: Entry, rate: RowRate) -> tuple[Decimal, RateCells]:
+        """As `convert` does, note the unrounded value too where rounding moves it by over 1%."""
+        exact = entry.amount * rate.factor
+        value = exact.quantize(self._smallest_unit) or self._zero
+        if 100 * abs(value - exact) <= abs(exact):
+            return value, rate.cells
+        unrounded = format_decimal(to_significant(Fraction(exact)).normalize())
+        return value, _with_note(rate.cells, f"Before rounding: {unrounded}.")
+
+    def _uncounted(self, entry: Entry, rate: RowRate | None) -> tuple[str, ...]:
+        """The added cells of a row that is not in the total."""
+        reason = entry.reason
+        if entry.status is Status.NEUTRAL and rate:
+            value, cells = self._rounded(entry, rate)
+            self.neutral_count += 1
+            self._leave_out(entry)
+            if len(self.first_rows) < _FEW:
+                self._keep_first(entry, rate, value)
+            return format_decimal(value), *_with_note(cells, reason)
+        if entry.status is Status.LEFT_OUT:
+            self._leave_out(entry)
+        elif entry.status is not Status.BLANK:
+            if entry.status is not Status.UNREADABLE:
+                reason = str(self._rates.problems[entry.dated_asset])
+            self.unpriced_assets[entry.dated_asset.unit or entry.dated_asset.asset] += 1
+            if len(self.unpriced) < _MOST_LISTED:
+                self.unpriced.append(RowReason(row=entry.number, reason=reason))
+        return "", *RateCells(note=reason)
+
+    def _leave_out(self, entry: Entry) -> None:
+        self.left_out_count += 1
+        if len(self.left_out) < _MOST_LISTED:
+            self.left_out.append(RowReason(row=entry.number, reason=entry.reason))
+
+    def _add_to_types(self, entry: Entry, value: Decimal) -> None:
+        for column, types in self._by_type.items():
+            cell = entry.cells[column]
+            sums = types.get(cell) or types.setdefault(cell if len(types) < _MOST_TYPES else "(others)", Sums())
+            sums.rows += 1
+            sums.value += value
+
+    def _keep_first(self, entry: Entry, rate: RowRate, value: Decimal) -> None:
+        row = ValuedRow(
+            row=entry.number,
+            amount=entry.amount,
+            asset=rate.asset,
+            value=value,
+            rate=Decimal(rate.cells.rate),
+            rate_date=rate.cells.rate_date,
+            source=rate.cells.source,
+        )
+        self.first_rows.append(row)
+
+    def _subtotal(
+        self, name: str, parts: Sequence[Sums], *, one_asset: bool = False, column: str | None = None
+    ) -> Subtotal:
+        with localcontext(EXACT):
+            amount = sum((part.amount for part in parts), Decimal(0)) if one_asset else None
+            value = sum((part.value for part in parts), self._zero)
+        return Subtotal(name=name, column=column, rows=sum(part.rows for part in parts), amount=amount, value=value)
+
+
+def _with_note(cells: RateCells, note: str) -> RateCells:
+    return cells._replace(note=f"{note} {cells.note}".strip())
+
+
+def _grouped(parts: Iterable[tuple[str, Sums]]) -> dict[str, list[Sums]]:
+    groups = defaultdict(list)
+    for name, sums in parts:
+        if sums.rows:
+            groups[name].append(sums)
+    return groups
