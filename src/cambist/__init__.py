@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     )
     from cambist.model.history import Gap, History, HistoryPoint, RouteSpan, Summary, Synced, SyncedPair
     from cambist.model.legs import Leg, Notice
+    from cambist.model.tables import RateTable
     from cambist.model.valuation import FileValuation, Holding, Portfolio, Reading, RowReason, Subtotal, ValuedRow
 
 __all__ = [
@@ -71,6 +72,7 @@ __all__ = [
     "RankedCoin",
     "Ranking",
     "Rate",
+    "RateTable",
     "Reading",
     "RouteSpan",
     "RowReason",
@@ -94,7 +96,15 @@ __all__ = [
 ]
 
 # Searched in this order, so that a single question loads only the first two.
-_LAZY_MODULES = ("model.answers", "blocking", "model.history", "model.valuation", "model.comparison", "model.directory")
+_LAZY_MODULES = (
+    "model.answers",
+    "blocking",
+    "model.history",
+    "model.valuation",
+    "model.comparison",
+    "model.directory",
+    "model.tables",
+)
 
 # Hidden from type checkers, which would otherwise accept any misspelt name.
 if not TYPE_CHECKING:

@@ -230,7 +230,7 @@ class Cambist:
         file, options = _file(path, text), RateOptions(**reading)
         return await add_table(self._services, name, file, options, max_age, replace=overwrite, check=not no_check)
 
-    async def tables(self) -> "Sequence[RateTable]":
+    async def tables(self) -> "list[RateTable]":
         """List your own rate tables."""
         return await self._services.tables.all()
 
