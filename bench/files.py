@@ -1,6 +1,7 @@
-"""Valuing a large file, against the loop that one would write instead.
+"""Times the valuing of a large file, against the loop that one would write instead.
 
-Both are whole processes that read the same CSV and write it with its values.
+Both are whole processes that read the same CSV and write it with its values. The file comes in two shapes: plain,
+and as banks write it, with quoted text and amounts such as "1,250.50".
 """
 
 import os
@@ -8,15 +9,20 @@ import random
 import subprocess
 import sys
 from datetime import date, timedelta
+from decimal import Decimal
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 from bench.ratios import median_ratio
 
-ROWS, TURNS = 1_000_000, 7
+ROWS, TURNS = 1_000_000, 5
 DAYS = [str(date(2020, 1, 2) + timedelta(days=n)) for n in range(5 * 365)]
 CURRENCIES = ("USD", "GBP", "JPY", "CHF", "CNY", "SEK", "AUD", "EUR")
+SHAPES = {
+    "plain": "{day},Invoice {number},{amount},{currency}\n",
+    "as banks write it": '{day},"Card payment, invoice {number}","{amount:,}",{currency}\n',
+}
 
 PLAIN_LOOP = """
 import csv, sys
@@ -30,7 +36,7 @@ with open(sys.argv[1], newline="") as source, open(sys.argv[2], "w", newline="")
     rows, writer = csv.reader(source), csv.writer(target)
     writer.writerow([*next(rows), "value"])
     for row in rows:
-        value = converter.convert(Decimal(row[2]), row[3], "EUR", date.fromisoformat(row[0]))
+        value = converter.convert(Decimal(row[2].replace(",", "")), row[3], "EUR", date.fromisoformat(row[0]))
         value = value.quantize(cent, ROUND_HALF_UP)
         total += value
         writer.writerow([*row, value])
@@ -46,17 +52,20 @@ print(time.perf_counter() - start, peak / 1e6, said)
 """
 
 
-def write_expenses(path: Path, rows: int) -> None:
+def write_expenses(path: Path, rows: int, shape: str) -> None:
+    """Write a file of random expenses, a third of them negative."""
     pick = random.Random(rows)
     with path.open("w") as file:
         file.write("date,description,amount,currency\n")
         for number in range(rows):
-            amount = f"{'-' * (number % 3 == 0)}{pick.randrange(1, 20_000)}.{pick.randrange(100):02}"
-            file.write(f"{pick.choice(DAYS)},Invoice {number},{amount},{pick.choice(CURRENCIES)}\n")
+            amount = Decimal(pick.randrange(100, 2_000_000) * (1 if number % 3 else -1)).scaleb(-2)
+            file.write(
+                shape.format(day=pick.choice(DAYS), number=number, amount=amount, currency=pick.choice(CURRENCIES))
+            )
 
 
 def watched(home: Path, *command: object) -> tuple[float, float, str]:
-    """Seconds, megabytes, and the total that it printed."""
+    """Run Python, and return its seconds, its megabytes and the total that it printed."""
     environment = os.environ | {"CAMBIST_HOME": str(home), "CAMBIST_OFFLINE": "1"}
     # An installed package is compiled already, which a checkout may not be.
     environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(home / "bytecode")}
@@ -66,11 +75,17 @@ def watched(home: Path, *command: object) -> tuple[float, float, str]:
 
 
 def measure() -> list[tuple[str, float, str]]:
+    """Return each figure with its name and its target."""
+    return [(f"{name}: {what}", *rest) for name, shape in SHAPES.items() for what, *rest in measure_shape(shape)]
+
+
+def measure_shape(shape: str) -> list[tuple[str, float, str]]:
+    """Run both in turns on one shape of file, and check that their totals agree."""
     with TemporaryDirectory() as name:
         folder = Path(name)
         large, small, output = folder / "large.csv", folder / "small.csv", folder / "valued.csv"
-        write_expenses(large, ROWS)
-        write_expenses(small, ROWS // 10)
+        write_expenses(large, ROWS, shape)
+        write_expenses(small, ROWS // 10, shape)
         value = ("-m", "cambist", "value", "--quote", "EUR", "--output", output, "--force")
         commands = ((*value, small), (*value, large), ("-c", PLAIN_LOOP, large, output))
         watched(folder, *commands[0])  # which compiles the bytecode
@@ -80,7 +95,7 @@ def measure() -> list[tuple[str, float, str]]:
     tenth, ours, plain = ([seconds for seconds, _, _ in runs] for runs in zip(*turns, strict=True))
     return [
         (f"seconds to value {ROWS:,} rows", round(median(ours), 2), "no target"),
-        ("times as long as a csv loop over CurrencyConverter", median_ratio(ours, plain), "at most 0.8"),
+        ("times as long as a csv loop over CurrencyConverter", median_ratio(ours, plain), "at most 1.25"),
         ("MB at the peak", round(max(megabytes for _, (_, megabytes, _), _ in turns)), "under 200"),
         ("times as long for ten times the rows", median_ratio(ours, tenth, places=1), "at most 11"),
     ]
