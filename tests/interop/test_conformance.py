@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from service.running import Running
+from transport.http.running import Running
 
 SUITE = Path(__file__).parent / "node_modules" / ".bin" / "conformance"
 BOTH = [

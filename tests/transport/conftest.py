@@ -20,8 +20,3 @@ def shared(running):
 def fresh():
     with Peer() as peer:
         yield peer
-
-
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"

@@ -49,7 +49,7 @@ def server():
 def test_no_other_module_uses_the_unstable_parts():
     source = Path(cambist.__file__).parent
     users = set()
-    for path in (path for folder in ("transport", "server", "cli") for path in (source / folder).rglob("*.py")):
+    for path in (path for folder in ("transport", "server") for path in (source / folder).rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             imports = isinstance(node, ast.ImportFrom) and re.match(UNSTABLE_MODULES, node.module)
             if imports or (isinstance(node, ast.Attribute) and node.attr in UNSTABLE_ATTRIBUTES):

@@ -12,7 +12,7 @@ import pytest
 from standin.banks import days
 from sums import product, rounded
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 
 
 def install(project, folder, monkeypatch):

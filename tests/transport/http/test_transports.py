@@ -10,7 +10,7 @@ from mcp import Client
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import ElicitResult
-from service.running import (
+from transport.http.running import (
     ALICE,
     ANSWER,
     BOB,

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from loopback import eventually, free_port
 
-SHIPPED = Path(__file__).parents[2] / "deploy" / "nginx.conf"
+SHIPPED = Path(__file__).parents[3] / "deploy" / "nginx.conf"
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import jwt
 import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
-from service.running import ALICE, SAMPLE, Caller, Running, bearer, messages_of
+from transport.http.running import ALICE, SAMPLE, Caller, Running, bearer, messages_of
 from transport.peer import text_of, tool_call
 
 from cambist.model.errors import InvalidArgument

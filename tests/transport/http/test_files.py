@@ -3,7 +3,7 @@
 import pytest
 from mcp import Client
 from mcp.client.sse import sse_client
-from service.running import ALICE, BOB, Running, bearer
+from transport.http.running import ALICE, BOB, Running, bearer
 from transport.peer import request
 
 # The ECB published 1.0849 USD for a euro that day.

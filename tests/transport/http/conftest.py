@@ -1,5 +1,5 @@
 import pytest
-from service.running import ALICE, BOB, SAMPLE, Running
+from transport.http.running import ALICE, BOB, SAMPLE, Running
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ import pytest
 
 from cambist import settings
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))}
 READMES = [name for name in PAGES if name.startswith("README")]
 

@@ -14,7 +14,7 @@ from standin.aggregators import CMC_KEY
 from cambist.server import create_server
 
 pytestmark = pytest.mark.anyio
-SNAPSHOT = Path(__file__).with_name("tools.json")
+SNAPSHOT = Path(__file__).parents[1] / "faces" / "tools.json"
 
 
 def conversion(amount, base, quote, on=None):

@@ -14,10 +14,10 @@ from decimal import Decimal
 import pytest
 from loopback import eventually, free_port
 from postgres import PASSWORD
-from service.nginx import nginx
-from service.running import ALICE, ANSWER, BOB, CAMBIST, QUESTION, Caller, Running, bearer, messages_of
 from standin import StandIn
 from standin.world import MAJORS
+from transport.http.nginx import nginx
+from transport.http.running import ALICE, ANSWER, BOB, CAMBIST, QUESTION, Caller, Running, bearer, messages_of
 from transport.peer import PATIENCE, request, text_of, tool_call
 
 

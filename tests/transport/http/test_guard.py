@@ -1,4 +1,4 @@
-"""Who gets in, and with how much."""
+"""The HTTP service checks tokens, hosts, origins, sizes, rates and its own settings."""
 
 import json
 import re
@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from service.running import ALICE, ANSWER, BOB, CAMBIST, QUESTION, SAMPLE, Caller, Running, bearer, stateless
+from transport.http.running import ALICE, ANSWER, BOB, CAMBIST, QUESTION, SAMPLE, Caller, Running, bearer, stateless
 from transport.peer import PATIENCE, request, text_of, tool_call
 
 from cambist.cli.serve import serve
@@ -78,7 +78,7 @@ def test_a_foreign_origin_is_refused_even_with_a_token(guarded, origin):
 def test_a_page_of_an_allowed_origin_can_ask_call_and_read_a_refusal(guarded, origin):
     asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization,mcp-name"}
     with Caller(guarded.url) as page:
-        preflight = page.http.settings("/mcp", headers={"Origin": origin, **asking})
+        preflight = page.http.options("/mcp", headers={"Origin": origin, **asking})
         replies = [preflight, page.convert({"Origin": origin}), page.convert({"Origin": origin, **bearer(BOB)})]
     assert [reply.status_code for reply in replies] == [200, 401, 200]
     assert {reply.headers["Access-Control-Allow-Origin"] for reply in replies} == {origin}
@@ -225,7 +225,7 @@ def test_no_variable_stands_for_a_flag():
 
 
 def test_the_deployment_page_names_every_setting_flag_and_metric(guarded):
-    root = Path(__file__).parents[2]
+    root = Path(__file__).parents[3]
     read = set(re.findall(r'"(CAMBIST_\w*[A-Z])"', (root / "src/cambist/transport/http/settings.py").read_text()))
     assert load_settings(dict.fromkeys(read, "x")).service.keys() == read
     metrics = re.findall(r"# TYPE (cambist_\w+)", guarded.http.get("/metrics").text)

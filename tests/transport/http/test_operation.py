@@ -12,8 +12,8 @@ from decimal import ROUND_HALF_UP, Decimal
 import httpx2
 import pytest
 from loopback import eventually
-from service.running import ALICE, ANSWER, CAMBIST, QUESTION, SAMPLE, Running, events, messages_of, stateless
 from standin import ecb_rate
+from transport.http.running import ALICE, ANSWER, CAMBIST, QUESTION, SAMPLE, Running, events, messages_of, stateless
 from transport.peer import PATIENCE, request, text_of, tool_call
 
 ALONE = {"Connection": "close"}
