@@ -7,6 +7,8 @@ import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+from cambist import Cambist
+
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "src" / "cambist"
 
@@ -39,3 +41,14 @@ def test_every_imported_package_is_declared():
     providers = packages_distributions()
     assert {"mcp", "click"} <= packages
     assert [name for name in packages if not declared & set(map(canonical, providers.get(name, [name])))] == []
+
+
+def test_no_face_touches_a_private_attribute_of_cambist():
+    private = {name for name in dir(Cambist()) if name.startswith("_") and not name.endswith("__")}
+    assert "_services" in private
+    uses = [
+        f"{path.name}:{node.lineno}"
+        for path, node in nodes("cli/**/*.py", "server/**/*.py", "blocking.py", "__init__.py")
+        if isinstance(node, ast.Attribute) and node.attr in private
+    ]
+    assert uses == []
