@@ -17,7 +17,7 @@ from cambist.model.moments import Clock, Period, system_clock
 from cambist.model.progress import Progress, ProgressTracker
 from cambist.parse.amounts import Amount, parse_amount
 from cambist.pricing.counters import Counters
-from cambist.questions.common.question import build_question, parse_question
+from cambist.questions.common.question import parse_question
 from cambist.questions.common.services import Services
 from cambist.questions.rate import answer_conversion, answer_price, answer_rate
 from cambist.settings import Settings, load_settings
@@ -119,11 +119,31 @@ class Cambist:
 
         `period` is like 2025, 2025-Q1, 2025-03, ytd, 30d or 5y; or give `start` and `end`.
         """
-        from cambist.questions.history import answer_history
+        from cambist.questions.history import request_history
 
         days = self._period(period, start, end, timezone)
-        question = await build_question(self._services, base, quote, days.on(days.last), source, live=False)
-        return await answer_history(self._services, question, days, interval, source, ProgressTracker(progress))
+        request = await request_history(self._services, base, quote, days, interval, source, ProgressTracker(progress))
+        return await request.answer()
+
+    async def history_page(
+        self,
+        base: str,
+        quote: str,
+        start: When,
+        end: When,
+        page: int | None = None,
+        *,
+        interval: str = "day",
+        timezone: str | None = None,
+        source: str | None = None,
+    ) -> tuple["History", str]:
+        """One page of a period's points, and the link to the next page, which is empty after the last."""
+        from cambist.questions.history import request_history
+        from cambist.questions.history_page import answer_page
+
+        days = self._period(None, start, end, timezone)
+        request = await request_history(self._services, base, quote, days, interval, source, ProgressTracker())
+        return await answer_page(request, page)
 
     async def sync(
         self,

@@ -4,6 +4,7 @@ import pytest
 from files.kit import coin_in
 from sums import rounded
 
+from cambist.pricing.coins import CoinPrices
 from cambist.sources.failures import NotPublished
 
 pytestmark = pytest.mark.anyio
@@ -18,15 +19,14 @@ async def test_an_unknown_pair_halves_its_batch(start, web):
 
 
 async def test_a_store_that_goes_away_meanwhile_is_not_taken_for_a_gap(cambist, web, monkeypatch):
-    market = cambist._services
-    each, database = market.price_ranges.each, market.store.database
+    each, database = CoinPrices.each, cambist._services.store.database
 
-    async def lost_once(hop, source, moments, *more):
+    async def lost_once(self, hop, source, moments, *more):
         if database.switches:
-            return await each(hop, source, moments, *more)
+            return await each(self, hop, source, moments, *more)
         database.switches += 1
         return [NotPublished("has no price")] * len(moments)
 
-    monkeypatch.setattr(market.price_ranges, "each", lost_once)
+    monkeypatch.setattr(CoinPrices, "each", lost_once)
     answer = await cambist.value_holdings("2 BTC", "USD", on="2024-03-05", source="coinbase")
     assert answer.total == coin_in(web, 2, "BTC", "USD", "2024-03-05")

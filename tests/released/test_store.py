@@ -90,7 +90,6 @@ async def test_a_rate_table_keeps_its_digits_and_its_age_limit(old_store, reopen
         assert str(leg.rate) == rate
 
 
-@pytest.mark.xfail(strict=True, reason="the minutes that were wrongly marked as fetched are still believed")
 async def test_minutes_wrongly_marked_as_fetched_do_not_hide_the_nearest_sample(old_store, web, reopen):
     cambist = reopen()
     noon = web.world.price("coingecko", "BTC", seconds("2025-05-20T12:00"))

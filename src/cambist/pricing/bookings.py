@@ -1,99 +1,185 @@
-"""A past question keeps the legs it first got: sources can differ by 7%, and a booked figure must not move."""
+"""Keeps the legs that a past question first got: sources can differ by 7%, and a booked figure must not move.
+
+Legs that the store alone would lead to again need no booking. Nor is a route through a user's own table booked, since
+whoever corrects a table expects the answers to follow.
+"""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from cambist.model.formatting import format_time, parse_time, to_json
+from cambist.model.formatting import format_decimal, format_time, parse_time
 from cambist.model.legs import Leg, Notice
 from cambist.model.moments import DAY, Clock, Moment
-from cambist.pricing.results import Miss, PricedRoute
-from cambist.routing.route import Choice, label, sources_of
+from cambist.pricing.pacing import give_way
+from cambist.pricing.results import Miss, NoAnswer, PricedRoute
+from cambist.pricing.stored_names import Ends, booking_name, empty_range_name, moment_name, option_names, series_name
+from cambist.routing.route import Choice, sources_of
 from cambist.sources.contract import Source
 from cambist.sources.failures import NotPublished
 from cambist.sources.own_table import OwnTable
 from cambist.store import Store
+from cambist.store.key_values import Entry
 
-Ends = tuple[Moment, Moment]
-"""The first and last moments of a series."""
+_AT_ONCE = 250
+_Json = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
-class Itinerary:
-    """Which of a choice's options gave which part of a series, and why not the preferred one."""
+class SeriesBooking:
+    """The option that a series keeps to, and why. With no stages, each moment has its own legs."""
 
-    stages: tuple[tuple[str, int], ...]
-    """The moment, as text, from which each option is used."""
-    notices: tuple[Notice, ...]
+    stages: tuple[tuple[str, int], ...] = ()
+    """The moment, by its stored name, from which each option is used."""
+    notices: tuple[Notice, ...] = ()
 
-    def option_at(self, moment: str) -> int:
-        return self.stages[max(0, bisect_right(self.stages, moment, key=lambda stage: stage[0]) - 1)][1]
+    def option_at(self, moment: Moment) -> int:
+        """The index of the option that gives this moment."""
+        after = bisect_right(self.stages, moment_name(moment), key=lambda stage: stage[0])
+        return self.stages[max(0, after - 1)][1]
 
 
 class Bookings:
+    """Reads and writes bookings. A pair's two directions share one."""
+
     def __init__(self, store: Store, clock: Clock) -> None:
         self._key_values = store.key_values
         self._clock = clock
 
-    async def get(self, choice: Choice, moment: Moment) -> PricedRoute | None:
+    async def get(self, choice: Choice, moments: Mapping[int, Moment]) -> dict[int, PricedRoute]:
+        """The booked legs of those moments that have any, under the same indexes."""
+        booked: dict[int, PricedRoute] = {}
+        for part in _parts(choice, moments):
+            if len(moments) > _AT_ONCE:
+                await give_way()
+            names = _names(choice, part)
+            stored = await self._key_values.get_many(_flat(names), self._now())
+            booked |= _standing(choice, names, stored)
+        return booked
+
+    async def book(
+        self, choice: Choice, moments: Mapping[int, Moment], found: Mapping[int, PricedRoute]
+    ) -> dict[int, PricedRoute]:
+        """Book the legs found for these moments, and return the bookings that another asker made first."""
+        sources = sources_of(choice)
+        earlier: dict[int, PricedRoute] = {}
+        for part in _parts(choice, moments):
+            names = _names(choice, part)
+
+            def new_entries(stored: Mapping[str, _Json], names: Mapping[int, tuple[str, str]] = names) -> list[Entry]:
+                taken = _standing(choice, names, stored)
+                return [_entry(own, found[index], sources) for index, (own, _) in names.items() if index not in taken]
+
+            earlier |= _standing(choice, names, await self._key_values.update(_flat(names), self._now(), new_entries))
+        return earlier
+
+    async def get_series(self, choice: Choice, ends: Ends) -> SeriesBooking | None:
+        """The booking of a series, unless the settings no longer allow its source."""
         if _has_table(choice):
             return None
-        return _finding(choice, await self._key_values.get(_name(choice, moment), self._now()))
+        return _series_booking(choice, await self._key_values.get(series_name(choice, ends), self._now()))
 
-    async def book(self, choice: Choice, moment: Moment, finding: PricedRoute) -> PricedRoute:
-        """The legs that stand: these, unless another asker has just booked others."""
+    async def book_series(self, choice: Choice, ends: Ends, booking: SeriesBooking) -> SeriesBooking | None:
+        """Book a series. If another asker did so first, return that booking."""
         if _has_table(choice):
-            return finding
-        used = {leg.source for leg in finding.legs}
-        name, memo = _name(choice, moment), {"legs": to_json(finding.legs), "notices": to_json(finding.notices)}
-        keep = _retention(source for name, source in sources_of(choice).items() if name in used)
-        if not (standing := await self._key_values.put_first(name, memo, self._now(), keep)):
-            return finding
-        if booked := _finding(choice, standing):
-            return booked
-        await self._key_values.put(name, memo, self._now(), keep)
-        return finding
-
-    async def itinerary(self, choice: Choice, ends: Ends) -> Itinerary | None:
-        if _has_table(choice) or not (memo := await self._key_values.get(_series(choice, ends), self._now())):
             return None
-        names = _option_names(choice)
-        if any(name not in names for _, name in memo["stages"]):
-            return None  # The settings no longer allow its source.
-        stages = tuple((since, names.index(name)) for since, name in memo["stages"])
-        return Itinerary(stages, tuple(Notice(**notice) for notice in memo["notices"]))
+        name, options = series_name(choice, ends), option_names(choice)
+        stages = [(since, options[index]) for since, index in booking.stages]
+        sources = [source for _, index in booking.stages for source in sources_of(choice.options[index]).values()]
+        # Earlier releases share the store, and would fail on a booking without stages.
+        content = {"stages": stages or [("", "each moment")], "notices": _notices_as_json(booking.notices)}
 
-    async def keep_itinerary(self, choice: Choice, ends: Ends, itinerary: Itinerary) -> None:
-        names, stages = _option_names(choice), itinerary.stages
-        memo = {"stages": [(since, names[index]) for since, index in stages], "notices": to_json(itinerary.notices)}
-        sources = [source for _, index in stages for source in sources_of(choice.options[index]).values()]
-        if not _has_table(choice):
-            await self._key_values.put(_series(choice, ends), memo, self._now(), _retention(sources))
+        def new_entries(stored: Mapping[str, _Json]) -> list[Entry]:
+            return [] if _series_booking(choice, stored.get(name)) else [Entry(name, content, _retention(sources))]
 
-    async def silence(self, choice: Choice, ends: Ends) -> tuple[str, tuple[Miss, ...]] | None:
-        """The moment, as text, up to which no option had anything for a series, and what each said."""
-        if not (memo := await self._key_values.get(_silence(choice, ends), self._now())):
+        return _series_booking(choice, (await self._key_values.update([name], self._now(), new_entries)).get(name))
+
+    async def known_empty_range(self, choice: Choice, ends: Ends) -> tuple[str, NoAnswer] | None:
+        """The moment, by its stored name, up to which no option had anything for a series, and what each said."""
+        if not (stored := await self._key_values.get(empty_range_name(choice, ends), self._now())):
             return None
-        return memo["until"], tuple(Miss(source, NotPublished(reason)) for source, reason in memo["misses"])
+        return stored["until"], NoAnswer(Miss(source, NotPublished(reason)) for source, reason in stored["misses"])
 
-    async def keep_silence(self, choice: Choice, ends: Ends, until: Moment, misses: Iterable[Miss]) -> None:
-        """For a day only, as an empty reply proves nothing."""
-        memo = {"until": str(until), "misses": [(miss.source, str(miss.cause)) for miss in misses]}
-        await self._key_values.put(_silence(choice, ends), memo, self._now(), DAY)
+    async def keep_empty_range(self, choice: Choice, ends: Ends, until: Moment, why: NoAnswer) -> None:
+        """Note that a series has nothing up to a moment. It is kept for a day, as an empty reply proves nothing."""
+        content = {"until": moment_name(until), "misses": [(miss.source, str(miss.cause)) for miss in why.misses]}
+        await self._key_values.put(empty_range_name(choice, ends), content, self._now(), DAY)
 
     def _now(self) -> float:
         return self._clock().timestamp()
 
 
-def _finding(choice: Choice, memo: dict[str, Any] | None) -> PricedRoute | None:
-    if not memo:
+def _parts(choice: Choice, moments: Mapping[int, Moment]) -> list[Sequence[tuple[int, Moment]]]:
+    """The moments that can have a booking, few enough at a time for one query."""
+    past = [] if _has_table(choice) else [each for each in moments.items() if not each[1].is_now]
+    return [past[start : start + _AT_ONCE] for start in range(0, len(past), _AT_ONCE)]
+
+
+def _names(choice: Choice, moments: Iterable[tuple[int, Moment]]) -> dict[int, tuple[str, str]]:
+    return {i: (booking_name(choice, moment), booking_name(choice, moment, opposite=True)) for i, moment in moments}
+
+
+def _flat(names: Mapping[int, tuple[str, str]]) -> list[str]:
+    return [name for both in names.values() for name in both]
+
+
+def _standing(
+    choice: Choice, names: Mapping[int, tuple[str, str]], stored: Mapping[str, _Json]
+) -> dict[int, PricedRoute]:
+    """The usable bookings among those stored. Earlier releases booked each direction apart, so its own comes first."""
+    if not stored:
+        return {}
+    allowed, standing = sources_of(choice), {}
+    for index, (own, opposite) in names.items():
+        for name in (opposite, own):
+            found = _from_json(stored[name]) if name in stored else None
+            if found and all(leg.kind == "fixed" or leg.source in allowed for leg in found.legs):
+                standing[index] = found if name == own else found.reversed()
+    return standing
+
+
+def _entry(name: str, found: PricedRoute, sources: Mapping[str, Source]) -> Entry:
+    legs = [
+        {
+            "base": leg.base,
+            "quote": leg.quote,
+            "rate": format_decimal(leg.rate),
+            "inverted": leg.inverted,
+            "source": leg.source,
+            "kind": leg.kind,
+            "as_of": format_time(leg.as_of),
+            "published": leg.published,
+        }
+        for leg in found.legs
+    ]
+    keep = _retention(sources[leg.source] for leg in found.legs if leg.source in sources)
+    return Entry(name, {"legs": legs, "notices": _notices_as_json(found.notices)}, keep)
+
+
+def _from_json(stored: _Json) -> PricedRoute:
+    legs = (Leg(**leg | {"rate": Decimal(leg["rate"]), "as_of": parse_time(leg["as_of"])}) for leg in stored["legs"])
+    return PricedRoute(tuple(legs), _notices(stored))
+
+
+def _series_booking(choice: Choice, stored: _Json | None) -> SeriesBooking | None:
+    if not stored:
         return None
-    legs = tuple(Leg(**leg | {"rate": Decimal(leg["rate"]), "as_of": parse_time(leg["as_of"])}) for leg in memo["legs"])
-    if any(leg.kind != "fixed" and leg.source not in sources_of(choice) for leg in legs):
-        return None  # The settings no longer allow its source.
-    return PricedRoute(legs, tuple(Notice(**notice) for notice in memo["notices"]))
+    if stored["stages"] == [["", "each moment"]]:
+        return SeriesBooking()
+    options = option_names(choice)
+    if any(name not in options for _, name in stored["stages"]):
+        return None
+    return SeriesBooking(tuple((since, options.index(name)) for since, name in stored["stages"]), _notices(stored))
+
+
+def _notices_as_json(notices: Iterable[Notice]) -> list[_Json]:
+    return [{"code": notice.code, "message": notice.message} for notice in notices]
+
+
+def _notices(stored: _Json) -> tuple[Notice, ...]:
+    return tuple(Notice(notice["code"], notice["message"]) for notice in stored["notices"])
 
 
 def _retention(sources: Iterable[Source]) -> int | None:
@@ -101,30 +187,4 @@ def _retention(sources: Iterable[Source]) -> int | None:
 
 
 def _has_table(choice: Choice) -> bool:
-    """A user who corrects a table expects the answers to follow it."""
     return any(isinstance(source, OwnTable) for source in sources_of(choice).values())
-
-
-def _option_names(choice: Choice) -> list[str]:
-    """One exchange may offer two ways: the pair itself, and a cross."""
-    labels = [label(option) for option in choice.options]
-    return [f"{name} {labels[:index].count(name)}" for index, name in enumerate(labels)]
-
-
-def _series(choice: Choice, ends: Ends) -> str:
-    return f"{_name(choice, ends[0])} until {ends[1]}"
-
-
-def _silence(choice: Choice, ends: Ends) -> str:
-    return f"silence at {', '.join(_option_names(choice))}, {_series(choice, ends)}"
-
-
-def _name(choice: Choice, moment: Moment) -> str:
-    when = moment.day.isoformat()
-    if choice.base.is_coin or choice.quote.is_coin:
-        when += (
-            f" at {format_time(moment.instant.replace(second=0))}"
-            if moment.instant
-            else f" to {format_time(moment.day_end)}"
-        )
-    return f"booked {choice.base.id}/{choice.quote.id} {when} {choice.binding}"

@@ -28,10 +28,13 @@ class Record:
     fetched: Sequence[tuple[date, date]]
 
     def covers(self, day: date) -> bool:
+        """Whether the day lies in a fetched range, where a missing fixing was never published."""
         return any(first <= day <= last for first, last in self.fetched)
 
     def missing_day(self, now: datetime) -> date | None:
         """The newest day whose fixing could change the answer and has not been looked for."""
+        if self.latest and self.latest.day == self.day and self.covers(self.day):
+            return None
         calendar = self.source.calendar
         oldest = self.day - timedelta(days=calendar.longest_gap + 1)
         for day in _back(self.day, max(oldest, self.latest.day) if self.latest else oldest):
@@ -44,10 +47,13 @@ class Record:
         return None
 
     def answer(self, now: datetime, *, newest: date | None = None, is_now: bool = False) -> PricedRoute:
-        """`newest` is the last day in a reply just fetched, if that reply stopped short."""
+        """The day's own fixing, or the one before it with a warning. Raises the source's reason if neither stands.
+
+        `newest` is the last day in a reply just fetched, if that reply stopped short.
+        """
         calendar, latest = self.source.calendar, self.latest
         if latest and latest.day == self.day:
-            return PricedRoute((self.leg(latest),), provisional=not self.covers(self.day))
+            return PricedRoute((self._leg(latest),), provisional=not self.covers(self.day))
         today = calendar.today(now)
         if newest and self._is_overdue(newest, today):
             return self._behind(newest, today, is_now)
@@ -71,17 +77,17 @@ class Record:
             notice = Notice("closed_day", f"{self.source.name} published no rate on {self.day}{why}, {used}.")
         repeatable = calendar.exact or proven == between
         provisional = bool(pending) or not (repeatable or calendar.holidays)
-        return PricedRoute((self.leg(latest),), (notice,), provisional=provisional, repeatable=repeatable)
+        return PricedRoute((self._leg(latest),), (notice,), provisional=provisional, repeatable=repeatable)
 
     def last_known(self) -> PricedRoute | None:
-        """Marked stale unless the source is known to have gone on without this pair, as with RUB."""
+        """The latest fixing. It is `stale`, and so fit to stand in, unless the source dropped the pair, as with RUB."""
         if self.latest is None:
             return None
         newest = max((min(last, self.day) for _, last in self.fetched), default=self.latest.day)
         dropped = (newest - self.latest.day).days >= self.source.calendar.longest_gap
-        return PricedRoute((self.leg(self.latest),), stale=not dropped)
+        return PricedRoute((self._leg(self.latest),), stale=not dropped)
 
-    def leg(self, fixing: Fixing) -> Leg:
+    def _leg(self, fixing: Fixing) -> Leg:
         per_unit, published = fixing.rate, None
         if fixing.units != 1:
             sign, figures, exponent = fixing.rate.as_tuple()
@@ -107,7 +113,7 @@ class Record:
         lag, latest = self.source.calendar.lag, self.latest
         if is_now and latest and (today - latest.day).days <= lag:
             message = f"{self.source.name} publishes in batches, and its newest rate is that of {latest.day}."
-            return PricedRoute((self.leg(latest),), (Notice("not_yet_published", message),), provisional=True)
+            return PricedRoute((self._leg(latest),), (Notice("not_yet_published", message),), provisional=True)
         if not self.source.bulk and (today - self.day).days > lag + _GRACE_DAYS:
             raise self._not_published()
         raise SourceFailure(f"has nothing after {newest} yet")

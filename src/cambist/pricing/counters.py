@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Counters:
+    """What one Cambist has asked of its sources and found in its store."""
+
     requests: Counter[str] = field(default_factory=Counter)
     """By source."""
     asks: Counter[str] = field(default_factory=Counter)

@@ -18,19 +18,26 @@ from cambist.sources.http import Http
 
 
 class Directories(Fetcher):
+    """Asks the aggregators about coins, and stores their answers for a while."""
+
     async def search(self, source: Directory, query: str) -> list[Listing]:
+        """The coins that a name may mean."""
         return await self._listings(source, f"search {query.lower()}", DAY, lambda http: source.search(http, query))
 
     async def describe(self, source: Directory, coin: Asset) -> Listing:
+        """The name and ticker of a coin that is known by its id."""
+
         async def ask(http: Http) -> list[Listing]:
             return [replace(await source.describe(http, coin), quote=None)]
 
         return (await self._listings(source, f"describe {coin.id}", DAY, ask))[0]
 
     async def top(self, source: Directory, count: int) -> list[Listing]:
+        """The largest coins, with their quotes."""
         return await self._listings(source, f"top {count}", MINUTE, lambda http: source.top(http, count))
 
     async def pivot(self, provider: Provider) -> str:
+        """The currency against which one of Frankfurter's providers quotes."""
         return str(await self._remembered(provider, "pivot", None, provider.find_pivot))
 
     async def _listings(

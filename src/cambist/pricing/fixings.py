@@ -1,92 +1,135 @@
-"""Daily fixings: from the installed history, then the store, then the publisher."""
+"""Daily fixings: from the installed history, then the store, then the publisher. `carry_forward.py` picks one."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from datetime import date, timedelta
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
 
 from cambist.model.legs import Notice
 from cambist.model.moments import DAY, MINUTE, Moment, day_start, from_epoch
 from cambist.model.observations import Fixing
 from cambist.pricing.carry_forward import Record
-from cambist.pricing.fetcher import Fetcher
-from cambist.pricing.results import PricedRoute
-from cambist.pricing.windows import proven_span
+from cambist.pricing.fetcher import Fetcher, Fetching
+from cambist.pricing.pacing import paced_map
+from cambist.pricing.results import NotStored, Outcome, PricedRoute
+from cambist.pricing.windows import proven_span, windows
 from cambist.routing.route import Hop
 from cambist.sources.contract import CurrencySource
 from cambist.sources.failures import NotPublished, SourceFailure
 from cambist.sources.http import Http
 from cambist.sources.replies import number
+from cambist.store.key_values import Entry
 from cambist.store.observations import ALL_PAIRS, Observation, Series
 
 # A reply that lacks the day's fixing is not asked for again sooner.
 _RECHECK_AFTER = 5 * MINUTE
 
+_Reply = date | NotPublished | SourceFailure
+"""The newest day in a source's reply, or why there was none."""
+
+
+@dataclass(slots=True)
+class _Stored:
+    """One pair's fixings at one source, oldest first, with the ranges that were fetched."""
+
+    source: CurrencySource
+    pair: str
+    fixings: list[Fixing]
+    fetched: list[tuple[date, date]]
+    old_rates: dict[date, str] = field(default_factory=dict)
+    """What each corrected fixing was before."""
+
+    def record_on(self, day: date) -> Record:
+        after = bisect_right(self.fixings, day, key=lambda fixing: fixing.day)
+        return Record(self.source, self.pair, day, self.fixings[after - 1] if after else None, self.fetched)
+
+    def outcome(self, day: date, now: datetime, short_reply: _Reply | None, *, is_now: bool) -> Outcome:
+        if isinstance(short_reply, Exception):
+            return short_reply
+        try:
+            found = self.record_on(day).answer(now, newest=short_reply, is_now=is_now)
+        except (NotPublished, SourceFailure) as cause:
+            return cause.with_traceback(None)
+        (leg,) = found.legs
+        if old := self.old_rates.get(leg.as_of):
+            message = f"{leg.source} corrected its {leg.base}/{leg.quote} rate of {leg.as_of}. It was {old}."
+            return replace(found, notices=(*found.notices, Notice("corrected", message)))
+        return found
+
 
 class Fixings(Fetcher):
-    def installed(self, hop: Hop, source: CurrencySource, moment: Moment) -> PricedRoute | None:
-        """The answer where the installed history has it, with no store and no waiting."""
-        archive = source.archive()
-        if archive is None or moment.is_now or moment.day > archive.last_day:
-            return None
-        latest = archive.latest(hop.quote.code, moment.day)
-        return Record(source, hop.pair, moment.day, latest, [(date.min, archive.last_day)]).answer(self._clock())
+    """Gives a currency pair's daily rate at one source for many moments."""
 
-    async def find(self, hop: Hop, source: CurrencySource, moment: Moment) -> PricedRoute:
-        if finding := self.installed(hop, source, moment):
-            return finding
+    async def each(
+        self, hop: Hop, source: CurrencySource, moments: Sequence[Moment], fetching: Fetching
+    ) -> list[Outcome]:
+        """One outcome for each moment, which does not depend on what other moments are asked for."""
         now = self._clock()
-        day = self._day(source, moment)
-        record = await self._record(hop, source, day)
-        newest = None
-        while newest is None and (missing := record.missing_day(now)):
-            reached = await self.fetch(hop, source, [missing], source.window(missing, source.calendar.today(now)))
-            record = await self._record(hop, source, day)
-            if not record.covers(missing):
-                newest = reached
-        finding = record.answer(now, newest=newest, is_now=moment.is_now)
-        return await self._with_correction(hop, finding)
+        days = sorted({_day(source, moment, now) for moment in moments})
+        stored = await self._stored(hop, source, days[0], days[-1])
+        short_replies: dict[date, _Reply] = {}
+        unsettled = days
+        # A reply may show that a day was closed, and so lead to an earlier one that is not stored either.
+        while lacking := await _lacking(stored, unsettled, now):
+            replies = await self._fetch_all(hop, source, days, set(lacking.values()), fetching)
+            stored = await self._stored(hop, source, days[0], days[-1])
+            for day, missing in lacking.items():
+                if not stored.record_on(day).covers(missing):
+                    short_replies[day] = replies[missing]
+            unsettled = [day for day in lacking if day not in short_replies]
 
-    async def is_stored(self, hop: Hop, source: CurrencySource, moment: Moment) -> bool:
-        return (await self._record(hop, source, moment.day)).missing_day(self._clock()) is None
+        def outcome(moment: Moment) -> Outcome:
+            day = _day(source, moment, now)
+            return stored.outcome(day, now, short_replies.get(day), is_now=moment.is_now)
+
+        return await paced_map(outcome, moments)
 
     async def last_known(self, hop: Hop, source: CurrencySource, moment: Moment) -> PricedRoute | None:
-        return (await self._record(hop, source, self._day(source, moment))).last_known()
+        """The newest stored fixing up to the moment, however old."""
+        day = _day(source, moment, self._clock())
+        return (await self._stored(hop, source, day, day)).record_on(day).last_known()
 
-    async def stored(
-        self, hop: Hop, source: CurrencySource, start: date, end: date
-    ) -> tuple[list[Fixing], list[tuple[date, date]]]:
-        """The fixings from the one that stands on `start` up to `end`, and the ranges that were fetched."""
-        archive = source.archive()
-        if archive and end <= archive.last_day:
-            return archive.between(hop.quote.code, start, end), [(date.min, archive.last_day)]
-        opening = await self._record(hop, source, start)
-        rows, spans = await self._store.observations.between(_series(hop), (_slot(start), _slot(end)), self._now())
-        installed = archive.between(hop.quote.code, start, end) if archive else []
-        fixings = {fixing.day: fixing for fixing in (opening.latest, *map(_fixing, rows), *installed) if fixing}
-        fetched = [*opening.fetched, *((_date(first), _date(last)) for first, last in spans)]
-        return [fixings[day] for day in sorted(fixings)], fetched
-
-    def _day(self, source: CurrencySource, moment: Moment) -> date:
-        return source.calendar.today(self._clock()) if moment.is_now else moment.day
-
-    async def _record(self, hop: Hop, source: CurrencySource, day: date) -> Record:
-        row, spans = await self._store.observations.latest(_series(hop), _slot(day), self._now())
-        latest = _fixing(row) if row else None
-        fetched = [(_date(first), _date(last)) for first, last in spans]
+    async def _stored(self, hop: Hop, source: CurrencySource, start: date, end: date) -> _Stored:
+        """The fixings from the one that stands on `start` up to `end`."""
+        stored, installed_until = _Stored(source, hop.pair, [], []), date.min
         if archive := source.archive():
-            fetched.append((date.min, archive.last_day))
-            if latest is None or latest.day <= archive.last_day:
-                latest = archive.latest(hop.quote.code, day)
-        return Record(source, hop.pair, day, latest, fetched)
+            installed_until = archive.last_day
+            stored.fixings += archive.between(hop.quote.code, start, end)
+            stored.fetched.append((date.min, installed_until))
+        if end > installed_until:
+            span = (_slot(max(start, installed_until)), _slot(end))
+            rows, spans, old_rates = await self._store.observations.standing(_series(hop), span, self._now())
+            stored.fixings += [fixing for fixing in await paced_map(_fixing, rows) if fixing.day > installed_until]
+            stored.fetched += [(_date(first), _date(last)) for first, last in spans]
+            stored.old_rates = {_date(slot): old for slot, old in old_rates.items() if _date(slot) > installed_until}
+        return stored
 
-    async def _with_correction(self, hop: Hop, finding: PricedRoute) -> PricedRoute:
-        (leg,) = finding.legs
-        if old := await self._store.observations.replaced_rate(_series(hop), _slot(leg.as_of)):
-            message = f"{leg.source} corrected its {leg.base}/{leg.quote} rate of {leg.as_of}. It was {old}."
-            return replace(finding, notices=(*finding.notices, Notice("corrected", message)))
-        return finding
+    async def _fetch_all(
+        self, hop: Hop, source: CurrencySource, days: Sequence[date], missing: set[date], fetching: Fetching
+    ) -> dict[date, _Reply]:
+        """Fetch the missing days in as few requests as the source allows. After a failure, no more are made."""
+        if not fetching.allowed:
+            return dict.fromkeys(missing, NotStored())
+        today = source.calendar.today(self._clock())
+        wanted = [day.toordinal() for day in sorted({*days, *missing})]
+        lacking = {day.toordinal() for day in missing}
+        runs = windows(wanted, lacking, source.longest_span - 1) if source.longest_span else [sorted(lacking)]
+        fetching.tracker.expect(len(runs))
+        replies: dict[date, _Reply] = {}
+        reply: _Reply = today
+        for ordinals in runs:
+            run = list(map(date.fromordinal, ordinals))
+            if not isinstance(reply, SourceFailure):
+                window = source.window(run[0], today) if len(run) == 1 else source.span(run[0], run[-1], today)
+                try:
+                    reply = await self._fetch(hop, source, run, window)
+                except (NotPublished, SourceFailure) as cause:
+                    reply = cause.with_traceback(None)
+            replies |= dict.fromkeys(run, reply)
+            await fetching.tracker.step(f"{source.name} {hop.pair} {run[0]} to {run[-1]}")
+        return replies
 
-    async def fetch(self, hop: Hop, source: CurrencySource, days: Sequence[date], window: tuple[date, date]) -> date:
+    async def _fetch(self, hop: Hop, source: CurrencySource, days: Sequence[date], window: tuple[date, date]) -> date:
         """Fetch a window for the sake of some days in it, and return the newest day that the source has there."""
         (start, end), day = window, days[-1]
         lease = f"fixings {source.name} {ALL_PAIRS if source.bulk else hop.pair}"
@@ -95,9 +138,9 @@ class Fixings(Fetcher):
         async def work() -> date:
             self._gateway.check_usable(source)
             async with self._single_flight.lease(lease):
-                if memo := await self._store.key_values.get(checked, self._now()):
-                    return date.fromisoformat(memo)
-                if all(map((await self._record(hop, source, day)).covers, days)):
+                if newest := await self._store.key_values.get(checked, self._now()):
+                    return date.fromisoformat(newest)
+                if all(map((await self._stored(hop, source, day, day)).record_on(day).covers, days)):
                     return day
                 fixings = await self._gateway.ask(source, lambda http: download(http, hop, source, start, end))
                 return await self._save(hop, source, fixings, window, checked)
@@ -117,7 +160,7 @@ class Fixings(Fetcher):
         last = newest if source.kind == "fixing" else min(newest, today - timedelta(days=1))
         sound = [_observation(fixing, source.pivot or hop.base.code) for fixing in fixings if fixing.rate > 0]
         whole = source.bulk and len(sound) == len(fixings)
-        memo = self._store.key_values.putting(checked, newest.isoformat(), self._now(), _RECHECK_AFTER)
+        note = Entry(checked, newest.isoformat(), _RECHECK_AFTER)
         await self._store.observations.save(
             _series(hop)._replace(pair=ALL_PAIRS) if whole else _series(hop),
             sound,
@@ -125,13 +168,13 @@ class Fixings(Fetcher):
             now=self._now(),
             retention=source.retention,
             corrects=source.kind == "fixing",
-            also=memo if whole or not source.bulk else None,
+            also=[note] if whole or not source.bulk else [],
         )
         return newest
 
 
 async def download(http: Http, hop: Hop, source: CurrencySource, start: date, end: date) -> list[Fixing]:
-    """The source's reply, checked. A plug-in's rows are trusted no further than a publisher's."""
+    """Ask the source for a range, and check its reply. A plug-in's rows are trusted no further than a publisher's."""
     wanted = {hop.base.code, hop.quote.code}
     rows: Iterable[Fixing] = await source.fixings(http, hop.base.code, hop.quote.code, start, end)
     fixings = []
@@ -145,6 +188,16 @@ async def download(http: Http, hop: Hop, source: CurrencySource, start: date, en
         if is_wanted and fixings[-1].rate <= 0:
             raise SourceFailure(f"sent a zero or negative rate for {row.day}")
     return fixings
+
+
+async def _lacking(stored: _Stored, days: Sequence[date], now: datetime) -> dict[date, date]:
+    """For each day that the store cannot answer, the newest day that has to be fetched."""
+    missing = await paced_map(lambda day: stored.record_on(day).missing_day(now), days)
+    return {day: first for day, first in zip(days, missing, strict=True) if first}
+
+
+def _day(source: CurrencySource, moment: Moment, now: datetime) -> date:
+    return source.calendar.today(now) if moment.is_now else moment.day
 
 
 def _series(hop: Hop) -> Series:

@@ -21,13 +21,15 @@ from cambist.store.source_state import Health
 
 T = TypeVar("T")
 
-_FAILURES_BEFORE_REST = 3
-_FIRST_REST, _LONGEST_REST = 10, 300
+_FAILURES_BEFORE_COOLDOWN = 3
+_FIRST_COOLDOWN, _LONGEST_COOLDOWN = 10, 300
 
 logger = logging.getLogger(__name__)
 
 
 class Gateway:
+    """Makes the requests to all sources, and keeps the record of their health."""
+
     def __init__(self, settings: Settings, store: Store, clock: Clock, counters: Counters) -> None:
         self.counters = counters
         self._settings = settings
@@ -37,7 +39,7 @@ class Gateway:
         self._proxies = sorted(set(configured_proxies().values()))
 
     async def ask(self, source: Source, call: Callable[[Http], Awaitable[T]], *, insist: bool = False) -> T:
-        """`insist` ignores a cool-down, unless the source itself asked for it."""
+        """Run `call` against the source. `insist` ignores a cool-down, unless the source itself asked for it."""
         self.check_usable(source)
         self.counters.asks[source.name] += 1
         known = await self.health(source)
@@ -58,6 +60,7 @@ class Gateway:
         return result
 
     def check_usable(self, source: Source) -> None:
+        """Raise `NotAsked` if the settings rule a request out."""
         if self._settings.offline:
             raise Offline
         if source.needs_key and not source.key:
@@ -74,14 +77,16 @@ class Gateway:
                 logger.debug("The proxy setting is unusable; each source will say so.")
 
     async def health(self, source: Source) -> Health | None:
+        """How the source fared when any process last asked it."""
         return await self._source_state.health(self.account(source))
 
     def account(self, source: Source) -> str:
-        """A new key, mirror or proxy starts with a clean record. Only a short digest of them is stored."""
+        """The name of a source's health and quota. A digest of its key, mirror and proxy gives each a clean record."""
         identity = (source.key, self._settings.url_for(source.name), self._proxies)
         return f"{source.name.partition(':')[0]}#{hashlib.sha256(repr(identity).encode()).hexdigest()[:8]}"
 
     async def aclose(self) -> None:
+        """Close the connections."""
         await self._connections.aclose()
 
     async def _with_retries(self, source: Source, call: Callable[[Http], Awaitable[T]]) -> T:
@@ -117,9 +122,9 @@ class Gateway:
 
     async def _wait_for_turn(self, source: Source) -> None:
         if source.quota:
-            patience = self._settings.timeout / 2
-            wait = await self._source_state.reserve(self.account(source), source.quota, patience)
-            if wait > patience:
+            longest_wait = self._settings.timeout / 2
+            wait = await self._source_state.reserve(self.account(source), source.quota, longest_wait)
+            if wait > longest_wait:
                 raise NotAsked(f"was not asked, as its quota is used up for {math.ceil(wait)} s")
             await asyncio.sleep(wait)
         self.counters.requests[source.name] += 1
@@ -136,8 +141,8 @@ class Gateway:
         failures = known.failures + 1
         if isinstance(failure, Blocked):
             cooldown = min(failure.cooldown, 3 * DAY)
-        elif failures >= _FAILURES_BEFORE_REST:
-            cooldown = min(_FIRST_REST * 2 ** min(failures - _FAILURES_BEFORE_REST, 10), _LONGEST_REST)
+        elif failures >= _FAILURES_BEFORE_COOLDOWN:
+            cooldown = min(_FIRST_COOLDOWN * 2 ** min(failures - _FAILURES_BEFORE_COOLDOWN, 10), _LONGEST_COOLDOWN)
         else:
             cooldown = 0
         logger.info("%s %s", source.label, failure)

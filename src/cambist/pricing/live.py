@@ -1,20 +1,22 @@
 """Live quotes: reused for a few seconds, fetched in batches, and checked for signs of a dead market."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 
 from cambist.model.assets import Pair
 from cambist.model.formatting import to_json
-from cambist.model.legs import Leg
-from cambist.model.moments import DAY
+from cambist.model.legs import Leg, Notice
+from cambist.model.moments import DAY, Moment
 from cambist.model.observations import Quote, SoundQuote
 from cambist.pricing.fetcher import Fetcher
 from cambist.pricing.quotes import checked_quote, restored_quote
-from cambist.pricing.results import PricedRoute
+from cambist.pricing.results import Outcome, PricedRoute
+from cambist.pricing.stored_names import live_name
 from cambist.routing.route import Hop
-from cambist.sources.contract import LiveSource
+from cambist.sources.contract import CurrencySource, LiveSource
 from cambist.sources.failures import NotPublished
 
 _GATHER_SECONDS = 0.02
@@ -28,18 +30,27 @@ class _Batch:
 
 
 class LiveQuotes(Fetcher):
-    async def find(self, hop: Hop, source: LiveSource) -> PricedRoute:
+    """Gives a pair's present price at one source."""
+
+    async def each(self, hop: Hop, source: LiveSource, moments: Sequence[Moment]) -> list[Outcome]:
+        """The live price, for now and for each day that has not closed. Raises the source's reason if it has none."""
         quote = await self._single_flight.share(("live", source, hop.pair), lambda: self._current(hop, source))
-        return _finding(hop, quote)
+        found = _priced(hop, quote)
+
+        def outcome(moment: Moment) -> Outcome:
+            notice = Notice("day_unfinished", f"{moment.day} has not closed yet, so the live price is used.")
+            return found if moment.is_now else replace(found, notices=(notice,), provisional=True)
+
+        return list(map(outcome, moments))
 
     async def last_known(self, hop: Hop, source: LiveSource) -> PricedRoute | None:
-        """Marked stale while it is young enough to stand in for a live price."""
-        if not (memo := await self._store.key_values.get(_name(hop), self._now())):
+        """The last stored quote. It is `stale`, and so fit to stand in, while it is young enough."""
+        if not (stored := await self._store.key_values.get(live_name(hop), self._now())):
             return None
-        quote = restored_quote(memo["quote"], SoundQuote)
+        quote = restored_quote(stored["quote"], SoundQuote)
         # Whatever time a quote claims, it is no younger than its fetch.
-        age = self._clock().timestamp() - min(quote.time.timestamp(), memo["fetched"])
-        return replace(_finding(hop, quote), stale=age <= source.max_age)
+        age = self._clock().timestamp() - min(quote.time.timestamp(), stored["fetched"])
+        return replace(_priced(hop, quote), stale=age <= source.max_age)
 
     @cached_property
     def _batches(self) -> dict[LiveSource, _Batch]:
@@ -49,19 +60,19 @@ class LiveQuotes(Fetcher):
         if quote := await self._reusable(hop, source):
             return quote
         self._gateway.check_usable(source)
-        async with self._single_flight.lease(_name(hop)):
+        async with self._single_flight.lease(live_name(hop)):
             if quote := await self._reusable(hop, source):
                 return quote
             fetched = await self._fetch((hop.base, hop.quote), source)
             quote = checked_quote(fetched, self._clock(), source.max_age)
-            memo = {"quote": to_json(quote), "fetched": self._clock().timestamp()}
-            await self._store.key_values.put(_name(hop), memo, self._now(), source.retention or _KEEP_LAST)
+            stored = {"quote": to_json(quote), "fetched": self._clock().timestamp()}
+            await self._store.key_values.put(live_name(hop), stored, self._now(), source.retention or _KEEP_LAST)
             return quote
 
     async def _reusable(self, hop: Hop, source: LiveSource) -> SoundQuote | None:
-        memo = await self._store.key_values.get(_name(hop), self._now())
-        fresh = memo and 0 <= self._clock().timestamp() - memo["fetched"] < source.reuse
-        return restored_quote(memo["quote"], SoundQuote) if fresh else None
+        stored = await self._store.key_values.get(live_name(hop), self._now())
+        fresh = stored and 0 <= self._clock().timestamp() - stored["fetched"] < source.reuse
+        return restored_quote(stored["quote"], SoundQuote) if fresh else None
 
     async def _fetch(self, pair: Pair, source: LiveSource) -> Quote:
         batch = self._batches.get(source)
@@ -105,11 +116,18 @@ class LiveQuotes(Fetcher):
         return await self._gateway.ask(source, lambda http: source.quotes(http, batch.pairs))
 
 
-def _name(hop: Hop) -> str:
-    return f"live {hop.source.label} {hop.pair}"
+def live_source(hop: Hop, moment: Moment, now: datetime) -> LiveSource | None:
+    """The hop's source, if it is its live quote that answers for the moment."""
+    source = hop.source
+    if not isinstance(source, LiveSource):
+        return None
+    if isinstance(source, CurrencySource) and not moment.is_now:
+        # A currency goes by the date as written, so what counts is whether that date has closed.
+        return source if moment.day >= source.calendar.today(now) else None
+    return source if moment.needs_live_price(now) else None
 
 
-def _finding(hop: Hop, quote: SoundQuote) -> PricedRoute:
+def _priced(hop: Hop, quote: SoundQuote) -> PricedRoute:
     base, source = hop.base.code, hop.source.name
     leg = Leg(base=base, quote=hop.quote.code, rate=quote.price, source=source, kind="live", as_of=quote.time)
     return PricedRoute((leg,), live=((leg, quote),))

@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from cambist.model.errors import InvalidArgument, SourceUnavailable, quoted
 from cambist.model.legs import Leg
 from cambist.model.tables import RateTable
+from cambist.pricing.pacing import paced_map
 from cambist.pricing.results import PricedRoute
 from cambist.routing.route import Hop
 from cambist.sources.failures import NotPublished
@@ -18,7 +19,7 @@ from cambist.store.database import StoreUnavailable
 
 @contextmanager
 def needing_tables() -> Iterator[None]:
-    """No other source may stand in for a table that cannot be read: the company's rate is the only right one."""
+    """Turn a failure of the tables' database into an error. No other source may stand in for a company's rate."""
     try:
         yield
     except StoreUnavailable as problem:
@@ -26,26 +27,40 @@ def needing_tables() -> Iterator[None]:
 
 
 class OwnTables:
+    """Reads the rate tables that users imported."""
+
     def __init__(self, store: Store) -> None:
         self._tables = store.tables
 
     async def all(self) -> list[RateTable]:
+        """Every table's pairs, size and dates."""
         with needing_tables():
             return await self._tables.describe()
 
-    async def load(self, source: OwnTable) -> RateTable:
-        """Tell the source what it holds, which routing needs to know."""
+    async def describe(self, name: str) -> RateTable:
+        """One table's pairs, size and dates. This reads all its rows."""
         with needing_tables():
-            found = await self._tables.describe(source.table)
+            found = await self._tables.describe(name)
         if not found:
-            known = ", ".join(table.name for table in await self.all())
-            advice = f"The tables are: {known}." if known else "Import one with `cambist tables add`."
-            raise InvalidArgument(f"There is no table {quoted(source.table)}. {advice}")
-        source.pairs = frozenset(frozenset(pair.split("/")) for pair in found[0].pairs)
-        source.max_age = found[0].max_age
+            raise await self._unknown(name)
         return found[0]
 
+    async def prepare(self, source: OwnTable) -> None:
+        """Tell the source its pairs and its age limit, which routing needs to know."""
+        with needing_tables():
+            outline = await self._tables.outline(source.table)
+        if not outline:
+            raise await self._unknown(source.table)
+        source.max_age, pairs = outline
+        source.pairs = frozenset(map(frozenset, pairs))
+
+    async def _unknown(self, name: str) -> InvalidArgument:
+        known = ", ".join(table.name for table in await self.all())
+        advice = f"The tables are: {known}." if known else "Import one with `cambist tables add`."
+        return InvalidArgument(f"There is no table {quoted(name)}. {advice}")
+
     async def each(self, hop: Hop, source: OwnTable, days: Sequence[date]) -> list[PricedRoute | NotPublished]:
+        """The row in force on each day."""
         earliest = date.fromordinal(max(1, min(days).toordinal() - source.max_age))
         with needing_tables():
             rates = await self._tables.between(source.table, hop.base.code, hop.quote.code, earliest, max(days))
@@ -61,4 +76,4 @@ class OwnTables:
             )
             return PricedRoute((leg if rate.base == hop.base.code else leg.flipped(),))
 
-        return [on(day) for day in days]
+        return await paced_map(on, days)

@@ -29,6 +29,7 @@ def checked_quote(quote: Quote, now: datetime, max_age: int) -> SoundQuote:
 
 
 def restored_quote(fields: dict[str, Any], shape: type[Q]) -> Q:
+    """A quote from its stored fields."""
     return shape(
         time=datetime.fromisoformat(fields["time"]) if "time" in fields else None,
         volume_in_coins=fields["volume_in_coins"],

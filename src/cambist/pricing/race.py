@@ -1,4 +1,4 @@
-"""Trying options in order: strictly for the past, and with a head start each for a live price."""
+"""Tries options in order until one answers: one at a time, or overlapping where a caller waits for a live price."""
 
 import asyncio
 import time
@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from cambist.pricing.results import Miss, NoAnswer
+from cambist.pricing.results import Miss, NoAnswer, merged
 from cambist.pricing.single_flight import mark_seen
 from cambist.sources.failures import SourceFailure
 
@@ -17,12 +17,16 @@ _SLOW_FOR = 60
 
 @dataclass(frozen=True, slots=True)
 class Option(Generic[T]):
+    """One way to an answer. `run` raises `NoAnswer` if it has none."""
+
     label: str
     run: Callable[[], Coroutine[Any, Any, T]]
 
 
 @dataclass(frozen=True, slots=True)
 class Winner(Generic[T]):
+    """The option that answered."""
+
     index: int
     value: T
     passed: Sequence[Miss]
@@ -30,16 +34,19 @@ class Winner(Generic[T]):
 
 
 async def in_turn(options: Sequence[Option[T]]) -> Winner[T]:
+    """The first option that answers. Each starts when the one before has failed."""
     failures: list[NoAnswer] = []
     for index, option in enumerate(options):
         try:
-            return Winner(index, await option.run(), _merged(failures).misses)
+            return Winner(index, await option.run(), merged(failures).misses)
         except NoAnswer as failure:
             failures.append(failure)
-    raise _merged(failures)
+    raise merged(failures)
 
 
 class Racer:
+    """Races options, and remembers for a minute which ones were slow."""
+
     def __init__(self, head_start: float) -> None:
         self._head_start = head_start
         self._slow_until: dict[str, float] = {}
@@ -58,17 +65,17 @@ class Racer:
                     option = options[len(tasks)]
                     tasks.append(asyncio.create_task(option.run()))
                     tasks[-1].add_done_callback(mark_seen)
-                    next_start = time.monotonic() + self._patience(option.label)
+                    next_start = time.monotonic() + self._head_start_of(option.label)
                     continue
                 if not (running := [task for task in tasks if not task.done()]):
-                    raise _merged([failure for task in tasks if (failure := _failure(task))])
+                    raise merged([failure for task in tasks if (failure := _failure(task))])
                 timeout = next_start - time.monotonic() if more else None
                 await asyncio.wait(running, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
         finally:
             for task in tasks:
                 task.cancel()
 
-    def _patience(self, label: str) -> float:
+    def _head_start_of(self, label: str) -> float:
         # Behind a firewall that drops packets, the same sources would cost every question a second each.
         lately_slow = self._slow_until.get(label, 0) > time.monotonic()
         return self._head_start / 5 if lately_slow else self._head_start
@@ -80,15 +87,10 @@ class Racer:
                 misses += failure.misses
                 continue
             misses.append(Miss(option.label, SourceFailure("was slow to answer")))
-            if self._patience(option.label) == self._head_start:
+            if self._head_start_of(option.label) == self._head_start:
                 self._slow_until[option.label] = time.monotonic() + _SLOW_FOR
         return misses
 
 
 def _failure(task: "asyncio.Task[Any]") -> NoAnswer | None:
     return error if isinstance(error := task.exception(), NoAnswer) else None
-
-
-def _merged(failures: Sequence[NoAnswer]) -> NoAnswer:
-    hint = next((failure.hint for failure in failures if failure.hint), "")
-    return NoAnswer((miss for failure in failures for miss in failure.misses), hint)

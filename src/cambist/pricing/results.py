@@ -1,8 +1,9 @@
-"""What looking for a figure comes to: legs, or the reasons why there are none."""
+"""The result of pricing a route: its legs, or the reasons why there are none."""
 
 import asyncio
 from collections.abc import Awaitable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import reduce
 from typing import TypeVar
 
@@ -10,79 +11,114 @@ from cambist.model.errors import CambistError, NoRate, SourceUnavailable, TooLar
 from cambist.model.legs import Leg, Notice
 from cambist.model.observations import Quote
 from cambist.sources.contract import Source
-from cambist.sources.failures import Blocked, NotPublished, Offline, Oversize, SourceFailure
+from cambist.sources.failures import Blocked, NotAsked, NotPublished, Offline, Oversize, SourceFailure
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
 class PricedRoute:
+    """The legs from a route's base to its quote at one moment, and what a reader should know of them."""
+
     legs: tuple[Leg, ...]
     notices: tuple[Notice, ...] = ()
     stale: bool = False
     provisional: bool = False
     repeatable: bool = True
-    """The store alone would lead to these legs again."""
+    """The store alone would lead to these legs again, so they need no booking."""
     live: tuple[tuple[Leg, Quote], ...] = ()
     """The market figures that came with live legs."""
 
     def reversed(self) -> "PricedRoute":
-        return self.with_legs(tuple(leg.flipped() for leg in reversed(self.legs)))
+        """The same figures, from the quote to the base."""
+        return self.with_legs(tuple([leg.flipped() for leg in reversed(self.legs)]))
 
     def with_legs(self, legs: tuple[Leg, ...]) -> "PricedRoute":
+        """A copy with other legs."""
         return PricedRoute(legs, self.notices, self.stale, self.provisional, self.repeatable, self.live)
+
+    def is_carried(self, day: date) -> bool:
+        """Whether every published leg is the fixing of an earlier day. A row of a user's table is in force daily."""
+        published = [leg for leg in self.legs if leg.kind != "fixed"]
+        return bool(published) and all(
+            leg.kind != "table" and type(leg.as_of) is date and leg.as_of < day for leg in published
+        )
 
 
 Outcome = PricedRoute | NotPublished | SourceFailure
+"""What one source has for one pair at one moment."""
+
+
+class NotStored(NotAsked):
+    """The store lacks the figure, and fetching was not allowed."""
 
 
 def joined(parts: Sequence[PricedRoute]) -> PricedRoute:
+    """The consecutive parts of a route, as one."""
     return reduce(_followed_by, parts) if parts else PricedRoute(())
 
 
 def _followed_by(first: PricedRoute, second: PricedRoute) -> PricedRoute:
     return PricedRoute(
-        legs=first.legs + second.legs,
-        notices=tuple(dict.fromkeys(first.notices + second.notices)),
-        stale=first.stale or second.stale,
-        provisional=first.provisional or second.provisional,
-        repeatable=first.repeatable and second.repeatable,
-        live=first.live + second.live,
+        first.legs + second.legs,
+        tuple(dict.fromkeys(first.notices + second.notices)) if second.notices else first.notices,
+        first.stale or second.stale,
+        first.provisional or second.provisional,
+        first.repeatable and second.repeatable,
+        first.live + second.live,
     )
 
 
 @dataclass(frozen=True, slots=True)
 class Miss:
+    """Why one source gave no figure."""
+
     source: str
     cause: NotPublished | SourceFailure
 
     @property
     def failed(self) -> bool:
+        """Whether the source may have the figure after all."""
         return isinstance(self.cause, SourceFailure)
 
 
 class NoAnswer(Exception):
-    def __init__(self, misses: Iterable[Miss] = (), hint: str = "", *, subject: str = "", last: str = "") -> None:
+    """No source gave a figure.
+
+    Args:
+        misses: Each source's reason.
+        hint: What to do if none of them failed.
+        subject: What was asked for, such as `USD/TWD rate for 2024-03-05`.
+        last: A sentence with the last known figure.
+        closed: No figure was due, as the publishers were closed. In a series, such a day is no gap.
+    """
+
+    def __init__(
+        self, misses: Iterable[Miss] = (), hint: str = "", *, subject: str = "", last: str = "", closed: bool = False
+    ) -> None:
         self.misses = tuple(misses)
         self.hint = hint
         self.subject = subject
         self.last = last
+        self.closed = closed
 
     @property
     def failed(self) -> bool:
+        """Whether asking again may help."""
         return any(miss.failed for miss in self.misses)
 
     def __str__(self) -> str:
         return in_words(self.misses) or "no source in use lists it"
 
     def as_error(self) -> CambistError:
+        """The coded error for a caller, with the next step."""
         if not self.failed:
             return NoRate(f"There is no {self.subject}: {self}. {self.hint or 'Ask for another day or pair.'}")
-        message = f"Could not get the {self.subject}: {self}. {self.last}{self.next_step()}"
+        message = f"Could not get the {self.subject}: {self}. {self.last}{self._next_step()}"
         oversize = all(isinstance(miss.cause, Oversize) for miss in self.misses if miss.failed)
         return TooLarge(message) if oversize else SourceUnavailable(message)
 
-    def next_step(self) -> str:
+    def _next_step(self) -> str:
         causes = [miss.cause for miss in self.misses]
         if any(isinstance(cause, Offline) for cause in causes):
             return "Unset CAMBIST_OFFLINE, or ask for a day that is stored."
@@ -90,7 +126,37 @@ class NoAnswer(Exception):
         return " ".join(dict.fromkeys(fixes)) or "Try again, or run `cambist doctor` to check the network."
 
 
+class NoSuchAsset(NoAnswer):
+    """The asset had not begun on that day, or was withdrawn."""
+
+    def __init__(self, error: NoRate) -> None:
+        super().__init__([Miss("", NotPublished(error.message.rstrip(".")))])
+        self._message = error.message
+
+    def as_error(self) -> CambistError:
+        """The error that routing gave."""
+        return NoRate(self._message)
+
+
+Result = PricedRoute | NoAnswer
+"""What a route has at one moment."""
+
+
+def merged(failures: Sequence[NoAnswer]) -> NoAnswer:
+    """The reasons of several options, none of which answered."""
+    hint = next((failure.hint for failure in failures if failure.hint), "")
+    return NoAnswer((miss for failure in failures for miss in failure.misses), hint)
+
+
+def summarized(failures: Sequence[NoAnswer]) -> NoAnswer:
+    """The reasons for several moments: each source's for the first, or for failing at any of them."""
+    reasons = {miss.source: miss for miss in failures[0].misses}
+    reasons |= {miss.source: miss for failure in failures for miss in failure.misses if miss.failed}
+    return NoAnswer(reasons.values(), failures[0].hint)
+
+
 def in_words(misses: Sequence[Miss]) -> str:
+    """The sources' reasons, as part of a sentence."""
     reasons = [f"{miss.source} {miss.cause}".strip() for miss in misses if not isinstance(miss.cause, Offline)]
     if unasked := dict.fromkeys(miss.source for miss in misses if isinstance(miss.cause, Offline)):
         reasons.append(f"CAMBIST_OFFLINE keeps {', '.join(unasked)} from being asked")
@@ -98,13 +164,13 @@ def in_words(misses: Sequence[Miss]) -> str:
 
 
 def fallback_notices(misses: Sequence[Miss], used: str) -> tuple[Notice, ...]:
-    """A source that has no such figure is passed in silence; one that failed is not."""
+    """The warning for sources that failed before `used` answered. One that has no such figure earns none."""
     failures = [miss for miss in misses if miss.failed]
     return (Notice("source_skipped", f"{in_words(failures)}, so {used} was used."),) if failures else ()
 
 
-async def attempt(source: Source, work: Awaitable[T], deadline: float) -> T:
-    """One source's share of a question, which ends at `deadline` on the event loop's clock."""
+async def attempt(source: Source, work: Awaitable[T], deadline: float | None) -> T:
+    """Wait for one source until `deadline`, on the event loop's clock. Raises `NoAnswer` with its reason."""
     try:
         async with asyncio.timeout_at(deadline):
             return await work

@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 _LEASE_SECONDS = 3
 _POLL_SECONDS = 0.025
-_STEADY_TRIES = 4
+_TRIES = 4
 
 
 @dataclass
@@ -24,6 +24,8 @@ class _Flight:
 
 
 class SingleFlight:
+    """Keeps identical requests from being made twice at once."""
+
     def __init__(self, store: Store) -> None:
         self._source_state = store.source_state
         self._database = store.database
@@ -54,7 +56,7 @@ class SingleFlight:
 
         What it saved on one side is missing on the other, and would pass for something that was never published.
         """
-        for _ in range(_STEADY_TRIES):
+        for _ in range(_TRIES):
             switches = self._database.switches
             try:
                 result = await work()
@@ -82,6 +84,7 @@ class SingleFlight:
             await self._source_state.drop_lease(name, holder)
 
     async def aclose(self) -> None:
+        """Cancel the work under way, and wait for it to end."""
         for task in self._tasks:
             if not task.cancelling():
                 task.cancel()

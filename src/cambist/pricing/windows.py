@@ -1,5 +1,6 @@
-"""The spans of requests: as few as a source allows, and what each reply proves."""
+"""Plans as few requests as a source allows, and works out what range each reply proves."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
 # A stored stretch that is longer than this is not fetched again merely to save a request.
@@ -7,9 +8,9 @@ _BRIDGE = 31
 
 
 def windows(wanted: Sequence[int], missing: set[int], longest: int, border: int | None = None) -> list[list[int]]:
-    """Runs of the missing ones among `wanted`, which ascend; each spans at most `longest`, and none the `border`.
+    """Group the `missing` slots among `wanted`, which ascend, into runs that take one request each.
 
-    The newest comes first, and it is the oldest that is short.
+    A run spans at most `longest`, and never crosses `border`. The newest run comes first.
     """
     runs: list[list[int]] = []
     stored = 0
@@ -26,7 +27,7 @@ def windows(wanted: Sequence[int], missing: set[int], longest: int, border: int 
 
 
 def proven_span(slots: Iterable[int], asked: tuple[int, int], widest_gap: int) -> tuple[int, int]:
-    """Where a reply with rows in these slots proves that nothing else was published.
+    """The range in which a reply with rows in these slots proves that nothing else was published.
 
     Only between two rows is silence proof. Outside what was `asked`, the rows must also follow each other
     closely, or one misdated row would blank the years up to it for good.
@@ -37,3 +38,13 @@ def proven_span(slots: Iterable[int], asked: tuple[int, int], widest_gap: int) -
         first = earlier if 0 < first - earlier <= widest_gap else first
         last = later if 0 < later - last <= widest_gap else last
     return first, last
+
+
+def outside(spans: Iterable[tuple[int, int]], slots: Sequence[int]) -> list[int]:
+    """The slots, which ascend, that lie in none of the spans."""
+    remaining: list[int] = []
+    done = 0
+    for first, last in sorted(spans):
+        remaining += slots[done : bisect_left(slots, first)]
+        done = max(done, bisect_right(slots, last))
+    return [*remaining, *slots[done:]]

@@ -12,13 +12,10 @@ from cambist.model.comparison import Comparison, MissingRate, Offer, SourceRate
 from cambist.model.errors import InvalidArgument
 from cambist.model.formatting import format_decimal
 from cambist.model.legs import Leg, Notice, oldest, publishers
-from cambist.pricing.results import NoAnswer, PricedRoute
-from cambist.questions.common.caveats import caveats
-from cambist.questions.common.question import Question
+from cambist.pricing.results import NoAnswer, PricedRoute, Result
+from cambist.questions.common.question import Question, price, try_pricing
 from cambist.questions.common.services import Services
-from cambist.questions.rate import find
 from cambist.routing.comparable import comparable_sources
-from cambist.routing.plan import plan
 
 # Fixings made hours apart differ by tenths of a percent; exchanges on a calm day by less than one.
 _OUTLIER_FOR_CURRENCIES, _OUTLIER_FOR_COINS = Fraction(1, 100), Fraction(2, 100)
@@ -27,19 +24,20 @@ _OUTLIER_FOR_CURRENCIES, _OUTLIER_FOR_COINS = Fraction(1, 100), Fraction(2, 100)
 async def answer_comparison(
     services: Services, question: Question, offered: Decimal | None, amount: Decimal | None
 ) -> Comparison:
+    """Ask each source alone, and hold the offer against the usual answer."""
     if offered is not None and offered <= 0:
         raise InvalidArgument("offered must be above zero. Pass the units of quote given for one of base.")
-    reference, results = await asyncio.gather(find(question), _each_source(question))
+    reference, results = await asyncio.gather(price(services, question), _each_source(services, question))
     found = {name: result for name, result in results.items() if isinstance(result, PricedRoute)}
     leader = next((name for name in found if found[name].legs == reference.legs), None)
     if leader is None:
         leader = publishers(reference.legs)
-        found = {leader: reference} | {name: finding for name, finding in found.items() if name != leader}
+        found = {leader: reference} | {name: priced for name, priced in found.items() if name != leader}
 
     rates = _rows(question, found)
     exact = exact_rate(reference.legs)
-    spread = deviations([exact_rate(finding.legs) for finding in found.values()])
-    notices = [*question.notices, *reference.notices, *caveats(question, reference.legs)]
+    spread = deviations([exact_rate(priced.legs) for priced in found.values()])
+    notices = [*question.notices, *reference.notices, *question.caveats(reference.legs)]
     notices += [
         Notice("outlier", f"{row.source} is {row.deviation_pct:+f}% from the median.") for row in rates if row.outlier
     ]
@@ -70,36 +68,29 @@ async def answer_comparison(
     )
 
 
-async def _each_source(question: Question) -> dict[str, PricedRoute | NoAnswer]:
-    base, quote, day = question.base, question.quote, question.moment.day
-    source_orders = comparable_sources(base, quote, day, question.order)
-
-    async def ask(name: str) -> PricedRoute | NoAnswer:
-        try:
-            return await question.walk.follow(plan(base, quote, day, source_orders[name]))
-        except NoAnswer as failure:
-            return failure
-
-    return dict(zip(source_orders, await asyncio.gather(*map(ask, source_orders)), strict=True))
+async def _each_source(services: Services, question: Question) -> dict[str, Result]:
+    orders = comparable_sources(question.base, question.quote, question.moment.day, question.order)
+    results = await asyncio.gather(*(try_pricing(services, replace(question, order=own)) for own in orders.values()))
+    return dict(zip(orders, results, strict=True))
 
 
 def _rows(question: Question, found: dict[str, PricedRoute]) -> tuple[SourceRate, ...]:
     limit = _OUTLIER_FOR_COINS if question.has_coin else _OUTLIER_FOR_CURRENCIES
-    distances = deviations([exact_rate(finding.legs) for finding in found.values()])
+    distances = deviations([exact_rate(priced.legs) for priced in found.values()])
     return tuple(
         SourceRate(
             source=name,
-            rate=shown_rate(finding.legs),
-            kind=next((leg.kind for leg in _own(finding.legs, name)), "fixed"),
-            as_of=oldest(_own(finding.legs, name)) or question.moment.day,
-            stale=finding.stale,
-            provisional=finding.provisional,
+            rate=shown_rate(priced.legs),
+            kind=next((leg.kind for leg in _own(priced.legs, name)), "fixed"),
+            as_of=oldest(_own(priced.legs, name)) or question.moment.day,
+            stale=priced.stale,
+            provisional=priced.provisional,
             deviation_pct=percent(distance, Fraction(1)),
             # Of two that disagree, nobody can say which is wrong.
             outlier=len(found) > 2 and abs(distance) > limit,
-            legs=finding.legs,
+            legs=priced.legs,
         )
-        for (name, finding), distance in zip(found.items(), distances, strict=True)
+        for (name, priced), distance in zip(found.items(), distances, strict=True)
     )
 
 

@@ -14,6 +14,7 @@ from cambist.sources.proxies import configured_proxies, proxy_problem, without_p
 
 
 async def answer_checkup(services: Services) -> Checkup:
+    """Run every check."""
     local = (await _store(services), _history(), await _proxy(services))
     sources = await asyncio.gather(*(_source(services, name) for name in all_names(services)))
     return Checkup(checks=(*local, *sources))
@@ -66,7 +67,7 @@ async def _source(services: Services, name: str) -> Check:
     except NotAsked as reason:
         return Check(name=name, status="skipped", detail=str(reason))
     try:
-        return Check(name=name, status="ok", detail=await probe(services, source))
+        return Check(name=name, status="ok", detail=await probe(services.gateway, services.clock(), source))
     except (SourceFailure, NotPublished) as failure:
         return Check(name=name, status="failed", detail=str(failure), fix=_fix(services, name, failure))
 

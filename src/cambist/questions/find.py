@@ -16,6 +16,7 @@ _MOST_PARTIAL = 6
 
 
 async def answer_matches(services: Services, query: str) -> Matches:
+    """The catalog's candidates, and those of the first directory that answers."""
     name = clean_name(query, "query")
     if ":" in name and (resolved := resolve_asset(name, services.clock().date())):
         asset = resolved.asset
@@ -32,7 +33,7 @@ async def answer_matches(services: Services, query: str) -> Matches:
         if not (exact or partial):
             raise not_found(services, name, failure) from None
         incomplete = Notice("table_only", f"Only currencies and major coins were searched: {failure}.")
-        return _matches(services, name, [*exact, *partial], (incomplete,) * failure.failed, None)
+        return _matches(services, name, [*exact, *partial], (incomplete,) if failure.failed else (), None)
     directory = directories[found.index]
     listings = by_rank(found.value)
     same = [candidate(listing) for listing in listings if is_called(listing, name)]

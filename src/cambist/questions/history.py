@@ -17,9 +17,9 @@ from cambist.model.history import Gap, History, HistoryPoint, RouteSpan, Summary
 from cambist.model.legs import Leg, Notice, publishers
 from cambist.model.moments import Moment, Period
 from cambist.model.progress import ProgressTracker
-from cambist.questions.common.caveats import caveats
-from cambist.questions.common.question import Question
-from cambist.questions.common.series import Sample, Series, series_of
+from cambist.pricing.pacing import give_way, paced_map
+from cambist.questions.common.question import Question, build_question
+from cambist.questions.common.series import RateSeries, Sample, SeriesRequest
 from cambist.questions.common.services import Services
 
 AUTO = "auto"
@@ -31,46 +31,104 @@ _MOST_HOURLY_DAYS = 366
 _MOST_LISTED = 5
 
 
-async def answer_history(
-    services: Services, question: Question, period: Period, interval: str, source: str | None, tracker: ProgressTracker
-) -> History:
-    asked = _interval(interval, question, period)
-    series = await _series(services, question, period, asked, tracker)
-    if not (samples := series.samples):
-        raise series.as_error(f"{question.base.code}/{question.quote.code} rates from {period.start} to {period.end}")
-    closes = tuple(HistoryPoint(date=s.when, rate=shown_rate(s.legs), source=publishers(s.legs)) for s in samples)
-    finest = "hour" if isinstance(samples[0].when, datetime) else "day"
-    for interval in (finest, *SPANS) if asked == AUTO else (asked,):
-        points = tuple(_spans(samples, closes, interval)) if interval in SPANS else closes
-        if interval == "hour" or (len(points) <= _FEW_POINTS and len("".join(map(str, points))) <= _FEW_CHARACTERS):
-            break
-    routes = _by_route(samples)
-    legs = [leg for own in routes.values() for leg in own[0].legs]
-    unfinished = _is_unfinished(question, period, samples[-1], services.clock())
-    notices = [*question.notices, *_notices(question, period, series, unfinished), *caveats(question, legs)]
-    return History(
-        base=question.base.code,
-        quote=question.quote.code,
-        start=period.start,
-        end=period.end,
-        timezone=question.timezone,
-        interval=interval,
-        summary=_summary(samples),
-        complete=not series.gaps,
-        provisional=unfinished or any(sample.provisional for sample in samples),
-        sources=tuple(
-            RouteSpan(source=source, route=route, first=own[0].when, last=own[-1].when, count=len(own))
-            for (source, route), own in routes.items()
-        ),
-        gaps=tuple(series.gaps),
-        points=points,
-        point_count=len(points),
-        closes=closes,
-        link=_link(question, period, finest if asked == AUTO else asked, source),
-        warnings=services.warnings(notices),
-        credits=question.credits(legs),
-        **question.coin_names(),
-    )
+class HistoryRequest:
+    """A pair, a period and an interval, ready to be answered whole or by pages."""
+
+    def __init__(
+        self,
+        services: Services,
+        question: Question,
+        period: Period,
+        interval: str,
+        source: str | None,
+        tracker: ProgressTracker,
+    ) -> None:
+        self.period = period
+        self.interval = _interval(interval, question, period)
+        self.series = SeriesRequest(services, question.base, question.quote, question.order, tracker)
+        self._services, self._question, self._source = services, question, source
+        self._moments: dict[bool, list[Moment]] = {}
+
+    async def answer(self) -> History:
+        """The whole period's points and summary."""
+        await give_way()
+        series, question, period = await self._whole_series(), self._question, self.period
+        if not series.samples:
+            raise series.as_error(
+                f"{question.base.code}/{question.quote.code} rates from {period.start} to {period.end}"
+            )
+        return await self.describe(series, reaches_end=True)
+
+    def moments(self, interval: str) -> list[Moment]:
+        """The period's hours for the interval `hour`, and else its days."""
+        by_hour = interval == "hour"
+        if by_hour not in self._moments:
+            # CAMBIST_TIMEZONE says which day today is, but does not move the end of a coin's day.
+            zoned = self.period if self.period.zone_given else replace(self.period, zone=UTC)
+            self._moments[by_hour] = zoned.hours(self._services.clock()) if by_hour else self.period.days()
+        return self._moments[by_hour]
+
+    async def describe(self, series: RateSeries, *, reaches_end: bool) -> History:
+        """Sum up a series that has samples. One that stops before the period does says nothing of its end."""
+        question, period, samples = self._question, self.period, series.samples
+        closes = tuple(await paced_map(_close, samples))
+        finest = "hour" if isinstance(samples[0].when, datetime) else "day"
+        interval, points = await _points(
+            samples, closes, (finest, *SPANS) if self.interval == AUTO else (self.interval,)
+        )
+        routes = await _by_route(samples)
+        legs = [leg for own in routes.values() for leg in own[0].legs]
+        unfinished = reaches_end and _is_unfinished(question, period, samples[-1], self._services.clock())
+        notices = [*question.notices, *_notices(question, period, series, closes, unfinished), *question.caveats(legs)]
+        await give_way()
+        return History(
+            base=question.base.code,
+            quote=question.quote.code,
+            start=period.start,
+            end=period.end,
+            timezone=question.timezone,
+            interval=interval,
+            summary=_summary(samples),
+            complete=not series.gaps,
+            provisional=unfinished or any(sample.provisional for sample in samples),
+            sources=tuple(
+                RouteSpan(source=source, route=route, first=own[0].when, last=own[-1].when, count=len(own))
+                for (source, route), own in routes.items()
+            ),
+            gaps=tuple(series.gaps),
+            points=points,
+            point_count=len(points),
+            closes=closes,
+            link=_link(question, period, finest if self.interval == AUTO else self.interval, self._source),
+            warnings=self._services.warnings(notices),
+            credits=question.credits(legs),
+            **question.coin_names(),
+        )
+
+    async def _whole_series(self) -> RateSeries:
+        is_short = 24 * ((self.period.last - self.period.start).days + 1) <= _FEW_POINTS
+        if not (self.interval == AUTO and self._question.has_coin and is_short):
+            return await self.series.published(self.moments(self.interval))
+        hours = await self.series.published(self.moments("hour"))
+        if hours.samples and not hours.gaps:
+            return hours
+        # Days reach further back than hours, and are what `cambist sync` stores.
+        days = await self.series.published(self.moments("day"))
+        return hours if hours.samples and days.gaps else days
+
+
+async def request_history(
+    services: Services,
+    base: str,
+    quote: str,
+    period: Period,
+    interval: str,
+    source: str | None,
+    tracker: ProgressTracker,
+) -> HistoryRequest:
+    """Identify the assets as they were on the period's last day."""
+    question = await build_question(services, base, quote, period.on(period.last), source, live=False)
+    return HistoryRequest(services, question, period, interval, source, tracker)
 
 
 def _interval(text: str, question: Question, period: Period) -> str:
@@ -85,22 +143,19 @@ def _interval(text: str, question: Question, period: Period) -> str:
     return interval
 
 
-async def _series(
-    services: Services, question: Question, period: Period, interval: str, tracker: ProgressTracker
-) -> Series:
-    async def of(moments: Sequence[Moment]) -> Series:
-        return await series_of(services, question.base, question.quote, moments, question.order, tracker)
+def _close(sample: Sample) -> HistoryPoint:
+    return HistoryPoint(date=sample.when, rate=shown_rate(sample.legs), source=publishers(sample.legs))
 
-    is_short = 24 * ((period.last - period.start).days + 1) <= _FEW_POINTS
-    if not (interval == "hour" or (interval == AUTO and question.has_coin and is_short)):
-        return await of(period.days())
-    # CAMBIST_TIMEZONE says which day today is, but does not move the end of a coin's day.
-    hours = await of((period if period.zone_given else replace(period, zone=UTC)).hours(services.clock()))
-    if interval == "hour" or (hours.samples and not hours.gaps):
-        return hours
-    # Days reach further back than hours, and are what `cambist sync` stores.
-    days = await of(period.days())
-    return hours if hours.samples and days.gaps else days
+
+async def _points(
+    samples: Sequence[Sample], closes: tuple[HistoryPoint, ...], intervals: Sequence[str]
+) -> tuple[str, tuple[HistoryPoint, ...]]:
+    """The first of the intervals that gives few points, or else the last, with its points."""
+    for interval in intervals:
+        points = await _spans(samples, closes, interval) if interval in SPANS else closes
+        if interval == "hour" or (len(points) <= _FEW_POINTS and len("".join(map(str, points))) <= _FEW_CHARACTERS):
+            break
+    return interval, points
 
 
 def _is_unfinished(question: Question, period: Period, last: Sample, now: datetime) -> bool:
@@ -112,11 +167,14 @@ def _is_unfinished(question: Question, period: Period, last: Sample, now: dateti
     return period.end >= min([period.today, *todays]) and (last.when != period.end or last.provisional)
 
 
-def _spans(samples: Sequence[Sample], closes: Sequence[HistoryPoint], interval: str) -> Iterator[HistoryPoint]:
-    for name, group in groupby(range(len(samples)), lambda place: SPANS[interval](samples[place].when)):
-        places = list(group)
-        average = to_significant(mean([samples[place].rate for place in places]))
-        yield replace(closes[places[-1]], period=name, average=average, count=len(places))
+async def _spans(samples: Sequence[Sample], closes: Sequence[HistoryPoint], interval: str) -> tuple[HistoryPoint, ...]:
+    names = await paced_map(lambda sample: SPANS[interval](sample.when), samples)
+
+    def point(indexes: Sequence[int]) -> HistoryPoint:
+        average = to_significant(mean([samples[index].rate for index in indexes]))
+        return replace(closes[indexes[-1]], period=names[indexes[0]], average=average, count=len(indexes))
+
+    return tuple(await paced_map(point, [list(group) for _, group in groupby(range(len(names)), names.__getitem__)]))
 
 
 def _summary(samples: Sequence[Sample]) -> Summary:
@@ -142,32 +200,31 @@ def _route(legs: Sequence[Leg]) -> tuple[str, str]:
     return publishers(legs), steps.replace("÷", "1 ÷", 1) if steps.startswith("÷") else steps[2:] or "1"
 
 
-def _by_route(samples: Sequence[Sample]) -> dict[tuple[str, str], list[Sample]]:
+async def _by_route(samples: Sequence[Sample]) -> dict[tuple[str, str], list[Sample]]:
     routes: dict[tuple[str, str], list[Sample]] = {}
-    for sample in samples:
-        routes.setdefault(_route(sample.legs), []).append(sample)
+    for sample, route in zip(samples, await paced_map(lambda sample: _route(sample.legs), samples), strict=True):
+        routes.setdefault(route, []).append(sample)
     return routes
 
 
-def _notices(question: Question, period: Period, series: Series, unfinished: bool) -> Iterator[Notice]:
+def _notices(
+    question: Question, period: Period, series: RateSeries, closes: Sequence[HistoryPoint], unfinished: bool
+) -> Iterator[Notice]:
     samples = series.samples
-    runs = [(name, next(run)) for name, run in groupby(samples, lambda sample: publishers(sample.legs))]
+    runs = [(name, next(run)) for name, run in groupby(closes, lambda close: close.source)]
     yield from series.notices
-    if changes := [f"to {name} on {format_time(sample.when)}" for name, sample in runs[1:]]:
-        yield Notice("source_changed", f"No one route covers the period. It changes {_listed(changes)}.")
+    if changes := [f"to {name} on {format_time(close.date)}" for name, close in runs[1:]]:
+        yield Notice("source_changed", f"The rates do not all come by one route. It changes {_listed(changes)}.")
     for gap in series.gaps[:_MOST_LISTED]:
         yield _gap_notice(gap, samples)
     if series.gaps[_MOST_LISTED:]:
         yield Notice("gap", f"There are {len(series.gaps) - _MOST_LISTED} more gaps.")
     if carried := len({sample.day for sample in samples if _is_carried(sample)}):
         days = f"{carried} days" if carried > 1 else "1 day"
-        yield Notice(
-            "closed_day",
-            f"On {days} with no currency rate of {'their' if carried > 1 else 'its'} own, the one before is used.",
-        )
+        yield Notice("closed_day", f"On {days}, a currency's rate was not published, so the one before is used.")
     if unfinished:
         is_live = any(leg.kind == "live" for leg in samples[-1].legs)
-        upto = f"{format_time(samples[-1].when)}{', which has the live price' * is_live}"
+        upto = format_time(samples[-1].when) + (", which has the live price" if is_live else "")
         yield Notice("period_unfinished", f"The period has not ended. These figures run to {upto}.")
     for code in (question.base.id, question.quote.id):
         if code in RECUT and period.start < RECUT[code][0] <= period.last:
@@ -192,11 +249,11 @@ def _gap_notice(gap: Gap, samples: Sequence[Sample]) -> Notice:
 
 def _listed(items: Sequence[str]) -> str:
     more = len(items) - _MOST_LISTED
-    return ", ".join(items[:_MOST_LISTED]) + f", and {more} more times" * (more > 0)
+    return ", ".join(items[:_MOST_LISTED]) + (f", and {more} more times" if more > 0 else "")
 
 
 def _link(question: Question, period: Period, interval: str, source: str | None) -> str:
-    """It names assets by id, so that it means the same ones to whoever reads it."""
+    """The resource that has the points. It names assets by id, so that every reader gets the same."""
     assets = (question.base, question.quote)
     base, quote = (escaped(asset.id, safe="") for asset in assets)
     query = {"interval": interval, "source": source, "timezone": period.zone_name if period.zone_given else None}

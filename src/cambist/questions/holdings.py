@@ -1,6 +1,5 @@
 """`value_holdings`: what a portfolio is worth at one moment."""
 
-import asyncio
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
@@ -16,8 +15,9 @@ from cambist.model.valuation import Holding, Portfolio, RowReason
 from cambist.parse.assets import Resolved
 from cambist.parse.holdings import parse_holding, split_holdings
 from cambist.parse.moments import resolve_moment
-from cambist.questions.common.appraisal import Appraisal, Appraiser, condensed
-from cambist.questions.common.convoy import Need
+from cambist.pricing.pacing import give_way
+from cambist.questions.common.appraisal import Appraisal, Appraiser, Need
+from cambist.questions.common.caveats import condensed
 from cambist.questions.common.identify import identify
 from cambist.questions.common.labels import Label, Labels, era_of
 from cambist.questions.common.services import Services
@@ -35,6 +35,7 @@ async def answer_portfolio(
     timezone: str | None,
     source: str | None,
 ) -> Portfolio:
+    """Value each holding. One that cannot be priced is listed with its reason, unless none can."""
     entries = split_holdings(holdings)
     moment = resolve_moment(on, timezone, services.settings.timezone, services.clock())
     is_past = not moment.needs_live_price(services.clock())
@@ -52,10 +53,10 @@ async def answer_portfolio(
         except CambistError as error:
             problems[row] = error
         if not row % _BETWEEN_PAUSES:
-            await asyncio.sleep(0)
+            await give_way()
     meanings = await labels.resolve(label for _, label in written.values())
     held = list(dict.fromkeys(each.asset for each in meanings.values() if isinstance(each, Resolved)))
-    rates = {held[place]: rate async for place, rate in appraiser.spot([Need(asset, moment) for asset in held])}
+    rates = {held[index]: rate async for index, rate in appraiser.spot([Need(asset, moment) for asset in held])}
 
     priced: list[tuple[int, Decimal, Asset, Appraisal]] = []
     notices: list[Notice] = [*target.notices]

@@ -12,23 +12,23 @@ from cambist.model.assets import Asset
 from cambist.model.formatting import format_decimal
 from cambist.model.legs import Notice, oldest
 from cambist.model.observations import Quote
-from cambist.pricing.results import NoAnswer, PricedRoute
-from cambist.questions.common.caveats import caveats
-from cambist.questions.common.question import Question
+from cambist.pricing.results import PricedRoute
+from cambist.questions.common.question import Question, price
 from cambist.questions.common.services import Services
-from cambist.routing.plan import plan
 
 
 async def answer_rate(services: Services, question: Question) -> Rate:
-    return Rate(**_rate_fields(services, question, await find(question)))
+    """What one of the base is worth."""
+    return Rate(**_rate_fields(services, question, await price(services, question)))
 
 
 async def answer_price(services: Services, question: Question) -> Price:
-    finding = await find(question)
-    fields = _rate_fields(services, question, finding)
-    for leg, quote in finding.live:
-        if question.base.is_coin and finding.legs[:1] == (leg,):
-            fields |= market_figures(quote, exact_rate(finding.legs[1:]), question.quote)
+    """The rate, with the market figures that came with a live price."""
+    found = await price(services, question)
+    fields = _rate_fields(services, question, found)
+    for leg, quote in found.live:
+        if question.base.is_coin and found.legs[:1] == (leg,):
+            fields |= market_figures(quote, exact_rate(found.legs[1:]), question.quote)
             if quote.change_24h_pct is not None:
                 fields["change_unit"] = leg.quote
             if quote.volume_24h is not None:
@@ -37,19 +37,13 @@ async def answer_price(services: Services, question: Question) -> Price:
 
 
 async def answer_conversion(services: Services, question: Question, amount: Decimal) -> Conversion:
-    finding = await find(question)
-    result, unrounded = settle(Fraction(amount) * exact_rate(finding.legs), question.quote.minor_units)
+    """What an amount is worth, rounded once."""
+    found = await price(services, question)
+    result, unrounded = settle(Fraction(amount) * exact_rate(found.legs), question.quote.minor_units)
     if unrounded is not None:
         notice = Notice("rounded", f"Before rounding, the result is {format_decimal(unrounded)} {question.quote.code}.")
-        finding = replace(finding, notices=(*finding.notices, notice))
-    return Conversion(amount=amount, result=result, unrounded=unrounded, **_rate_fields(services, question, finding))
-
-
-async def find(question: Question) -> PricedRoute:
-    try:
-        return await question.walk.follow(plan(question.base, question.quote, question.moment.day, question.order))
-    except NoAnswer as failure:
-        raise failure.as_error() from None
+        found = replace(found, notices=(*found.notices, notice))
+    return Conversion(amount=amount, result=result, unrounded=unrounded, **_rate_fields(services, question, found))
 
 
 def market_figures(quote: Quote, onward: Fraction, unit: Asset) -> dict[str, Decimal | None]:
@@ -65,8 +59,8 @@ def market_figures(quote: Quote, onward: Fraction, unit: Asset) -> dict[str, Dec
     }
 
 
-def _rate_fields(services: Services, question: Question, finding: PricedRoute) -> dict[str, Any]:
-    legs = finding.legs
+def _rate_fields(services: Services, question: Question, found: PricedRoute) -> dict[str, Any]:
+    legs = found.legs
     return {
         "base": question.base.code,
         "quote": question.quote.code,
@@ -74,10 +68,10 @@ def _rate_fields(services: Services, question: Question, finding: PricedRoute) -
         "on": str(question.moment),
         "timezone": question.timezone,
         "as_of": oldest(legs) or question.moment.day,
-        "stale": finding.stale,
-        "provisional": finding.provisional,
+        "stale": found.stale,
+        "provisional": found.provisional,
         "legs": legs,
-        "warnings": services.warnings((*question.notices, *finding.notices, *caveats(question, legs))),
+        "warnings": services.warnings((*question.notices, *found.notices, *question.caveats(legs))),
         "credits": question.credits(legs),
         **question.coin_names(),
     }

@@ -17,12 +17,14 @@ def all_names(services: Services) -> list[str]:
 
 
 def use_of(services: Services, name: str) -> str:
+    """When a source is asked: `default`, `when_named` or `off`."""
     if services.source_orders.configured:
         return "default" if name in services.source_orders.configured else "off"
     return "default" if name in (*CURRENCY_ORDER, *LIVE_ORDER) else "when_named"
 
 
 async def answer_sources(services: Services) -> SourceList:
+    """Every source and table, from the store alone."""
     statuses = [await _status(services, name) for name in all_names(services)]
     notices = []
     try:

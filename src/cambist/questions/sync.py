@@ -9,13 +9,14 @@ from cambist.model.legs import Notice
 from cambist.model.moments import Period
 from cambist.model.progress import ProgressTracker
 from cambist.questions.common.question import build_question
-from cambist.questions.common.series import prefetch, series_of
+from cambist.questions.common.series import SeriesRequest
 from cambist.questions.common.services import Services
 
 
 async def answer_sync(
     services: Services, pairs: Sequence[str], period: Period, source: str | None, tracker: ProgressTracker
 ) -> Synced:
+    """Price every finished day of each pair, which stores what that takes."""
     if not pairs:
         raise InvalidArgument("No pair was given. Name some, such as BTC/USD or USD/TWD.")
     questions = [
@@ -26,11 +27,11 @@ async def answer_sync(
         raise InvalidArgument(f"{period.start} has not ended, and only finished days are stored. Start earlier.")
     synced, errors, notices = [], [], [notice for question in questions for notice in question.notices]
     for question in questions:
-        job = (services, question.base, question.quote, days, question.order, tracker)
-        stored = await prefetch(*job)
+        request = SeriesRequest(services, question.base, question.quote, question.order, tracker)
+        stored = await request.every_day(days)
         used = {leg.source for sample in stored.samples for leg in sample.legs}
         if len(used) > 1:
-            await series_of(*job)  # A history may prefer one source for all the days.
+            await request.published(days)  # A history may prefer one source for all the days.
         name = f"{question.base.code}/{question.quote.code}"
         synced.append(SyncedPair(pair=name, days=len(stored.samples), gaps=tuple(stored.gaps)))
         if not stored.samples:

@@ -14,10 +14,9 @@ from cambist.parse.assets import coin_with_id
 from cambist.pricing.quotes import checked_quote
 from cambist.pricing.race import Option
 from cambist.pricing.results import NoAnswer, attempt, fallback_notices
-from cambist.questions.common.caveats import caveats
-from cambist.questions.common.question import parse_question
+from cambist.questions.common.question import parse_question, price
 from cambist.questions.common.services import Services, credits_of
-from cambist.questions.rate import find, market_figures
+from cambist.questions.rate import market_figures
 from cambist.sources.contract import Directory, LiveSource
 from cambist.sources.failures import SourceFailure
 
@@ -27,12 +26,13 @@ _Ranked = list[tuple[int, Listing, SoundQuote]]
 
 
 async def answer_ranking(services: Services, limit: int, quote: str) -> Ranking:
+    """The ranking of the first directory that answers, with its prices carried into `quote`."""
     if not isinstance(limit, int) or limit < 1:
         raise InvalidArgument(f"limit must be a whole number from 1 to {MOST_COINS}.")
     if limit > MOST_COINS:
         raise TooLarge(f"limit is over {MOST_COINS}. Ask for fewer coins.")
     question = await parse_question(services, "USD", quote, None, None, None)
-    onward = await find(question)
+    onward = await price(services, question)
     directories, deadline = services.source_orders.directories(), services.deadline(2)
 
     async def ask(directory: Directory) -> _Ranked:
@@ -40,7 +40,7 @@ async def answer_ranking(services: Services, limit: int, quote: str) -> Ranking:
 
     services.gateway.warm_up()
     try:
-        outcome = await services.racer.race([Option(d.label, partial(ask, d)) for d in directories])
+        outcome = await services.pricer.racer.race([Option(d.label, partial(ask, d)) for d in directories])
     except NoAnswer as failure:
         hint = "Add coingecko or coinmarketcap to CAMBIST_SOURCES."
         raise NoAnswer(failure.misses, hint, subject="ranking of coins").as_error() from None
@@ -49,14 +49,14 @@ async def answer_ranking(services: Services, limit: int, quote: str) -> Ranking:
     coins = []
     for rank, listing, live in outcome.value:
         coin = coin_with_id(listing.id)
-        price = to_significant(Fraction(live.price) * rate) if onward.legs else live.price
+        in_quote = to_significant(Fraction(live.price) * rate) if onward.legs else live.price
         coins.append(
             RankedCoin(
                 rank=rank,
                 code=listing.code,
                 name=listing.name,
                 id=coin.id,
-                price=Decimal(1) if coin == question.quote else price,
+                price=Decimal(1) if coin == question.quote else in_quote,
                 as_of=live.time,
                 **market_figures(live, rate, question.quote),
             )
@@ -71,7 +71,7 @@ async def answer_ranking(services: Services, limit: int, quote: str) -> Ranking:
         stale=onward.stale,
         coins=tuple(coins),
         legs=onward.legs,
-        warnings=services.warnings((*notices, *caveats(question, onward.legs))),
+        warnings=services.warnings((*notices, *question.caveats(onward.legs))),
         credits=credits_of(source for source in question.order.coin if source.name in used),
     )
 

@@ -13,6 +13,7 @@ from cambist.sources.contract import CoinSource
 
 
 def coin_to_usd(coin: Asset, day: date, order: SourceOrder) -> Choice:
+    """The choice of sources for a coin in dollars."""
     options: list[Route] = []
     hint = "Check the coin with find_asset, or ask for another time."
     if order.coin_binding:

@@ -12,7 +12,10 @@ from cambist.routing.source_order import SourceOrder
 
 
 def comparable_sources(base: Asset, quote: Asset, day: date, order: SourceOrder) -> dict[str, SourceOrder]:
-    """For each, a lineup that uses it alone. With a coin in the pair, only the coin sources compete."""
+    """For each source that has the pair, an order that uses it alone.
+
+    With a coin in the pair, only the coin sources compete.
+    """
     pair = [to_traded(asset, day)[1] for asset in (base, quote)]
     if pair[0] == pair[1]:
         return {}
@@ -22,13 +25,13 @@ def comparable_sources(base: Asset, quote: Asset, day: date, order: SourceOrder)
             for name in dict.fromkeys(source.name for source in order.coin)
         }
         return {name: own for name, own in alone.items() if coin_to_usd(coins[0], day, own).options}
-    teams = [sources_of(option) for option in currency_options(pair[0], pair[1], order.currency)]
+    groups = [sources_of(option) for option in currency_options(pair[0], pair[1], order.currency)]
     # Two sources make a row only where neither could alone.
-    soloists = {name for team in teams if len(team) == 1 for name in team}
+    able_alone = {name for group in groups if len(group) == 1 for name in group}
     return {
-        "+".join(team): replace(
-            order, currency=tuple(s for s in order.currency if s.name in team), currency_binding=",".join(team)
+        "+".join(group): replace(
+            order, currency=tuple(s for s in order.currency if s.name in group), currency_binding=",".join(group)
         )
-        for team in teams
-        if len(team) == 1 or soloists.isdisjoint(team)
+        for group in groups
+        if len(group) == 1 or able_alone.isdisjoint(group)
     }

@@ -6,7 +6,7 @@ from itertools import pairwise, permutations, product
 
 from cambist.catalog.currencies import USD, known_currency
 from cambist.model.assets import Asset
-from cambist.routing.route import Chain, Choice, Hop, Reverse, Route
+from cambist.routing.route import Chain, Choice, Hop, Reverse, Route, StoredOr
 from cambist.routing.source_order import SourceOrder
 from cambist.sources.contract import CurrencySource
 from cambist.sources.own_table import OwnTable
@@ -14,6 +14,7 @@ from cambist.sources.own_table import OwnTable
 
 @lru_cache(maxsize=512)
 def between_currencies(base: Asset, quote: Asset, order: SourceOrder) -> Route:
+    """The choice of sources for a pair of currencies."""
     if base == quote:
         return Chain(())
     options = tuple(currency_options(base, quote, order.currency))
@@ -24,12 +25,12 @@ def between_currencies(base: Asset, quote: Asset, order: SourceOrder) -> Route:
 
 
 def currency_options(base: Asset, quote: Asset, sources: Sequence[CurrencySource]) -> Iterator[Route]:
-    """One official source for both sides, else two through USD, else the blend, wherever that is listed."""
+    """The ways between two currencies, in order: one official source, two through USD, and the blend."""
     official: list[CurrencySource] = []
     for source in sources:
         if source.kind == "blend":
             yield from _official(base, quote, official)
-            yield Hop(source, base, quote)
+            yield _blended(source, base, quote)
             official = []
         else:
             official.append(source)
@@ -40,9 +41,17 @@ def _official(base: Asset, quote: Asset, sources: Sequence[CurrencySource]) -> I
     for source in sources:
         yield from _ways(source, base, quote)
     if USD not in (base, quote):
-        for first, second in permutations(sources, 2):
+        for pair in permutations(sources, 2):
+            # Both directions of a pair try the same crosses in the same order.
+            first, second = pair if base.code < quote.code else reversed(pair)
             for steps in product(_ways(first, base, USD), _ways(second, USD, quote)):
                 yield Chain(steps)
+
+
+def _blended(source: CurrencySource, base: Asset, quote: Asset) -> Route:
+    """The blend is crossed here, so that both directions agree. Earlier releases stored each pair as it was asked."""
+    crossed = _within(source, base, quote)
+    return crossed if isinstance(crossed, Hop) else StoredOr(Hop(source, base, quote), crossed)
 
 
 def _ways(source: CurrencySource, base: Asset, quote: Asset) -> list[Route]:

@@ -31,7 +31,7 @@ def to_traded(asset: Asset, day: date) -> tuple[tuple[Leg, ...], Asset]:
 
 
 def era(asset: Asset, day: date) -> object:
-    """Days with equal eras share a route."""
+    """A value that changes on the days when the asset's route does, as at a changeover, and never comes back."""
     try:
         return [leg.rate for leg in to_traded(asset, day)[0]]
     except NoRate as error:
@@ -39,6 +39,7 @@ def era(asset: Asset, day: date) -> object:
 
 
 def lot_leg(lot: Asset, day: date) -> Leg:
+    """The leg from a lot, such as 1000SATS, to its coin."""
     coin, count = LOTS[lot]
     return Leg(base=lot.code, quote=coin.code, rate=Decimal(count), source="definition", kind="fixed", as_of=day)
 

@@ -12,6 +12,7 @@ from cambist.routing.source_order import SourceOrder
 
 
 def plan(base: Asset, quote: Asset, day: date, order: SourceOrder) -> Route:
+    """The route between two assets on a day. Raises `NoRate` if either did not exist then."""
     if base == quote:
         return Chain(())
     lead, start = to_traded(base, day)

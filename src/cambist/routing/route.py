@@ -17,12 +17,13 @@ class Hop:
 
     @property
     def pair(self) -> str:
+        """The two ids, as the store names the pair."""
         return f"{self.base.id}/{self.quote.id}"
 
 
 @dataclass(frozen=True, slots=True)
 class Reverse:
-    """A route walked from its quote to its base."""
+    """A route followed from its quote to its base."""
 
     route: "Route"
 
@@ -49,26 +50,34 @@ class Choice:
     """What to do if no option has a figure."""
 
 
-Route = Leg | Hop | Reverse | Chain | Choice
+@dataclass(frozen=True, slots=True)
+class StoredOr:
+    """A hop that is no longer fetched, but whose stored figures still answer. Other days take `otherwise`."""
+
+    hop: Hop
+    otherwise: "Route"
+
+
+Route = Leg | Hop | Reverse | Chain | Choice | StoredOr
 """A bare leg is a rate fixed by law or by definition, which nobody is asked for."""
 
 
 def sources_of(route: Route) -> dict[str, Source]:
+    """Every source that a route may ask, by name."""
     match route:
-        case Leg():
-            return {}
-        case Hop(source):
+        case Hop(source) | StoredOr(Hop(source)):
             return {source.name: source}
         case Reverse(inner):
             return sources_of(inner)
         case Chain(parts) | Choice(options=parts):
             return {name: source for part in parts for name, source in sources_of(part).items()}
+    return {}
 
 
 def label(route: Route) -> str:
     """The sources that an option starts with, in words."""
     match route:
-        case Hop(source):
+        case Hop(source) | StoredOr(Hop(source)):
             return source.label
         case Reverse(inner):
             return label(inner)

@@ -12,6 +12,8 @@ from cambist.sources.registry import CURRENCY_ORDER, LIVE_ORDER, PAST_ORDER, Reg
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class SourceOrder:
+    """The sources for one question. A binding lists those that the question named itself."""
+
     currency: tuple[CurrencySource, ...]
     coin: tuple[CoinSource, ...]
     bridges: tuple[CoinSource, ...]
@@ -21,13 +23,15 @@ class SourceOrder:
 
 
 class SourceOrders:
+    """Builds the order of sources from the defaults, the settings and a question's `source`."""
+
     def __init__(self, registry: Registry, setting: str | None) -> None:
         self._registry = registry
         self.configured = source_names(setting)
         self._usual: dict[bool, SourceOrder] = {}
 
     def for_question(self, source: str | None, *, live: bool) -> SourceOrder:
-        """Naming a currency source binds the currency legs, and naming a coin source the coin legs."""
+        """The order for a question. If it names a currency source, only that is used for currencies; so for coins."""
         # What a table holds is learnt afresh for each question.
         if source or any(name.startswith(TABLE_PREFIX) for name in self.configured):
             return self._build(self._named(source), live)
@@ -49,18 +53,19 @@ class SourceOrders:
         )
 
     def defaults(self, *, live: bool) -> list[Source]:
+        """The sources for a question that names none."""
         if self.configured:
             return self._tiers(self.configured)
         sources = self._tiers((*CURRENCY_ORDER, *(LIVE_ORDER if live else PAST_ORDER)))
         return sorted(sources, key=lambda source: not source.key) if live else sources
 
     def directories(self, source: str | None = None) -> list[Directory]:
-        """Those that the question names come first, since they will know their own ids."""
+        """The sources that rank coins. Those that the question names come first, as they know their own ids."""
         sources = dict.fromkeys([*self._named(source), *self.defaults(live=True)])
         return [source for source in sources if isinstance(source, Directory)]
 
     def lookups(self, source: str | None = None) -> list[Directory]:
-        """CoinGecko leads otherwise: DefiLlama knows its ids, and has the years that need no key."""
+        """The sources that look coins up. CoinGecko leads unless another is named, as DefiLlama knows its ids."""
         named = source_names(source)
         return sorted(self.directories(source), key=lambda s: (s.name not in named, s.name != "coingecko"))
 
@@ -78,6 +83,7 @@ class SourceOrders:
 
 
 def source_names(text: str | None) -> tuple[str, ...]:
+    """The names in a list of sources, each once."""
     return tuple(dict.fromkeys(re.findall(r"[^\s,;，、]+", text.lower()))) if text else ()
 
 

@@ -51,6 +51,7 @@ class Blend(_Frankfurter):
     )
     terms = "Free. The blend is nobody's official rate; each provider's terms govern its own."
     kind = "blend"
+    pivot = "USD"
     calendar = Calendar(longest_gap=14)
 
     async def fixings(self, http: Http, base: str, quote: str, start: date, end: date) -> list[Fixing]:

@@ -13,6 +13,8 @@ from cambist.store.tables import Tables
 
 
 class Store:
+    """The parts of the store, over SQLite or PostgreSQL. Nothing is opened before it is used."""
+
     def __init__(self, settings: Settings) -> None:
         cache, self.tables_database = _databases(settings)
         self.database = MemoryFallback(cache)
@@ -22,6 +24,7 @@ class Store:
         self.tables = Tables(self.tables_database)
 
     async def aclose(self) -> None:
+        """Close both databases."""
         await self.database.aclose()
         await self.tables_database.aclose()
 

@@ -13,6 +13,8 @@ _LONGEST_KEY = 400
 
 
 class Cursor(Protocol):
+    """The result of a statement, as both drivers give it."""
+
     @property
     def rowcount(self) -> int: ...
     def fetchone(self) -> Any: ...
@@ -32,7 +34,7 @@ class Connection(Protocol):
 
 
 class NewerStore(Exception):
-    pass
+    """The database has a format that this release does not know."""
 
 
 class StoreUnavailable(Exception):
@@ -44,6 +46,8 @@ class StoreUnavailable(Exception):
 
 
 class Database(ABC):
+    """Runs transactions. A failure raises `StoreUnavailable`."""
+
     def __init__(self, place: str, layout: Format) -> None:
         self.place = place
         """Where it is, with no password."""
@@ -51,18 +55,18 @@ class Database(ABC):
 
     @abstractmethod
     async def read(self, work: Callable[[Connection], T]) -> T:
-        """`work` sees one state of the database throughout."""
+        """Run `work`, which sees one state of the database throughout."""
 
     @abstractmethod
     async def write(self, work: Callable[[Connection], T]) -> T:
-        """All of `work` or none of it, with no other writer in between."""
+        """Run all of `work` or none of it, with no other writer in between."""
 
     async def try_writing(self) -> None:
-        """A read proves little: it also works on a replica, on a full disk, and beside a lock that is held."""
+        """Test it with a write. A read also works on a replica, on a full disk, and beside a lock that is held."""
 
         def work(db: Connection) -> None:
             db.execute(f"UPDATE {self.layout.version_table} SET version = version")
-            look_over(self.layout, db)
+            check_tables(self.layout, db)
 
         await self.write(work)
 
@@ -79,6 +83,7 @@ class Database(ABC):
 
 
 def format_of(layout: Format, db: Connection) -> int:
+    """The database's format, which is 0 if it is empty. Raises `NewerStore`."""
     if not db.has_table(layout.version_table):
         return 0
     version: int = db.execute(f"SELECT MAX(version) FROM {layout.version_table}").fetchone()[0] or 0
@@ -88,7 +93,7 @@ def format_of(layout: Format, db: Connection) -> int:
 
 
 def migrate(layout: Format, db: Connection) -> None:
-    """Run it as a write: of processes that start together, all but the first then find nothing to do."""
+    """Bring the database to the newest format. Run it as a write, so that of several processes only one does it."""
     db.execute(f"CREATE TABLE IF NOT EXISTS {layout.version_table} (version INTEGER NOT NULL)")
     for done in range(format_of(layout, db), layout.version):
         for statement in layout.migrations[done]:
@@ -96,7 +101,7 @@ def migrate(layout: Format, db: Connection) -> None:
         db.execute(f"INSERT INTO {layout.version_table} VALUES (?)", (done + 1,))
 
 
-def look_over(layout: Format, db: Connection) -> None:
+def check_tables(layout: Format, db: Connection) -> None:
     """Fails if a table is missing, or if a newer Cambist has been here since the connection was made."""
     format_of(layout, db)
     for table in layout.tables:
@@ -104,7 +109,7 @@ def look_over(layout: Format, db: Connection) -> None:
 
 
 def as_key(name: str) -> str:
-    """A name may hold a caller's text, and PostgreSQL indexes neither a NUL nor more than 2,704 bytes."""
+    """The name, or its digest where PostgreSQL could not index it: with a NUL, or past 2,704 bytes."""
     if len(name) <= _LONGEST_KEY and name.isprintable():
         return name
     return "sha256 " + hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()

@@ -1,51 +1,68 @@
-"""Small JSON values by name: live quotes, look-ups, and the legs with which a question was first answered."""
+"""Small JSON values by name: live quotes, look-ups, booked legs and pages. Their table is `memos`."""
 
 import json
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from cambist.store.database import Connection, Database, as_key
 from cambist.store.retention import drop_expired
 
 
+class Entry(NamedTuple):
+    """A value to store."""
+
+    name: str
+    content: Any
+    keep: int | None
+    """Seconds. With None, it is kept for good."""
+
+
 class KeyValues:
+    """Reads and writes the values. `now` is in epoch seconds, and an expired value reads as absent."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     async def get(self, name: str, now: float) -> Any:
-        return await self._database.read(lambda db: _content(db, name, now))
+        """The value of that name, or None."""
+        return (await self.get_many([name], now)).get(name)
+
+    async def get_many(self, names: Sequence[str], now: float) -> dict[str, Any]:
+        """The values of those names that have one. Pass at most a few hundred."""
+        return await self._database.read(lambda db: _read(db, names, now))
 
     async def put(self, name: str, content: Any, now: float, keep: int | None) -> None:
-        """`keep` is in seconds; with None it is kept for good."""
-        await self._database.write(self.putting(name, content, now, keep))
+        """Store one value, in place of any other."""
+        await self._database.write(lambda db: write_entries(db, [Entry(name, content, keep)], now))
 
-    async def put_first(self, name: str, content: Any, now: float, keep: int | None) -> Any:
-        """As `put`, unless the name is taken: then that content stands, and is returned."""
-        put = self.putting(name, content, now, keep)
+    async def update(
+        self, names: Sequence[str], now: float, new_entries: Callable[[Mapping[str, Any]], Iterable[Entry]]
+    ) -> dict[str, Any]:
+        """Read these names and store what `new_entries` makes of them, with no writer in between.
 
-        def work(db: Connection) -> Any:
-            if (standing := _content(db, name, now)) is None:
-                put(db)
-            return standing
+        Returns the values that were read.
+        """
+
+        def work(db: Connection) -> dict[str, Any]:
+            stored = _read(db, names, now)
+            write_entries(db, new_entries(stored), now)
+            return stored
 
         return await self._database.write(work)
 
-    def putting(self, name: str, content: Any, now: float, keep: int | None) -> Callable[[Connection], None]:
-        """The work of `put`, for a memo that is true only together with another write."""
-        query = (
-            "INSERT INTO memos VALUES (?, ?, ?)"
-            " ON CONFLICT (name) DO UPDATE SET content = excluded.content, expires_at = excluded.expires_at"
-        )
-        values = (as_key(name), json.dumps(content), int(now + keep) if keep else None)
 
-        def work(db: Connection) -> None:
-            drop_expired(db, int(now))
-            db.execute(query, values)
-
-        return work
+def write_entries(db: Connection, entries: Iterable[Entry], now: float) -> None:
+    """Store values within a transaction, for those that are true only together with another write."""
+    drop_expired(db, int(now))
+    db.executemany(
+        "INSERT INTO memos VALUES (?, ?, ?)"
+        " ON CONFLICT (name) DO UPDATE SET content = excluded.content, expires_at = excluded.expires_at",
+        [(as_key(name), json.dumps(content), int(now + keep) if keep else None) for name, content, keep in entries],
+    )
 
 
-def _content(db: Connection, name: str, now: float) -> Any:
-    query = "SELECT content FROM memos WHERE name = ? AND (expires_at IS NULL OR expires_at > ?)"
-    row = db.execute(query, (as_key(name), int(now))).fetchone()
-    return json.loads(row[0]) if row else None
+def _read(db: Connection, names: Sequence[str], now: float) -> dict[str, Any]:
+    by_key = {as_key(name): name for name in names}
+    marks = ",".join("?" * len(by_key))
+    query = f"SELECT name, content FROM memos WHERE name IN ({marks}) AND (expires_at IS NULL OR expires_at > ?)"
+    return {by_key[key]: json.loads(content) for key, content in db.execute(query, (*by_key, int(now))).fetchall()}

@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 
 class MemoryFallback(Database):
-    """No question waits for a faulty database twice: it is tried again in the background."""
+    """A database that falls back on memory. A faulty one is tried again in the background, so nobody waits twice."""
 
     def __init__(self, primary: Database) -> None:
         super().__init__(primary.place, primary.layout)

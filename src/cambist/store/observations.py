@@ -1,13 +1,14 @@
 """Published figures, and the ranges that were fetched: inside one, a missing row was never published."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from cambist.model.formatting import format_decimal
 from cambist.store.database import Connection, Database
+from cambist.store.key_values import Entry, write_entries
 from cambist.store.retention import drop_expired
 
 ALL_PAIRS = "*"
@@ -21,6 +22,8 @@ _COLUMNS = "pair, slot, rate, observed_at, inverted, units"
 
 
 class Series(NamedTuple):
+    """Which rows belong together: one pair at one source, at one step."""
+
     source: str
     pair: str
     step: int
@@ -29,6 +32,8 @@ class Series(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Observation:
+    """One published figure."""
+
     pair: str
     slot: int
     """For a fixing, its date at 00:00 UTC. For a price, the multiple of the step that it stands for."""
@@ -40,18 +45,10 @@ class Observation:
 
 
 class Observations:
+    """Reads and writes published figures. `now` is in epoch seconds, and an expired row reads as absent."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
-
-    async def between(self, series: Series, span: Span, now: int) -> tuple[list[Observation], list[Span]]:
-        """The rows in a span, and the fetched ranges that touch it."""
-        query = f"SELECT {_COLUMNS} FROM observations WHERE {_SERIES} AND slot BETWEEN ? AND ? AND {_KEPT}"
-
-        def work(db: Connection) -> tuple[list[Observation], list[Span]]:
-            rows = db.execute(f"{query} ORDER BY slot", (*series, *span, now))
-            return [_observation(row) for row in rows], _spans(db, series, span, now)
-
-        return await self._database.read(work)
 
     async def at(self, series: Series, slots: Sequence[int], now: int) -> tuple[list[Observation], list[Span]]:
         """The rows in these slots, which ascend, and the fetched ranges among them."""
@@ -66,20 +63,25 @@ class Observations:
 
         return await self._database.read(work)
 
-    async def latest(self, series: Series, slot: int, now: int) -> tuple[Observation | None, list[Span]]:
-        """The last row up to a slot, and all fetched ranges that start by then."""
-        query = f"SELECT {_COLUMNS} FROM observations WHERE {_SERIES} AND slot <= ? AND {_KEPT}"
+    async def standing(
+        self, series: Series, span: Span, now: int
+    ) -> tuple[list[Observation], list[Span], dict[int, str]]:
+        """What is known of a span in which a row holds until the next.
 
-        def work(db: Connection) -> tuple[Observation | None, list[Span]]:
-            row = db.execute(f"{query} ORDER BY slot DESC LIMIT 1", (*series, slot, now)).fetchone()
-            return row and _observation(row), _spans(db, series, (-(2**62), slot), now)
+        Returns its rows and the one before them, the fetched ranges that start by its end, and the last old rate of
+        each slot that was corrected.
+        """
+        own = f"SELECT {_COLUMNS} FROM observations WHERE {_SERIES} AND {_KEPT}"
+        corrected = f"SELECT slot, old_rate FROM corrections WHERE {_SERIES} AND slot BETWEEN ? AND ?"
+
+        def work(db: Connection) -> tuple[list[Observation], list[Span], dict[int, str]]:
+            rows = db.execute(f"{own} AND slot <= ? ORDER BY slot DESC LIMIT 1", (*series, now, span[0])).fetchall()
+            rows += db.execute(f"{own} AND slot > ? AND slot <= ? ORDER BY slot", (*series, now, *span)).fetchall()
+            first = rows[0][1] if rows else span[0]
+            old_rates = db.execute(f"{corrected} ORDER BY replaced_at", (*series, first, span[1])).fetchall()
+            return list(map(_observation, rows)), _spans(db, series, (-(2**62), span[1]), now), dict(old_rates)
 
         return await self._database.read(work)
-
-    async def replaced_rate(self, series: Series, slot: int) -> str | None:
-        query = f"SELECT old_rate FROM corrections WHERE {_SERIES} AND slot = ? ORDER BY replaced_at DESC"
-        row = await self._database.read(lambda db: db.execute(query, (*series, slot)).fetchone())
-        return row[0] if row else None
 
     async def save(
         self,
@@ -90,9 +92,9 @@ class Observations:
         now: int,
         retention: int | None,
         corrects: bool = False,
-        also: Callable[[Connection], None] | None = None,
+        also: Sequence[Entry] = (),
     ) -> None:
-        """Rows, their range and `also` go in together. A settled row changes only if its publisher `corrects` it."""
+        """Store rows, their range and `also` together. A settled row changes only if its publisher `corrects` it."""
         expires_at = now + retention if retention else None
         by_pair: defaultdict[str, list[Observation]] = defaultdict(list)
         for row in rows:
@@ -112,13 +114,9 @@ class Observations:
             if covered:
                 _cover(db, series, covered, expires_at)
             if also:
-                also(db)
+                write_entries(db, also, now)
 
         await self._database.write(work)
-
-
-def is_covered(spans: Iterable[Span], slot: int) -> bool:
-    return any(first <= slot <= last for first, last in spans)
 
 
 def _observation(row: Sequence[Any]) -> Observation:
@@ -146,7 +144,7 @@ def _changed(db: Connection, series: Series, new: list[Observation], now: int, c
     settled = _spans(db, series, span, now)
     changed = []
     for row in new:
-        if row.slot in old and is_covered(settled, row.slot):
+        if row.slot in old and any(first <= row.slot <= last for first, last in settled):
             rate, inverted = old[row.slot]
             if not corrects or Decimal(rate) == row.rate or inverted != row.inverted:
                 continue

@@ -13,12 +13,12 @@ from psycopg.conninfo import conninfo_to_dict
 
 from cambist.model.errors import InvalidArgument
 from cambist.store.database import Connection, Database, NewerStore, StoreUnavailable, format_of, migrate
-from cambist.store.postgres_link import PATIENCE, Link, reading, writing
+from cambist.store.postgres_connection import STATEMENT_TIMEOUT, PostgresConnection, reading, writing
 from cambist.store.schema import Format
 
 T = TypeVar("T")
 
-_MIGRATION_PATIENCE = 60
+_MIGRATION_TIMEOUT = 60
 
 
 class PostgresDatabase(Database):
@@ -40,7 +40,7 @@ class PostgresDatabase(Database):
         self._readers = 1 if durable else 3
         self._writing = writing(layout.version_table, durable=durable)
         self._threads: dict[str, ThreadPoolExecutor] = {}
-        self._links: dict[int, Link] = {}
+        self._connections: dict[int, PostgresConnection] = {}
         self._fault = ("", "")
         self._failed_at = -float("inf")
 
@@ -53,8 +53,8 @@ class PostgresDatabase(Database):
     async def aclose(self) -> None:
         while self._threads:
             await self._watch(asyncio.create_task(asyncio.to_thread(self._threads.popitem()[1].shutdown)))
-        while self._links:
-            self._links.popitem()[1].close()
+        while self._connections:
+            self._connections.popitem()[1].close()
 
     async def _submit(self, work: Callable[[Connection], T], begin: str) -> T:
         if begin not in self._threads:
@@ -68,8 +68,8 @@ class PostgresDatabase(Database):
         try:
             while not job.done():
                 await asyncio.wait([job], timeout=0.25)
-                for link in list(self._links.values()):
-                    link.cut_if_overdue()
+                for connection in list(self._connections.values()):
+                    connection.cut_if_overdue()
         except asyncio.CancelledError:
             if not job.cancel() and not job.cancelled():
                 job.exception()  # or asyncio logs it as overlooked
@@ -82,33 +82,33 @@ class PostgresDatabase(Database):
         try:
             return self._begun(begin).finish(work)
         except BaseException as error:
-            if link := self._links.pop(threading.get_ident(), None):
-                link.close()
+            if connection := self._connections.pop(threading.get_ident(), None):
+                connection.close()
             if not isinstance(error, psycopg.Error | NewerStore):
                 raise
-            raise self._unavailable(error, was_cut=bool(link and link.was_cut)) from None
+            raise self._unavailable(error, was_cut=bool(connection and connection.was_cut)) from None
 
-    def _begun(self, begin: str) -> Link:
+    def _begun(self, begin: str) -> PostgresConnection:
         """This thread's connection, in a transaction."""
-        if link := self._links.get(threading.get_ident()):
+        if connection := self._connections.get(threading.get_ident()):
             try:
-                link.execute(begin)
+                connection.execute(begin)
             except psycopg.Error as error:
                 # A restart or an idle timeout breaks a connection unseen, and a new one will do.
-                if link.was_cut or isinstance(error, psycopg.errors.QueryCanceled):
+                if connection.was_cut or isinstance(error, psycopg.errors.QueryCanceled):
                     raise
-                link.close()
+                connection.close()
             else:
-                return link
-        link = self._links[threading.get_ident()] = Link(self._parameters)
-        link.execute(reading())
-        if link.finish(partial(format_of, self.layout)) < self.layout.version:
-            link.patience = _MIGRATION_PATIENCE
-            link.execute(writing(self.layout.version_table, durable=True, patience=link.patience))
-            link.finish(partial(migrate, self.layout))
-            link.patience = PATIENCE
-        link.execute(begin)
-        return link
+                return connection
+        connection = self._connections[threading.get_ident()] = PostgresConnection(self._parameters)
+        connection.execute(reading())
+        if connection.finish(partial(format_of, self.layout)) < self.layout.version:
+            connection.timeout = _MIGRATION_TIMEOUT
+            connection.execute(writing(self.layout.version_table, durable=True, timeout=connection.timeout))
+            connection.finish(partial(migrate, self.layout))
+            connection.timeout = STATEMENT_TIMEOUT
+        connection.execute(begin)
+        return connection
 
     def _unavailable(self, error: Exception, *, was_cut: bool) -> StoreUnavailable:
         # Later lines may quote a row.

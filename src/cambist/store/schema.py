@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Format:
+    """The tables of one database, and the migrations that lead to them."""
+
     version_table: str
     migrations: tuple[tuple[str, ...], ...]
     tables: tuple[str, ...]
@@ -16,6 +18,7 @@ class Format:
 
     @property
     def version(self) -> int:
+        """The number of the newest format."""
         return len(self.migrations)
 
 
@@ -53,11 +56,17 @@ _TABLES = (
             name TEXT NOT NULL, base TEXT NOT NULL, quote TEXT NOT NULL, day TEXT NOT NULL, rate TEXT NOT NULL,
             PRIMARY KEY (name, base, quote, day))""",
     ),
+    (
+        # Every question needs a table's pairs, and should not read all its rates for them.
+        """CREATE TABLE table_pairs (
+            name TEXT NOT NULL, base TEXT NOT NULL, quote TEXT NOT NULL, PRIMARY KEY (name, base, quote))""",
+        "INSERT INTO table_pairs SELECT DISTINCT name, base, quote FROM table_rates",
+    ),
 )
 
 CACHE = Format(
     "schema_version", _CACHE, ("observations", "corrections", "coverage", "memos", "health", "requests", "leases")
 )
 """What can be fetched again."""
-TABLES = Format("tables_version", _TABLES, ("rate_tables", "table_rates"))
+TABLES = Format("tables_version", _TABLES, ("rate_tables", "table_rates", "table_pairs"))
 """Users' own rates. They have a file of their own, so that deleting the cache cannot lose them."""

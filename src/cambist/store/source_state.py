@@ -7,26 +7,33 @@ from cambist.store.database import Connection, Database, as_key
 
 @dataclass(frozen=True, slots=True)
 class Health:
+    """How a source has fared lately."""
+
     failures: int = 0
     """In a row."""
     problem: str | None = None
     cooldown_until: float = 0
     throttled: bool = False
-    """The source itself asked for the rest."""
+    """The source itself asked for the cool-down."""
 
 
 class SourceState:
-    """An account is a source as one configuration reaches it. Quotas and leases run on the database's clock."""
+    """Reads and writes health, quotas and leases. The last two run on the database's clock.
+
+    An account is a source as one configuration reaches it.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     async def health(self, account: str) -> Health | None:
+        """The account's health, or None if it was never asked."""
         query = "SELECT failures, problem, rest_until_ms, throttled FROM health WHERE account = ?"
         row = await self._database.read(lambda db: db.execute(query, (account,)).fetchone())
         return Health(row[0], row[1], row[2] / 1000, bool(row[3])) if row else None
 
     async def set_health(self, account: str, health: Health) -> None:
+        """Replace the account's health."""
         query = (
             "INSERT INTO health VALUES (?, ?, ?, ?, ?) ON CONFLICT (account) DO UPDATE SET"
             " failures = excluded.failures, problem = excluded.problem,"
@@ -35,8 +42,8 @@ class SourceState:
         values = (account, health.failures, health.problem, _ms(health.cooldown_until), int(health.throttled))
         await self._database.write(lambda db: db.execute(query, values).close())
 
-    async def reserve(self, account: str, quota: tuple[int, int], patience: float) -> float:
-        """Seconds until the next request may go. It is booked unless that is longer than `patience`."""
+    async def reserve(self, account: str, quota: tuple[int, int], longest_wait: float) -> float:
+        """Seconds until the next request may go. It is booked unless that is longer than `longest_wait`."""
         count, window = quota[0], _ms(quota[1])
 
         def work(db: Connection) -> float:
@@ -45,7 +52,7 @@ class SourceState:
             query = "SELECT at_ms FROM requests WHERE account = ? ORDER BY at_ms DESC LIMIT 1 OFFSET ?"
             oldest = db.execute(query, (account, count - 1)).fetchone()
             at = oldest[0] + window if oldest else now
-            if at - now <= _ms(patience):
+            if at - now <= _ms(longest_wait):
                 db.execute("INSERT INTO requests VALUES (?, ?)", (account, at))
             return (at - now) / 1000
 
@@ -66,6 +73,7 @@ class SourceState:
         return await self._database.write(work)
 
     async def drop_lease(self, name: str, holder: str) -> None:
+        """Give up a lease, if it is still one's own."""
         query = "DELETE FROM leases WHERE name = ? AND holder = ?"
         await self._database.write(lambda db: db.execute(query, (as_key(name), holder)).close())
 

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from cambist.store.database import Connection, Database, NewerStore, StoreUnavailable, format_of, look_over, migrate
+from cambist.store.database import Connection, Database, NewerStore, StoreUnavailable, check_tables, format_of, migrate
 from cambist.store.schema import Format
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ class _Connection(sqlite3.Connection):
 
 
 class _OnOneThread(Database):
-    """It has one connection, on a thread of its own."""
+    """A database with one connection, on a thread of its own."""
 
     def __init__(self, place: str, layout: Format) -> None:
         super().__init__(place, layout)
@@ -67,13 +67,14 @@ class _OnOneThread(Database):
 
 
 class MemoryDatabase(_OnOneThread):
-    """It starts from what `seed` gives, if that gives anything."""
+    """A database in memory. It starts from what `seed` gives, if that gives anything."""
 
     def __init__(self, layout: Format, seed: Callable[[], _Connection | None] | None) -> None:
         super().__init__("memory", layout)
         self._seed = seed
 
     def forget(self) -> None:
+        """Drop what it holds."""
         if self._thread:
             self._thread.submit(self._close)
 
@@ -84,6 +85,8 @@ class MemoryDatabase(_OnOneThread):
 
 
 class FileDatabase(_OnOneThread):
+    """A database in a file. A `durable` one waits for the disk, and can be read where it cannot be written."""
+
     def __init__(self, path: Path, layout: Format, *, durable: bool = False) -> None:
         super().__init__(str(path), layout)
         self._path = path
@@ -105,7 +108,7 @@ class FileDatabase(_OnOneThread):
                 file.backup(memory)
                 _check(memory)
                 _transact(memory, partial(migrate, self.layout), "BEGIN")
-                look_over(self.layout, memory)
+                check_tables(self.layout, memory)
                 return memory
         memory.close()
         return None
@@ -119,6 +122,10 @@ class FileDatabase(_OnOneThread):
                 with suppress(*_FAULTS), closing(self._open_to_read()) as file:
                     if format_of(self.layout, file) == self.layout.version:
                         return _transact(file, work, begin)
+                # A file that cannot be written cannot be migrated either, but a copy of it can.
+                if migrated := self.copy():
+                    with closing(migrated):
+                        return _transact(migrated, work, begin)
             raise StoreUnavailable(f"{self.place} cannot be used ({error})") from None
 
     def _open(self) -> _Connection:

@@ -11,13 +11,13 @@ from cambist.store.database import Connection, Database
 
 
 class Tables:
-    """Every method raises `StoreUnavailable` where the database cannot be used."""
+    """Reads and writes the tables. Every method raises `StoreUnavailable` where the database cannot be used."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     async def put(self, name: str, rates: Iterable[Fixing], max_age: int, now: int, *, replace: bool) -> bool:
-        """All the rates or none. False means that the name is taken, and nothing was changed."""
+        """Store a table, whole or not at all. False means that the name is taken, and nothing was changed."""
         rows = [(name, rate.base, rate.quote, rate.day.isoformat(), format_decimal(rate.rate)) for rate in rates]
 
         def work(db: Connection) -> bool:
@@ -27,12 +27,24 @@ class Tables:
             if not db.execute(query, (name, max_age, now)).rowcount:
                 return False
             db.executemany("INSERT INTO table_rates VALUES (?, ?, ?, ?, ?)", rows)
+            db.executemany("INSERT INTO table_pairs VALUES (?, ?, ?)", sorted({row[:3] for row in rows}))
             return True
 
         return await self._database.write(work)
 
     async def remove(self, name: str) -> bool:
+        """Delete a table, and say whether there was one."""
         return await self._database.write(lambda db: _delete(db, name))
+
+    async def outline(self, name: str) -> tuple[int, list[tuple[str, str]]] | None:
+        """A table's age limit and its pairs, or None if there is no such table."""
+
+        def work(db: Connection) -> tuple[int, list[tuple[str, str]]] | None:
+            table = db.execute("SELECT max_age FROM rate_tables WHERE name = ?", (name,)).fetchone()
+            pairs = db.execute("SELECT base, quote FROM table_pairs WHERE name = ?", (name,)).fetchall()
+            return (table[0], pairs) if table else None
+
+        return await self._database.read(work)
 
     async def describe(self, name: str | None = None) -> list[RateTable]:
         """The table of that name, if there is one. With no name, all of them."""
@@ -57,6 +69,7 @@ class Tables:
         ]
 
     async def rates(self, name: str) -> list[Fixing]:
+        """All of a table's rates, oldest first."""
         query = "SELECT day, base, quote, rate FROM table_rates WHERE name = ? ORDER BY day, base, quote"
         return _fixings(await self._database.read(lambda db: db.execute(query, (name,)).fetchall()))
 
@@ -71,6 +84,7 @@ class Tables:
 
 
 def _delete(db: Connection, name: str) -> bool:
+    db.execute("DELETE FROM table_pairs WHERE name = ?", (name,))
     db.execute("DELETE FROM table_rates WHERE name = ?", (name,))
     return db.execute("DELETE FROM rate_tables WHERE name = ?", (name,)).rowcount == 1
 

@@ -1,11 +1,12 @@
 """The rate for each of many assets and moments, by one of an accountant's methods."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
+from typing import NamedTuple
 
 from cambist.calc.rates import exact_rate, shown_rate
 from cambist.calc.rounding import to_significant
@@ -13,15 +14,17 @@ from cambist.calc.series import mean
 from cambist.model.assets import Asset
 from cambist.model.errors import CambistError, InvalidArgument, NoRate, SourceUnavailable, quoted
 from cambist.model.legs import Leg, Notice, oldest, publishers
-from cambist.model.moments import Period
+from cambist.model.moments import Moment, Period
 from cambist.model.progress import ProgressTracker
 from cambist.parse.periods import resolve_period
-from cambist.pricing.walk import Walk
+from cambist.pricing.batch import all_of
+from cambist.pricing.fetcher import Fetching
+from cambist.pricing.pacing import paced_map
+from cambist.pricing.results import NoAnswer, Result
 from cambist.questions.common.caveats import caveats
-from cambist.questions.common.convoy import Need, find_each
-from cambist.questions.common.question import Question, load_source_order
-from cambist.questions.common.series import Series, prefetch, series_of
-from cambist.questions.common.services import Services
+from cambist.questions.common.question import load_source_order
+from cambist.questions.common.series import RateSeries, SeriesRequest
+from cambist.questions.common.services import Services, credits_of
 from cambist.routing.source_order import SourceOrder
 
 SPOT, DAILY_CLOSE, MONTH_AVERAGE, MONTH_END = "spot", "daily_close", "month_average", "month_end"
@@ -34,14 +37,24 @@ METHODS = {
 
 
 def parse_method(text: str | None) -> str:
+    """The method that a caller named, however it is spelt."""
     method = (text or SPOT).strip().lower().replace("-", "_").replace(" ", "_")
     if method not in METHODS:
         raise InvalidArgument(f"method {quoted(method)} is unknown. Use {', '.join(METHODS)}.")
     return method
 
 
+class Need(NamedTuple):
+    """An asset whose rate is needed at a moment."""
+
+    asset: Asset
+    moment: Moment
+
+
 @dataclass(slots=True)
 class Appraisal:
+    """The rate for one need."""
+
     exact: Fraction
     rate: Decimal
     as_of: date
@@ -49,82 +62,108 @@ class Appraisal:
     notices: tuple[Notice, ...]
     provisional: bool
     stale: bool = False
+    leg_dates: str = ""
+    """A sentence with each fixing's date, where they differ. `as_of` is only the oldest."""
 
     @property
     def source(self) -> str:
+        """Its publishers, such as `coinbase+ecb`."""
         return publishers(self.legs)
 
 
 Appraised = tuple[int, Appraisal | CambistError]
+"""The index of a need, and its rate."""
 
 
 class Appraiser:
-    """It gathers the caveats and credits of all the rates that it gives."""
+    """Gives rates in one quote asset, and gathers the caveats and credits of all that it has given."""
 
     def __init__(
         self, services: Services, quote: Asset, past: SourceOrder, live: SourceOrder, tracker: ProgressTracker
     ) -> None:
         self.caveats: dict[Notice, None] = {}
         self._services, self._quote, self._past, self._live, self._tracker = services, quote, past, live, tracker
-        self._used: dict[str, None] = {}
+        self._used: set[str] = set()
 
     @classmethod
     async def using(cls, services: Services, quote: Asset, source: str | None, tracker: ProgressTracker) -> "Appraiser":
-        return cls(
-            services,
-            quote,
-            await load_source_order(services, source, live=False),
-            await load_source_order(services, source, live=True),
-            tracker,
-        )
+        """An appraiser that asks the sources which `source` names, or else the usual ones."""
+        past, live = [await load_source_order(services, source, live=live) for live in (False, True)]
+        return cls(services, quote, past, live, tracker)
 
     @property
     def sources(self) -> tuple[str, ...]:
+        """The sources of the rates given so far."""
         return tuple(sorted(self._used))
 
     @property
     def credits(self) -> tuple[str, ...] | None:
-        sources = (*self._past.coin, *self._live.coin, *self._past.currency)
-        return tuple(dict.fromkeys(s.credit for s in sources if s.credit and s.name in self._used)) or None
+        """The credit lines that those sources require."""
+        return credits_of(s for s in (*self._past.coin, *self._live.coin, *self._past.currency) if s.name in self._used)
 
     async def spot(self, needs: Sequence[Need]) -> AsyncIterator[Appraised]:
-        live = self._live
-        coins = {asset for asset in (self._quote, *(need.asset for need in needs)) if asset.is_coin}
-        if len(coins) > 1 and not (live.coin_binding or self._services.source_orders.configured):
-            # Prices from one request are of one moment. The order is otherwise kept.
-            live = replace(live, coin=tuple(sorted(live.coin, key=lambda source: source.batch_size == 1)))
-        async for place, question, found in find_each(
-            self._services, needs, self._quote, self._past, live, self._tracker
-        ):
-            if isinstance(found, CambistError):
-                yield place, found
-                continue
-            legs = found.legs
-            self._note(question, legs)
-            as_of = oldest(legs) or question.moment.day
-            exact, rate = exact_rate(legs), shown_rate(legs)
-            yield place, Appraisal(exact, rate, as_of, legs, found.notices, found.provisional, found.stale)
+        """Each need's rate at its own moment, as `convert` gives it."""
+        now = self._services.clock()
+        live: defaultdict[Asset, list[int]] = defaultdict(list)
+        past: defaultdict[Asset, list[int]] = defaultdict(list)
+        for index, is_live in enumerate(await paced_map(lambda need: need.moment.needs_live_price(now), needs)):
+            (live if is_live else past)[needs[index].asset].append(index)
+        # Live quotes that are asked for together share a request.
+        order = self._live_order(needs)
+        for appraised in await all_of(self._spot(needs, indexes, order, live=True) for indexes in live.values()):
+            for each in appraised:
+                yield each
+        for indexes in past.values():
+            for each in await self._spot(needs, indexes, self._past, live=False):
+                yield each
 
     async def monthly(self, needs: Sequence[Need], method: str, timezone: str | None) -> AsyncIterator[Appraised]:
-        """Each month is the series that `rate_history` gives for it."""
-        services = self._services
-        places: defaultdict[Asset, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for place, (asset, moment) in enumerate(needs):
-            places[asset][f"{moment.day:%Y-%m}"].append(place)
-        for asset, months in places.items():
-            now = services.clock()
+        """Each need's average or closing rate, from the series that `rate_history` gives for its month."""
+        services, now = self._services, self._services.clock()
+        indexes: defaultdict[Asset, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for index, (asset, moment) in enumerate(needs):
+            indexes[asset][f"{moment.day:%Y-%m}"].append(index)
+        for asset, months in indexes.items():
             periods = {
-                m: resolve_period(m, None, None, timezone, services.settings.timezone, now) for m in sorted(months)
+                month: resolve_period(month, None, None, timezone, services.settings.timezone, now)
+                for month in sorted(months)
             }
-            if days := [day for period in periods.values() for day in period.days()]:
-                await prefetch(services, asset, self._quote, days, self._past, self._tracker)
+            request = SeriesRequest(services, asset, self._quote, self._past, self._tracker)
+            # All the months at once take far fewer requests than each in turn.
+            await request.every_day([day for period in periods.values() for day in period.days()])
             for month, period in periods.items():
-                series = await series_of(services, asset, self._quote, period.days(), self._past, self._tracker)
-                appraisal = self._of_month(asset, period, series, method)
-                for place in months[month]:
-                    yield place, appraisal
+                appraisal = self._of_month(asset, period, await request.published(period.days()), method)
+                for index in months[month]:
+                    yield index, appraisal
 
-    def _of_month(self, asset: Asset, period: Period, series: Series, method: str) -> Appraisal | CambistError:
+    def _live_order(self, needs: Sequence[Need]) -> SourceOrder:
+        """For several coins, sources that take a batch go first, so that the prices are of one moment."""
+        coins = {asset for asset in (self._quote, *(need.asset for need in needs)) if asset.is_coin}
+        if len(coins) < 2 or self._live.coin_binding or self._services.source_orders.configured:
+            return self._live
+        return replace(self._live, coin=tuple(sorted(self._live.coin, key=lambda source: source.batch_size == 1)))
+
+    async def _spot(
+        self, needs: Sequence[Need], indexes: Sequence[int], order: SourceOrder, *, live: bool
+    ) -> list[Appraised]:
+        """The rates of needs that share an asset."""
+        pricer = self._services.pricer
+        asset, moments = needs[indexes[0]].asset, [needs[index].moment for index in indexes]
+        fetching = Fetching(self._tracker, pricer.deadline(moments[0]) if live else None)
+        results = await pricer.price(asset, self._quote, moments, order, fetching)
+        pairs = list(zip(indexes, results, strict=True))
+        return await paced_map(lambda pair: (pair[0], self._appraisal(needs[pair[0]], pair[1])), pairs)
+
+    def _appraisal(self, need: Need, result: Result) -> Appraisal | CambistError:
+        if isinstance(result, NoAnswer):
+            return result.as_error()
+        legs = result.legs
+        self._note(need, legs)
+        as_of = oldest(legs) or need.moment.day
+        exact, rate = exact_rate(legs), shown_rate(legs)
+        return Appraisal(exact, rate, as_of, legs, result.notices, result.provisional, result.stale, _leg_dates(legs))
+
+    def _of_month(self, asset: Asset, period: Period, series: RateSeries, method: str) -> Appraisal | CambistError:
         month, samples = f"{period.start:%Y-%m}", series.samples
         subject = f"{asset.code}/{self._quote.code} rates of {month}"
         if not samples:
@@ -142,31 +181,23 @@ class Appraiser:
         unfinished = period.end >= period.today and (last.when != period.end or last.provisional)
         if unfinished:
             notices.append(Notice("period_unfinished", f"{month} has not ended. Its rates run to {last.when}."))
-        legs, exact, rate = last.legs, last.rate, shown_rate(last.legs)
+        legs, exact, rate, dates = last.legs, last.rate, shown_rate(last.legs), _leg_dates(last.legs)
+        self._note(Need(asset, period.on(last.when)), legs)
         if method == MONTH_AVERAGE and legs:
-            legs = tuple(leg for sample in samples for leg in sample.legs)
+            legs, dates = tuple(leg for sample in samples for leg in sample.legs), ""
             exact = mean([sample.rate for sample in samples])
             rate = to_significant(exact)
-        moment = period.on(last.when)
-        self._note(Question(asset, self._quote, moment, self._past, Walk(self._services, moment), ()), last.legs)
-        self._used |= dict.fromkeys(leg.source for leg in legs)
-        return Appraisal(exact, rate, last.when, legs, tuple(notices), unfinished or last.provisional)
+            self._used.update(leg.source for leg in legs)
+        return Appraisal(exact, rate, last.when, legs, tuple(notices), unfinished or last.provisional, leg_dates=dates)
 
-    def _note(self, question: Question, legs: Sequence[Leg]) -> None:
-        for leg in legs:
-            self._used[leg.source] = None
-        for notice in caveats(question, legs):
+    def _note(self, need: Need, legs: Sequence[Leg]) -> None:
+        self._used.update(leg.source for leg in legs)
+        for notice in caveats(need.asset, self._quote, need.moment, legs):
             self.caveats[notice] = None
 
 
-def condensed(notices: Iterable[Notice], each: int = 3) -> list[Notice]:
-    """A file may have a hundred closed days. The first few of each kind stand for the rest."""
-    by_code: defaultdict[str, list[Notice]] = defaultdict(list)
-    for notice in dict.fromkeys(notices):
-        by_code[notice.code].append(notice)
-    kept: list[Notice] = []
-    for code, own in by_code.items():
-        if len(own) > each:
-            own = [Notice(code, f"{own[0].message} There are {len(own) - 1} more like it.")]
-        kept += own
-    return kept
+def _leg_dates(legs: Sequence[Leg]) -> str:
+    days = {(leg.source, leg.as_of): None for leg in legs if leg.kind != "fixed" and type(leg.as_of) is date}
+    if len({day for _, day in days}) < 2:
+        return ""
+    return f"Its legs are dated {' and '.join(f'{day} ({source})' for source, day in days)}."

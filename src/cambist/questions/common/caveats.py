@@ -1,25 +1,41 @@
-"""What a reader might wrongly assume about a rate that is itself right."""
+"""Warnings about what a reader might wrongly assume of a rate that is itself right."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from cambist.catalog.changeovers import RECUT
+from cambist.model.assets import Asset
 from cambist.model.legs import Leg, Notice
-from cambist.questions.common.question import Question
+from cambist.model.moments import Moment
 
 
-def caveats(question: Question, legs: Sequence[Leg]) -> Iterator[Notice]:
+def caveats(base: Asset, quote: Asset, moment: Moment, legs: Sequence[Leg]) -> Iterator[Notice]:
+    """The warnings that these legs earn as the rate of a pair at a moment."""
     if any(leg.kind == "blend" for leg in legs):
         yield Notice("blend", "This uses Frankfurter's blend of central banks' rates, which is no official rate.")
-    if question.moment.is_now and any(leg.kind in ("fixing", "blend") for leg in legs):
+    if moment.is_now and any(leg.kind in ("fixing", "blend") for leg in legs):
         yield Notice("daily_fixing", "The currency rate is a daily reference rate, not a live or a dealing one.")
-    if not question.has_coin:
+    if not (base.is_coin or quote.is_coin):
         yield from _yuan(legs)
-    for code in (question.base.id, question.quote.id):
+    for code in (base.id, quote.id):
         if code in RECUT and legs:
             day, units = RECUT[code]
-            unit = "old" if question.moment.day < day else "new"
+            unit = "old" if moment.day < day else "new"
             message = f"{code} kept its code when {units:,} old units became one on {day}. This day is in the {unit}"
             yield Notice("redenominated", f"{message} unit, but sources changed over late: check the magnitude.")
+
+
+def condensed(notices: Iterable[Notice], each: int = 3) -> list[Notice]:
+    """Each warning once. Of a kind that comes more than `each` times, the first stands for the rest."""
+    by_code: defaultdict[str, list[Notice]] = defaultdict(list)
+    for notice in dict.fromkeys(notices):
+        by_code[notice.code].append(notice)
+    kept: list[Notice] = []
+    for code, own in by_code.items():
+        if len(own) > each:
+            own = [Notice(code, f"{own[0].message} There are {len(own) - 1} more like it.")]
+        kept += own
+    return kept
 
 
 def _yuan(legs: Sequence[Leg]) -> Iterator[Notice]:

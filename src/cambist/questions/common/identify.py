@@ -26,6 +26,7 @@ async def identify(
     *,
     is_past: bool = False,
 ) -> Resolved:
+    """The asset that `text` names on `day`. `argument` is what an error calls it."""
     name = clean_name(text, argument)
     if resolved := resolve_asset(name, day, prefer_coin=argument == "symbol"):
         if resolved.asset.is_coin and resolved.asset.code == resolved.asset.id:
@@ -61,7 +62,7 @@ async def search(
 
 
 async def with_name(services: Services, coin: Asset, source: str | None = None) -> Asset:
-    """An id is enough to price a coin, so its name gets only a moment to arrive."""
+    """The coin with its name, if a directory gives that within a moment. Its id is enough to price it."""
     deadline = services.deadline(0.5)
     for directory in services.source_orders.lookups(source):
         if directory.can_describe(coin):
@@ -75,6 +76,7 @@ async def with_name(services: Services, coin: Asset, source: str | None = None) 
 
 
 def not_found(services: Services, name: str, failure: NoAnswer) -> CambistError:
+    """The error for a name that no directory found: unknown, or not looked up."""
     if services.settings.offline:
         return unknown_asset(name, "CAMBIST_OFFLINE keeps other coins from being looked up")
     if not failure.misses:

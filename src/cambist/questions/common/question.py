@@ -1,6 +1,6 @@
-"""A pair and a moment, understood and ready to be priced."""
+"""Turns a caller's words into a pair, a moment and the sources to ask."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -11,8 +11,9 @@ from cambist.model.errors import InvalidArgument
 from cambist.model.legs import Leg, Notice
 from cambist.model.moments import Moment
 from cambist.parse.moments import resolve_moment
-from cambist.pricing.results import NoAnswer, attempt
-from cambist.pricing.walk import Walk
+from cambist.pricing.fetcher import Fetching
+from cambist.pricing.results import NoAnswer, PricedRoute, Result, attempt
+from cambist.questions.common.caveats import caveats
 from cambist.questions.common.identify import identify
 from cambist.questions.common.services import Services, credits_of
 from cambist.routing.source_order import SourceOrder
@@ -22,15 +23,20 @@ from cambist.sources.own_table import OwnTable
 
 @dataclass(frozen=True, slots=True)
 class Question:
+    """A pair and a moment, ready to be priced."""
+
     base: Asset
     quote: Asset
     moment: Moment
     order: SourceOrder
-    walk: Walk
+    deadline: float
+    """On the event loop's clock."""
     notices: tuple[Notice, ...]
+    """The warnings that came from reading its words."""
 
     @property
     def has_coin(self) -> bool:
+        """Whether either side is a coin."""
         return self.base.is_coin or self.quote.is_coin
 
     @property
@@ -46,7 +52,12 @@ class Question:
             fields |= {f"{prefix}name": coin.name, f"{prefix}id": coin.id}
         return fields
 
+    def caveats(self, legs: Sequence[Leg]) -> list[Notice]:
+        """The warnings that these legs earn as its answer."""
+        return list(caveats(self.base, self.quote, self.moment, legs))
+
     def credits(self, legs: Iterable[Leg]) -> tuple[str, ...] | None:
+        """The credit lines that the legs' sources require."""
         used = {leg.source for leg in legs}
         return credits_of(source for source in (*self.order.coin, *self.order.currency) if source.name in used)
 
@@ -61,6 +72,7 @@ async def parse_question(
     *,
     base_argument: str = "base",
 ) -> Question:
+    """Read a single question's arguments. `base_argument` is what its caller calls `base`."""
     moment = resolve_moment(on, timezone, services.settings.timezone, services.clock())
     return await build_question(services, base, quote, moment, source, base_argument=base_argument)
 
@@ -75,13 +87,27 @@ async def build_question(
     live: bool | None = None,
     base_argument: str = "base",
 ) -> Question:
-    """`live` picks the order of coin sources, where the moment should not."""
-    walk = Walk(services, moment)
-    live = walk.is_live if live is None else live
+    """Identify the assets and the sources. `live` picks the order of coin sources, where the moment should not."""
+    deadline = services.pricer.deadline(moment)
+    live = moment.needs_live_price(services.clock()) if live is None else live
     order = await load_source_order(services, source, live=live)
-    first = await identify(services, base, base_argument, moment.day, source, walk.deadline, is_past=not live)
-    second = await identify(services, quote, "quote", moment.day, source, walk.deadline, is_past=not live)
-    return Question(first.asset, second.asset, moment, order, walk, first.notices + second.notices)
+    first = await identify(services, base, base_argument, moment.day, source, deadline, is_past=not live)
+    second = await identify(services, quote, "quote", moment.day, source, deadline, is_past=not live)
+    return Question(first.asset, second.asset, moment, order, deadline, first.notices + second.notices)
+
+
+async def try_pricing(services: Services, question: Question) -> Result:
+    """The question's legs, or the reasons why it has none."""
+    fetching = Fetching(deadline=question.deadline)
+    (result,) = await services.pricer.price(question.base, question.quote, [question.moment], question.order, fetching)
+    return result
+
+
+async def price(services: Services, question: Question) -> PricedRoute:
+    """The question's legs. Raises a coded error if it has none."""
+    if isinstance(result := await try_pricing(services, question), NoAnswer):
+        raise result.as_error()
+    return result
 
 
 async def load_source_order(services: Services, source: str | None, *, live: bool) -> SourceOrder:
@@ -89,7 +115,7 @@ async def load_source_order(services: Services, source: str | None, *, live: boo
     order = services.source_orders.for_question(source, live=live)
     for each in order.currency:
         if isinstance(each, OwnTable):
-            await services.tables.load(each)
+            await services.tables.prepare(each)
         elif isinstance(each, Provider) and each.pivot is None:
             await _learn_pivot(services, each)
     return order

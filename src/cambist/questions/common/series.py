@@ -1,4 +1,4 @@
-"""A pair's rate at each of many moments."""
+"""A pair's rates over many moments, with the gaps between them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,22 +10,24 @@ from cambist.calc.rates import exact_rate
 from cambist.model.assets import Asset
 from cambist.model.errors import CambistError, NoRate
 from cambist.model.history import Gap
-from cambist.model.legs import Leg, Notice, without_detours
-from cambist.model.moments import HOUR, Moment
+from cambist.model.legs import Leg, Notice
+from cambist.model.moments import Moment
 from cambist.model.progress import ProgressTracker
-from cambist.pricing.results import Miss, NoAnswer, PricedRoute
-from cambist.pricing.sweep import Sweep
-from cambist.pricing.tracks import Track
-from cambist.pricing.walk import Walk
+from cambist.pricing.fetcher import Fetching
+from cambist.pricing.pacing import paced_map
+from cambist.pricing.results import NoAnswer, PricedRoute, Result, summarized
+from cambist.questions.common.caveats import condensed
 from cambist.questions.common.services import Services
-from cambist.routing.fixed import era
-from cambist.routing.plan import plan
 from cambist.routing.source_order import SourceOrder
-from cambist.sources.failures import NotPublished
+
+# A series says these once for its whole period.
+_SAID_FOR_THE_PERIOD = ("closed_day", "not_yet_published", "day_unfinished")
 
 
 @dataclass(frozen=True, slots=True)
 class Sample:
+    """One rate of a series."""
+
     when: date
     """The day, or the start of the hour."""
     day: date
@@ -36,111 +38,99 @@ class Sample:
 
 
 @dataclass
-class Series:
+class RateSeries:
+    """The rates that were found, oldest first, and where there are none."""
+
     samples: list[Sample] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
-    """Why preferred sources were passed over."""
-    failure: NoAnswer | None = None
-    """Behind the first gap that a source might have filled, had it answered."""
+    reasons: list[NoAnswer] = field(default_factory=list)
+    """One for each gap."""
 
     def as_error(self, subject: str) -> CambistError:
         """Why there are no samples."""
-        if self.failure:
-            return NoAnswer(self.failure.misses, subject=subject).as_error()
-        reason = self.gaps[0].reason if self.gaps else "nothing has been published for those days"
-        return NoRate(f"There are no {subject}: {reason}. Ask for a longer or another period.")
+        if failure := next((reason for reason in self.reasons if reason.failed), None):
+            return NoAnswer(failure.misses, subject=subject).as_error()
+        why = self.reasons[0] if self.reasons else "nothing has been published for those days"
+        advice = self.reasons[0].hint if self.reasons and not self.reasons[0].misses else ""
+        return NoRate(f"There are no {subject}: {why}. {advice or 'Ask for a longer or another period.'}")
 
 
-async def series_of(
-    services: Services,
-    base: Asset,
-    quote: Asset,
-    moments: Sequence[Moment],
-    order: SourceOrder,
-    tracker: ProgressTracker,
-) -> Series:
-    """On one route wherever one covers it. `moments` ascend, and are all days or all ends of hours.
+@dataclass(frozen=True)
+class SeriesRequest:
+    """A pair whose rates are wanted at many moments, and the sources that may give them."""
 
-    Between currencies it has the days on which its legs were published; with a coin, every day.
-    """
-    has_coin, now = base.is_coin or quote.is_coin, services.clock()
-    live = [moment for moment in moments[-2:] if has_coin and moment.needs_live_price(now)]
-    past = moments[: len(moments) - len(live)]
-    step = HOUR if past and past[0].instant else None
-    sweep = Sweep(services, past, tracker, as_series=True, published_only=not has_coin, step=step)
-    track = await _by_era(sweep, base, quote, order)
-    if live:
-        await _add_live(services, track, len(past), base, quote, live[0], order)
-    return _series(track, [*past, *live[:1]])
+    services: Services
+    base: Asset
+    quote: Asset
+    order: SourceOrder
+    tracker: ProgressTracker
 
+    async def published(self, moments: Sequence[Moment], part: range | None = None) -> RateSeries:
+        """The rates of those moments at which any leg was published, on one route wherever one has them all.
 
-async def prefetch(
-    services: Services,
-    base: Asset,
-    quote: Asset,
-    moments: Sequence[Moment],
-    order: SourceOrder,
-    tracker: ProgressTracker,
-) -> Series:
-    """Store by range what single questions about these moments need, which ascend. Live prices are left out."""
-    now = services.clock()
-    past = [m for m in moments if not (m.is_now or ((base.is_coin or quote.is_coin) and m.needs_live_price(now)))]
-    return _series(await _by_era(Sweep(services, past, tracker), base, quote, order), past)
+        `moments` ascend, and are all days or all ends of hours. With `part`, only those at its indexes are priced.
+        """
+        past = self._finished(moments)
+        part = range(len(moments)) if part is None else part
+        wanted = range(part.start, min(part.stop, len(past)))
+        results, notices = await self.services.pricer.price_series(
+            self.base, self.quote, past, self.order, Fetching(self.tracker), wanted
+        )
+        if len(past) in part:
+            results.append(await self._live(moments[len(past)], results[-1] if results else None))
+        pairs = list(zip(moments[part.start :], results, strict=False))
+        is_open = await paced_map(lambda pair: _is_open(*pair), pairs)
+        return await _series([pair for pair, keep in zip(pairs, is_open, strict=True) if keep], notices)
 
+    async def every_day(self, days: Sequence[Moment]) -> RateSeries:
+        """The single answer for each finished day, which leaves in the store all that such questions need."""
+        past = self._finished(days)
+        results = await self.services.pricer.price(self.base, self.quote, past, self.order, Fetching(self.tracker))
+        return await _series(list(zip(past, results, strict=True)), [])
 
-async def _by_era(sweep: Sweep, base: Asset, quote: Asset, order: SourceOrder) -> Track:
-    """A changeover inside the period changes the route."""
-    whole, moments = Track(), sweep.moments
-    for _, group in groupby(range(len(moments)), lambda n: (era(base, moments[n].day), era(quote, moments[n].day))):
-        places = list(group)
-        try:
-            track = await sweep.follow(plan(base, quote, moments[places[0]].day, order), places)
-        except NoRate as error:
-            track = Track(holes=dict.fromkeys(places, _nonexistent(error)))
-        whole.add(track)
-    return whole
+    def _finished(self, moments: Sequence[Moment]) -> Sequence[Moment]:
+        """Leave out the last day or two, if a coin's live price would answer for them."""
+        now = self.services.clock()
+        has_coin = self.base.is_coin or self.quote.is_coin
+        unfinished = [moment for moment in moments[-2:] if has_coin and moment.needs_live_price(now)]
+        return moments[: len(moments) - len(unfinished)]
 
-
-async def _add_live(
-    services: Services, track: Track, place: int, base: Asset, quote: Asset, moment: Moment, order: SourceOrder
-) -> None:
-    """The unfinished day takes the live price, from the source of the day before if that can give one."""
-    used = {leg.source for leg in (track.found.get(place - 1) or PricedRoute(())).legs}
-    order = replace(order, coin=tuple(sorted(order.coin, key=lambda source: source.name not in used)))
-    try:
-        track.found[place] = live = await Walk(services, moment).follow(plan(base, quote, moment.day, order))
-        track.notices += [notice for notice in live.notices if notice.code == "source_skipped"]
-    except NoAnswer as failure:
-        track.holes[place] = failure.misses
-    except NoRate as error:
-        track.holes[place] = _nonexistent(error)
+    async def _live(self, moment: Moment, day_before: Result | None) -> Result:
+        """The unfinished day's price, from the source of the day before if that can give one."""
+        used = {leg.source for leg in day_before.legs} if isinstance(day_before, PricedRoute) else set()
+        order = replace(self.order, coin=tuple(sorted(self.order.coin, key=lambda source: source.name not in used)))
+        pricer = self.services.pricer
+        (result,) = await pricer.price(
+            self.base, self.quote, [moment], order, Fetching(deadline=pricer.deadline(moment))
+        )
+        return result
 
 
-def _nonexistent(error: NoRate) -> tuple[Miss, ...]:
-    """The asset had not begun, or was withdrawn."""
-    return (Miss("", NotPublished(error.message.rstrip("."))),)
+def _is_open(moment: Moment, result: Result) -> bool:
+    return not (result.closed if isinstance(result, NoAnswer) else result.is_carried(moment.day))
 
 
-def _series(track: Track, moments: Sequence[Moment]) -> Series:
-    series = Series(notices=track.notices)
-    for places in _runs_of_holes(track, len(moments)):
-        why = track.unanswered(places)
-        first, last = _label(moments[places[0]]), _label(moments[places[-1]])
-        series.gaps.append(Gap(first=first, last=last, code=why.as_error().code, reason=str(why)))
-        if why.failed:
-            series.failure = series.failure or why
-    for place, moment in enumerate(moments):
-        if finding := track.found.get(place):
-            legs = without_detours(finding.legs)
-            series.samples.append(Sample(_label(moment), moment.day, legs, exact_rate(legs), finding.provisional))
+async def _series(pairs: Sequence[tuple[Moment, Result]], notices: Sequence[Notice]) -> RateSeries:
+    def sample(pair: tuple[Moment, PricedRoute]) -> Sample:
+        moment, found = pair
+        return Sample(_label(moment), moment.day, found.legs, exact_rate(found.legs), found.provisional)
+
+    priced = [(moment, result) for moment, result in pairs if isinstance(result, PricedRoute)]
+    own = (notice for _, found in priced for notice in found.notices if notice.code not in _SAID_FOR_THE_PERIOD)
+    series = RateSeries(await paced_map(sample, priced), notices=[*notices, *condensed(own)])
+    for first, last, why in _gaps(pairs):
+        series.gaps.append(Gap(first=_label(first), last=_label(last), code=why.as_error().code, reason=str(why)))
+        series.reasons.append(why)
     return series
 
 
-def _runs_of_holes(track: Track, count: int) -> Iterator[list[int]]:
-    """Closed days do not end a run."""
-    open_days = (place for place in range(count) if track.found.get(place) or place in track.holes)
-    return (list(places) for is_hole, places in groupby(open_days, track.holes.__contains__) if is_hole)
+def _gaps(pairs: Sequence[tuple[Moment, Result]]) -> Iterator[tuple[Moment, Moment, NoAnswer]]:
+    """The first and last moments of each run without a rate, and its reason."""
+    for is_gap, group in groupby(pairs, lambda pair: isinstance(pair[1], NoAnswer)):
+        if is_gap:
+            run = list(group)
+            yield run[0][0], run[-1][0], summarized([result for _, result in run if isinstance(result, NoAnswer)])
 
 
 def _label(moment: Moment) -> date:

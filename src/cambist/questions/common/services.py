@@ -1,27 +1,41 @@
-"""What every question is answered with."""
+"""The shared services of one Cambist: settings, clock, sources, store and pricer."""
 
 import asyncio
 from collections.abc import Iterable
 
 from cambist.model.legs import Notice
 from cambist.model.moments import Clock
-from cambist.pricing import Market
+from cambist.pricing.counters import Counters
+from cambist.pricing.directories import Directories
+from cambist.pricing.gateway import Gateway
+from cambist.pricing.own_tables import OwnTables
+from cambist.pricing.pricer import Pricer
+from cambist.pricing.single_flight import SingleFlight
 from cambist.routing.source_order import SourceOrders
 from cambist.settings import Settings
 from cambist.sources.contract import Source
 from cambist.sources.registry import Registry
+from cambist.store import Store
 
 
-class Services(Market):
+class Services:
+    """Everything that a question needs besides its arguments."""
+
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self.settings = settings
         self.clock = clock
         self.registry = Registry(settings.keys)
         self.source_orders = SourceOrders(self.registry, settings.sources)
-        super().__init__(settings, clock)
+        self.store = Store(settings)
+        self.counters = Counters()
+        self.gateway = Gateway(settings, self.store, clock, self.counters)
+        self._single_flight = SingleFlight(self.store)
+        self.pricer = Pricer(self.gateway, self._single_flight, self.store, clock, settings.timeout)
+        self.directories = Directories(self.gateway, self._single_flight, self.store, clock)
+        self.tables = OwnTables(self.store)
 
     def deadline(self, timeouts: float) -> float:
-        """So many timeouts from now, on the event loop's clock."""
+        """The time, on the event loop's clock, when so many timeouts will have passed."""
         return asyncio.get_running_loop().time() + timeouts * self.settings.timeout
 
     def warnings(self, notices: Iterable[Notice]) -> tuple[Notice, ...]:
@@ -32,6 +46,13 @@ class Services(Market):
             warnings[Notice("store_unavailable", message)] = None
         return tuple(warnings)
 
+    async def aclose(self) -> None:
+        """Stop the requests under way, and close the connections and the store."""
+        await self._single_flight.aclose()
+        await self.gateway.aclose()
+        await self.store.aclose()
+
 
 def credits_of(sources: Iterable[Source]) -> tuple[str, ...] | None:
+    """The credit lines that these sources require."""
     return tuple(dict.fromkeys(source.credit for source in sources if source.credit)) or None

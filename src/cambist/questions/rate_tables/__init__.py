@@ -18,7 +18,7 @@ from cambist.questions.common.worker_thread import worker_thread
 from cambist.questions.rate_tables.check import check_rates
 from cambist.questions.rate_tables.days import MOST_DAYS
 from cambist.questions.rate_tables.reader import read_rates
-from cambist.sources.own_table import TABLE_PREFIX, OwnTable
+from cambist.sources.own_table import TABLE_PREFIX
 from cambist.tabular.input_file import open_input
 
 
@@ -39,12 +39,12 @@ async def add_table(
             raise NotAllowed(
                 f"There is a table {quoted(name)} already. Choose another name, or pass {argument('overwrite')}."
             )
-    return await services.tables.load(OwnTable(name)), list(dict.fromkeys(warnings))
+    return await services.tables.describe(name), list(dict.fromkeys(warnings))
 
 
 async def export_table(services: Services, name: str, output: Path | BinaryIO, *, overwrite: bool) -> None:
     """Write a table as CSV, which `add_table` reads back to the same rates."""
-    table = await services.tables.load(OwnTable(_name(name)))
+    table = await services.tables.describe(_name(name))
     with needing_tables():
         rates = await services.store.tables.rates(table.name)
     content = as_csv(["date", "base", "quote", "rate"], map(_record, rates)).encode()
@@ -53,7 +53,7 @@ async def export_table(services: Services, name: str, output: Path | BinaryIO, *
 
 async def remove_table(services: Services, name: str) -> RateTable:
     """Delete a table, and return what it was."""
-    table = await services.tables.load(OwnTable(_name(name)))
+    table = await services.tables.describe(_name(name))
     with needing_tables():
         await services.store.tables.remove(table.name)
     return table

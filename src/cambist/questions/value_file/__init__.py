@@ -16,7 +16,8 @@ from cambist.model.progress import ProgressTracker
 from cambist.model.valuation import FileValuation
 from cambist.parse.dates import WrittenDate
 from cambist.parse.moments import moment_of, resolve_moment
-from cambist.questions.common.appraisal import MONTH_AVERAGE, MONTH_END, Appraiser, condensed, parse_method
+from cambist.questions.common.appraisal import MONTH_AVERAGE, MONTH_END, Appraiser, parse_method
+from cambist.questions.common.caveats import condensed
 from cambist.questions.common.fetch_deadline import FetchDeadline
 from cambist.questions.common.file_output import Output, Target, open_output
 from cambist.questions.common.identify import identify

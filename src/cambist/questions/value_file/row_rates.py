@@ -14,8 +14,7 @@ from cambist.model.formatting import MAX_DIGITS, format_decimal, format_time
 from cambist.model.legs import Notice
 from cambist.model.moments import Moment
 from cambist.parse.assets import Resolved
-from cambist.questions.common.appraisal import MONTH_AVERAGE, MONTH_END, SPOT, Appraisal, Appraiser
-from cambist.questions.common.convoy import Need
+from cambist.questions.common.appraisal import MONTH_AVERAGE, MONTH_END, SPOT, Appraisal, Appraiser, Need
 from cambist.questions.common.labels import Label, Labels, era_of
 from cambist.tabular.entry import DatedAsset
 
@@ -122,7 +121,11 @@ class RowRates:
     def _row_rate(self, need: Need, appraisal: Appraisal, notices: tuple[Notice, ...]) -> RowRate:
         self.provisional |= appraisal.provisional
         self.stale |= appraisal.stale
-        notes = [notice.message for notice in notices] + (["Provisional."] if appraisal.provisional else [])
+        notes = [notice.message for notice in notices]
+        if appraisal.leg_dates:
+            notes.append(appraisal.leg_dates)
+        if appraisal.provisional:
+            notes.append("Provisional.")
         cells = RateCells(
             format_decimal(appraisal.rate), format_time(appraisal.as_of), appraisal.source, " ".join(notes)
         )

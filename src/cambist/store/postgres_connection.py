@@ -16,32 +16,38 @@ from cambist.store.database import Connection, Cursor
 
 T = TypeVar("T")
 
-PATIENCE = 3
+STATEMENT_TIMEOUT = 3
 """Seconds for one statement, the wait for a lock included."""
 
-_DEFAULTS: dict[str, Any] = {"connect_timeout": PATIENCE, "application_name": "cambist", "client_encoding": "UTF8"}
+_DEFAULTS: dict[str, Any] = {
+    "connect_timeout": STATEMENT_TIMEOUT,
+    "application_name": "cambist",
+    "client_encoding": "UTF8",
+}
 _ROWS_AT_ONCE = 500
 _MARK = re.compile(r"'[^']*'|\?")
 
 
 def reading() -> str:
-    return f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_limits(PATIENCE)}"
+    """The SQL that begins a read."""
+    return f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_limits(STATEMENT_TIMEOUT)}"
 
 
-def writing(lock: str, *, durable: bool, patience: int = PATIENCE) -> str:
+def writing(lock: str, *, durable: bool, timeout: int = STATEMENT_TIMEOUT) -> str:
+    """The SQL that begins a write, and waits for the other writers of `lock`."""
     # What can be fetched again need not keep other writers waiting for the disk.
     flush = "" if durable else "SET LOCAL synchronous_commit = off;"
     turn = f"SELECT pg_advisory_xact_lock({zlib.crc32(f'cambist {lock}'.encode())})"
-    return f"BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; {_limits(patience)}; {flush} {turn}"
+    return f"BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; {_limits(timeout)}; {flush} {turn}"
 
 
-def _limits(patience: int) -> str:
+def _limits(timeout: int) -> str:
     # The second frees the lock of a replica that hangs, or whose machine is gone.
-    return f"SET LOCAL statement_timeout = '{patience}s'; SET LOCAL idle_in_transaction_session_timeout = '10s'"
+    return f"SET LOCAL statement_timeout = '{timeout}s'; SET LOCAL idle_in_transaction_session_timeout = '10s'"
 
 
-class Link:
-    """It leaves nothing in the session, not even a prepared statement, so any pooler may sit in between."""
+class PostgresConnection:
+    """A connection that leaves nothing in its session, not even a prepared statement, so that any pooler will do."""
 
     def __init__(self, parameters: dict[str, Any]) -> None:
         self._connection = psycopg.connect(
@@ -49,11 +55,11 @@ class Link:
         )
         self._socket = socket.socket(fileno=socket.dup(self._connection.fileno()))
         self._overdue_at: float | None = None
-        self.patience = PATIENCE
+        self.timeout = STATEMENT_TIMEOUT
         self.was_cut = False
 
     def finish(self, work: Callable[[Connection], T]) -> T:
-        """Complete the transaction that has begun. After a failure, close the link, which rolls it back."""
+        """Complete the transaction that has begun. After a failure, close the connection, which rolls it back."""
         result = work(self)
         self.execute("COMMIT")
         return result
@@ -76,7 +82,7 @@ class Link:
         return float(self.execute("SELECT EXTRACT(EPOCH FROM clock_timestamp())").fetchone()[0])
 
     def cut_if_overdue(self) -> None:
-        """For another thread to call. A server that is frozen or unreachable enforces no timeout of its own."""
+        """Cut the socket, from another thread, if a reply is late. A frozen server enforces no timeout of its own."""
         if (overdue_at := self._overdue_at) and time.monotonic() > overdue_at:
             self.was_cut = True
             with suppress(OSError):
@@ -88,7 +94,7 @@ class Link:
 
     @contextmanager
     def _waiting(self) -> Iterator[None]:
-        self._overdue_at = time.monotonic() + self.patience + 0.5
+        self._overdue_at = time.monotonic() + self.timeout + 0.5
         try:
             yield
         finally:

@@ -1,0 +1,122 @@
+"""Which past price, if any, answers for a moment. These rules do no I/O.
+
+A day's close and an instant are both a price at a time: the day's end, or the last finished minute. Times are epoch
+seconds. A slot is a multiple of a step: the end of a candle, or the time that a sample stands for.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from cambist.model.formatting import format_time
+from cambist.model.legs import Leg, Notice
+from cambist.model.moments import DAY, HOUR, MINUTE, Moment, from_epoch
+from cambist.model.observations import Point
+from cambist.pricing.results import Outcome, PricedRoute
+from cambist.routing.route import Hop
+from cambist.sources.contract import CoinSource
+from cambist.sources.failures import SourceFailure
+from cambist.store.observations import Observation
+
+_STEPS = (DAY, HOUR, 15 * MINUTE, MINUTE)
+_FURTHEST = HOUR
+# Aggregators stamp midnight's sample a little late. Anything later belongs to the next day.
+_LATE_SAMPLE = 15 * MINUTE
+
+
+class Search(NamedTuple):
+    """One place to look: the target's own slot at this step or, if `nearby`, all slots within an hour."""
+
+    step: int
+    nearby: bool = False
+
+
+class Target(NamedTuple):
+    """The time whose price answers for a moment."""
+
+    time: int
+    limit: int
+    """A later price would belong to another day."""
+    searches: tuple[Search, ...]
+    """In order. The first that has a price gives the answer."""
+
+    def slots(self, search: Search, now: int) -> range:
+        """The slots that a search looks at."""
+        first, last = self.time, self.time
+        if search.nearby:
+            first, last = self.time - _FURTHEST, min(self.time + _FURTHEST, self.limit, now)
+        return range(-(-first // search.step) * search.step, last + 1, search.step)
+
+    def nearest(self, rows: Iterable[Observation]) -> Observation | None:
+        """The nearest price within an hour and within the day. Of two that are as near, the earlier."""
+        usable = (row for row in rows if self.time - _FURTHEST <= row.observed_at <= self.limit)
+        best = min(usable, key=lambda row: (abs(row.observed_at - self.time), row.observed_at), default=None)
+        return best if best and best.observed_at <= self.time + _FURTHEST else None
+
+
+def target_of(source: CoinSource, moment: Moment, now: int) -> Target:
+    """Where to look for a past moment's price at this source."""
+    day_end = int(moment.day_end.timestamp()) // MINUTE * MINUTE
+    if moment.instant:
+        time = min(int(moment.instant.timestamp()), now) // MINUTE * MINUTE
+        steps = source.instant_steps
+        # Where the hour's last minute had no trade, its own candle still has the price that stood then.
+        own_steps = (MINUTE, HOUR) if source.has_candles and time % HOUR == 0 else (MINUTE,)
+    else:
+        time = day_end
+        own_steps = steps = (next(step for step in _STEPS if time % step == 0),)
+    searches = [Search(step) for step in own_steps]
+    searches += [Search(step, nearby=True) for step in steps if step <= HOUR and fills_slots(source, step)]
+    limit = day_end + _LATE_SAMPLE if time == day_end and not source.has_candles else day_end
+    return Target(time, limit, tuple(searches))
+
+
+def fills_slots(source: CoinSource, step: int) -> bool:
+    """Whether the source has a price of its own for each slot, so that one which is left out says something.
+
+    Samples come at loose times, minutes or an hour apart. A reply says nothing about a minute that nobody asked for.
+    """
+    return source.has_candles or step >= HOUR
+
+
+def sample_for_each(pair: str, points: Iterable[Point], slots: Sequence[int], step: int) -> list[Observation]:
+    """The nearest sample to each slot. An hour takes only its own, and leaves its neighbours' to `Target.nearest`."""
+    furthest = HOUR // 2 if step == HOUR else _FURTHEST
+    ordered = sorted(points, key=lambda point: point.time)
+    rows = []
+    for slot in slots:
+        after = bisect_left(ordered, slot, key=lambda point: point.time)
+        point = min(ordered[max(after - 1, 0) : after + 1], key=lambda point: abs(point.time - slot), default=None)
+        if point and abs(point.time - slot) <= furthest:
+            rows.append(Observation(pair, slot, point.price, point.time))
+    return rows
+
+
+def is_settled(source: CoinSource, slot: int, now: int) -> bool:
+    """Whether a slot's price can no longer change.
+
+    Our clock may run ahead of an exchange's, and a nearer sample may still come from an aggregator.
+    """
+    return now - slot > (MINUTE if source.has_candles else HOUR)
+
+
+def priced(hop: Hop, source: CoinSource, moment: Moment, target: Target, row: Observation, now: int) -> Outcome:
+    """The leg that a row gives for a moment, with a warning if its time is another."""
+    if row.rate <= 0:
+        return SourceFailure("sent a zero or negative price")
+    observed = from_epoch(row.observed_at)
+    distance = abs(row.observed_at - target.time)
+    # A date alone would not say in which zone the day ended.
+    as_of: date = moment.day if moment.is_day and target.time % DAY == 0 else observed
+    kind = "close" if moment.is_day else "intraday"
+    leg = Leg(base=hop.base.code, quote=hop.quote.code, rate=row.rate, source=source.name, kind=kind, as_of=as_of)
+    notices: tuple[Notice, ...] = ()
+    if distance >= MINUTE:
+        wanted = format_time(from_epoch(target.time))
+        message = f"{source.name}'s nearest {leg.base} price to {wanted} is that of {format_time(observed)}."
+        notices = (Notice("nearest_point", message),)
+    # A candle that is still to come may be nearer than this one.
+    last_rival = target.time + distance if source.has_candles else target.time
+    provisional = not is_settled(source, last_rival, now)
+    return PricedRoute((leg,), notices, provisional=provisional, repeatable=row.slot == target.time)

@@ -1,0 +1,61 @@
+"""One page of a history's points. A page is worked out from its question alone, so any process can serve it."""
+
+from bisect import bisect_left
+from dataclasses import replace
+from datetime import date
+
+from cambist.model.errors import InvalidArgument
+from cambist.model.history import History
+from cambist.questions.history import AUTO, HistoryRequest
+
+# A page is so many days, not so many rows: no row moves to another page when a gap is filled between two reads.
+_PAGE_DAYS = {"hour": 10, "day": 300, "week": 1200, "month": 5000, "quarter": 15_000, "year": 60_000}
+# A point may span days on either side of its page's.
+_MARGIN_DAYS = {"hour": 1, "day": 0, "week": 7, "month": 31, "quarter": 92, "year": 366}
+
+
+async def answer_page(request: HistoryRequest, number: int | None) -> tuple[History, str]:
+    """A history with only that page's points, and the link to the next page that has any, or an empty one.
+
+    A numbered page prices its own days. Without a number it is the first page, with the whole period's warnings.
+    """
+    if number and request.interval != AUTO and (own := await _own_days(request, number)):
+        last = _page_of(request.period.last, request.period.start, request.interval) + 1
+        for later in range(number + 1, last + 1):
+            if await _own_days(request, later):
+                return own, _link(own, later)
+        return own, ""
+    whole = await request.answer()
+    numbers = sorted({_page_of(point.date, whole.start, whole.interval) for point in whole.points})
+    number = numbers[0] if number is None else number
+    following = next((_link(whole, later) for later in numbers if later > number), "")
+    if number not in numbers:
+        advice = f"The next is {following}." if following else f"The last is page {numbers[-1]}."
+        raise InvalidArgument(f"Page {number} has no rates. {advice}")
+    return _only(whole, number), following
+
+
+async def _own_days(request: HistoryRequest, number: int) -> History | None:
+    """The page, from its own days alone, or None if it has no points."""
+    interval, moments = request.interval, request.moments(request.interval)
+    first = request.period.start.toordinal() + (number - 1) * _PAGE_DAYS[interval]
+    ends = (first - _MARGIN_DAYS[interval], first + _PAGE_DAYS[interval] + _MARGIN_DAYS[interval])
+    part = range(*(bisect_left(moments, end, key=lambda moment: moment.day.toordinal()) for end in ends))
+    if not part or not (series := await request.series.published(moments, part)).samples:
+        return None
+    page = _only(await request.describe(series, reaches_end=part.stop == len(moments)), number)
+    return page if page.points else None
+
+
+def _only(history: History, number: int) -> History:
+    own = (point for point in history.points if _page_of(point.date, history.start, history.interval) == number)
+    return replace(history, points=tuple(own))
+
+
+def _page_of(when: date, start: date, interval: str) -> int:
+    # An hour is dated in UTC, where it may belong to the day before the start.
+    return max(0, when.toordinal() - start.toordinal()) // _PAGE_DAYS[interval] + 1
+
+
+def _link(history: History, number: int) -> str:
+    return f"{history.link}&page={number}"
