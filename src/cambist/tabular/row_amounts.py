@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
 from cambist.model.errors import CambistError, InvalidArgument, quoted
+from cambist.model.formatting import MAX_DIGITS
 from cambist.model.legs import Notice
 from cambist.parse.amounts import COMMA, POINT, plain_numbers
 from cambist.tabular.amount_column import BLANKS, DecimalMarkEvidence, mark_argument, number_in, read_cell
@@ -26,6 +27,8 @@ class RowAmounts:
         """The decimal mark. Once decided, None means that the column has both."""
         self.last_row = 0
         """The number of the last row that has an amount."""
+        self.most_digits = 0
+        """No amount has more."""
         self.signs = Signs(table, layout.amounts, layout.sign)
         self._table, self._layout = table, layout
         self._evidence = DecimalMarkEvidence()
@@ -42,19 +45,22 @@ class RowAmounts:
 
     def scan(self, chunk: Chunk) -> list[str]:
         """Gather what a chunk shows of the decimal mark and the sides, and return each row's unit."""
-        units = [self._layout.header_unit] * len(chunk.rows)
+        units, digits = [self._layout.header_unit] * len(chunk.rows), abs(self._layout.scale)
         for cells in map(chunk.column, self._layout.amounts):
             if mark := next((mark for mark in (POINT, COMMA) if self._plain(cells, mark)), None):
                 self._evidence.see_plain(cells, mark)
                 self._sides.add(0)
                 self.last_row = chunk.first + len(cells) - 1
+                digits += max(map(len, cells))
                 continue
+            digits += MAX_DIGITS
             for index, cell in enumerate(cells):
                 if written := read_cell(cell):
                     self._evidence.see(cell, written)
                     self._sides.add(written.side)
                     self.last_row = max(self.last_row, chunk.first + index)
                     units[index] = written.unit or units[index]
+        self.most_digits = max(self.most_digits, digits)
         return units
 
     def decide_mark(self, has_coins: Callable[[], bool], *, has_dotted_dates: bool) -> Iterator[Notice]:

@@ -25,7 +25,7 @@ from cambist.questions.common.labels import Labels
 from cambist.questions.common.services import Services
 from cambist.questions.common.worker_thread import worker_thread
 from cambist.questions.value_file.columns import added_columns, summary_rows
-from cambist.questions.value_file.row_rates import RowRates
+from cambist.questions.value_file.row_rates import RowRates, is_by_minute
 from cambist.questions.value_file.valuer import Valuer
 from cambist.tabular.entries import EntryReader
 from cambist.tabular.entry import DatedAsset
@@ -65,15 +65,16 @@ async def answer_file(services: Services, request: FileRequest, tracker: Progres
     await labels.check()
     deadline = FetchDeadline(tracker, request.fetch_seconds)
     appraiser = await Appraiser.using(services, quote.asset, source, deadline)
-    rates, added = RowRates(quote.asset, method), added_columns(quote.asset.code)
+    added = added_columns(quote.asset.code)
+
+    def keeps_time(label: str) -> bool:
+        return is_by_minute(method, quote.asset, is_coin=not labels.is_currency(label))
 
     async with worker_thread() as worker:
         file, version = await worker.enter(open_input(request.file)), version_of(request.file)
         months = method in (MONTH_AVERAGE, MONTH_END)
         reader = await worker.run(lambda: EntryReader(file, request.reading, now.date(), dated=not on, months=months))
-        scan = reader.first_pass(
-            labels.is_currency, lambda text: rates.keeps_time(is_coin=not labels.is_currency(text))
-        )
+        scan = reader.first_pass(labels.is_currency, keeps_time)
         await worker.run_in_steps(scan, reader.table.sheet.length, tracker, "read")
 
         # The output is opened before the rates are fetched, so that a slip in it costs no waiting.
@@ -86,6 +87,7 @@ async def answer_file(services: Services, request: FileRequest, tracker: Progres
                     )
                 )
 
+        rates = RowRates(quote.asset, method, reader.amounts.most_digits)
         timezone = reader.layout.header_zone or request.timezone
         moments = await worker.run(lambda: _moments(services, reader, on, timezone, rates))
         async with deadline.enforced(lambda: rates.minutes):

@@ -1,5 +1,6 @@
 """Finds the rate for each date and asset of a file, before any row is valued."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -10,16 +11,13 @@ from typing import NamedTuple
 
 from cambist.model.assets import Asset
 from cambist.model.errors import AmbiguousAsset, CambistError
-from cambist.model.formatting import MAX_DIGITS, format_decimal, format_time
+from cambist.model.formatting import format_decimal, format_time
 from cambist.model.legs import Notice
 from cambist.model.moments import Moment
 from cambist.parse.assets import Resolved
 from cambist.questions.common.appraisal import MONTH_AVERAGE, MONTH_END, SPOT, Appraisal, Appraiser, Need
 from cambist.questions.common.labels import Label, Labels, era_of
 from cambist.tabular.entry import DatedAsset
-
-# A credit less a debit may have the digits of both. The rest is for a header's scale and the value's places.
-_AMOUNT_DIGITS = 2 * MAX_DIGITS + 30
 
 
 @dataclass(slots=True)
@@ -57,6 +55,8 @@ class RowRates:
 
     quote: Asset
     method: str
+    amount_digits: int
+    """No amount in the file has more."""
     rates: dict[DatedAsset, RowRate] = field(default_factory=dict)
     problems: dict[DatedAsset, CambistError] = field(default_factory=dict)
     sums: defaultdict[tuple[Asset, str], Sums] = field(default_factory=lambda: defaultdict(Sums))
@@ -66,10 +66,6 @@ class RowRates:
     stale: bool = False
     minutes: int = 0
     """How many of the rates are those of a minute."""
-
-    def keeps_time(self, *, is_coin: bool) -> bool:
-        """Tell whether an asset is priced by the minute."""
-        return self.method == SPOT and (is_coin or self.quote.is_coin)
 
     async def fetch(
         self, moments: Mapping[DatedAsset, Moment], labels: Labels, appraiser: Appraiser, timezone: str | None
@@ -109,7 +105,7 @@ class RowRates:
             if isinstance(meaning := meanings[label_of[dated_asset]], CambistError):
                 self.problems[dated_asset] = meaning
                 continue
-            if moment.instant and not self.keeps_time(is_coin=meaning.asset.is_coin):
+            if moment.instant and not is_by_minute(self.method, self.quote, is_coin=meaning.asset.is_coin):
                 moment = replace(moment, instant=None)
             minute = moment.instant and moment.instant.timestamp() // 60
             same = (meaning.asset.id, moment.day, minute, moment.zone_name, moment.zone_given)
@@ -126,11 +122,16 @@ class RowRates:
             notes.append(appraisal.leg_dates)
         if appraisal.provisional:
             notes.append("Provisional.")
-        cells = RateCells(
-            format_decimal(appraisal.rate), format_time(appraisal.as_of), appraisal.source, " ".join(notes)
-        )
+        texts = (format_decimal(appraisal.rate), format_time(appraisal.as_of), appraisal.source, " ".join(notes))
+        cells = RateCells(*map(sys.intern, texts))  # Thousands of rates share a date, a source or a note.
+        factor = factor_of(appraisal.exact, self.amount_digits + self.quote.minor_units)
         sums = self.sums[need.asset, need.moment.day.isoformat()[:7]]
-        return RowRate(need.asset.code, factor_of(appraisal.exact, _AMOUNT_DIGITS), cells, sums)
+        return RowRate(need.asset.code, factor, cells, sums)
+
+
+def is_by_minute(method: str, quote: Asset, *, is_coin: bool) -> bool:
+    """Tell whether the time of a row matters for its asset's rate."""
+    return method == SPOT and (is_coin or quote.is_coin)
 
 
 def factor_of(rate: Fraction, digits: int) -> Decimal:
@@ -140,7 +141,8 @@ def factor_of(rate: Fraction, digits: int) -> Decimal:
     That holds up to so many `digits`: those of an amount, and the places to which its value is rounded.
     """
     length = rate.numerator.bit_length() // 3 + 1
-    return _rounding_up(digits + length + 2).divide(rate.numerator, rate.denominator)
+    # A value is shown unrounded to 12 digits, so even a small factor needs more than those.
+    return _rounding_up(max(digits + length + 2, 18)).divide(rate.numerator, rate.denominator)
 
 
 @cache

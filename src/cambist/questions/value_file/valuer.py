@@ -35,16 +35,16 @@ class Valuer:
         self._zero = 0 * self._smallest_unit
         self._by_type: dict[int, dict[str, Sums]] = {column: {} for column in reader.layout.types}
 
-    def value(self, entries: Iterable[Entry]) -> list[Row]:
+    def value(self, entries: Sequence[Entry]) -> list[Row]:
         """Return the output's row for each entry."""
-        # This loop runs a million times, so what it needs is looked up once.
-        rates, smallest_unit, transaction = self._rates.rates, self._smallest_unit, Status.TRANSACTION
+        rates = list(map(self._rates.rates.get, [entry.dated_asset for entry in entries]))
+        # The loop may run a million times, so what it needs is looked up once.
+        smallest_unit, transaction = self._smallest_unit, Status.TRANSACTION
         # Below this, rounding can move a value by 1%, and `str` would give an exponent.
         small = max(100 * smallest_unit, Decimal("1e-6")).adjusted()
         rows = []
         with localcontext(EXACT):
-            for entry in entries:
-                rate = rates.get(entry.dated_asset)
+            for entry, rate in zip(entries, rates, strict=True):
                 if rate is None or entry.status is not transaction:
                     rows.append([*entry.cells, *self._uncounted(entry, rate)])
                     continue
