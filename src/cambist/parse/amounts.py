@@ -66,7 +66,9 @@ def parse_amount(value: Amount, name: str = "amount") -> Decimal:
     if (isinstance(value, int) and abs(value) >= 10**MAX_DIGITS) or len(text := str(value)) > 4 * MAX_DIGITS:
         raise _too_large(name)
     written = read_amount(text)
-    if written is None or written.unit or written.side:
+    # An argument can be typed again, so half a bracket or a last comma is not passed over as it is in a cell.
+    is_cut = text.count("(") != text.count(")") or text.rstrip().endswith(",")
+    if written is None or written.unit or written.side or is_cut:
         raise InvalidArgument(f"{name} {quoted(text)} is not a number. Write it like 1250.50, without a currency.")
     amount = next(number for number in (written.by_point, written.by_comma) if number is not None)
     check_digits(amount, name)

@@ -147,6 +147,8 @@ def _folded(text: str, style: ColumnStyle | None) -> str:
     text = _COMPACT_TIME.sub(r"\1 \2:\3:\4", _CHINESE_WEEKDAY.sub("", text))
     if style is None:
         return text
+    if ":" not in text:  # The time may have a column of its own.
+        text = re.sub(" ?[上下中]午$", "", text)
     if style.republic_years and (parts := _SHORT_REPUBLIC.match(text)):
         return f"民國{'/'.join(filter(None, parts.groups()))}{text[parts.end() :]}"
     if parts := _SERIAL.fullmatch(text):
