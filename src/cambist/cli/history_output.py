@@ -1,4 +1,4 @@
-"""Where a series goes: to a terminal as a chart, to a pipe as lines, or into an export."""
+"""Sends a series to a terminal as a chart, to a pipe as lines, or into an export."""
 
 import shutil
 import sys
@@ -22,6 +22,7 @@ _WIDEST = 100
 
 
 def show_history(history: History, form: str | None, *, with_points: bool) -> None:
+    """Print a series in the format asked for, or else in the one that suits stdout."""
     if form == "json":
         show(history, as_json=True)
     elif form:
@@ -40,7 +41,7 @@ def show_history(history: History, form: str | None, *, with_points: bool) -> No
 
 
 def check_chart(path: Path, *, overwrite: bool) -> None:
-    """Before anything is fetched."""
+    """Refuse a chart that could not be written, before anything is fetched."""
     if path.suffix.lower() != ".png":
         raise click.BadParameter(f"{quoted(path.name)} does not end in .png.", param_hint="--chart")
     check_place(path, overwrite=overwrite)

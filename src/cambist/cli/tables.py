@@ -1,4 +1,4 @@
-"""`cambist tables`."""
+"""The commands under `cambist tables`."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""`cambist value` and `cambist holdings`."""
+"""The commands `cambist value` and `cambist holdings`."""
 
 import sys
 from collections.abc import Callable

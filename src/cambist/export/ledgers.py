@@ -1,4 +1,4 @@
-"""A series as price directives for plain-text accounting."""
+"""Writes a series as price directives for plain-text accounting."""
 
 import re
 from collections.abc import Iterator
@@ -11,13 +11,14 @@ _BEANCOUNT_NAME = re.compile(r"(?!(?:TRUE|FALSE|NULL)$)[A-Z][A-Z0-9'._-]*[A-Z0-9
 
 
 def beancount(history: History) -> str:
+    """Write a series for Beancount."""
     base, quote = (_beancount_name(code, coin_id) for code, coin_id in _assets(history))
     prices = (f"{point.date} price {base} {format_decimal(point.rate)} {quote}" for point in history.points)
     return "\n".join([*_comments(history), *prices, ""])
 
 
 def ledger(history: History) -> str:
-    """For Ledger and hledger."""
+    """Write a series for Ledger and hledger."""
     base, quote = (_ledger_name(code, coin_id) for code, coin_id in _assets(history))
     prices = (f"P {point.date} {base} {format_decimal(point.rate)} {quote}" for point in history.points)
     return "\n".join([*_comments(history), *prices, ""])

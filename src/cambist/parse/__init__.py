@@ -1,1 +1,1 @@
-"""From what people type to assets, moments and amounts. Nothing here does I/O."""
+"""The one grammar for amounts, dates, periods, zones and assets. Nothing here does I/O."""

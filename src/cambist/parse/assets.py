@@ -1,4 +1,4 @@
-"""From a code, a name or an id to an asset, as far as the catalog alone can tell."""
+"""Turns a code, a name or an id into an asset, as far as the catalog alone can tell."""
 
 import re
 import unicodedata
@@ -18,11 +18,14 @@ _BARE_ADDRESS = re.compile(r"0x[0-9a-f]{40}", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class Resolved:
+    """An asset, with any warnings about how its name was understood."""
+
     asset: Asset
     notices: tuple[Notice, ...] = ()
 
 
 def clean_name(text: str, argument: str) -> str:
+    """Normalise an asset's name, or refuse one that is empty, too long or unprintable."""
     name = " ".join(unicodedata.normalize("NFKC", str(text)[: _LONGEST + 1]).split())
     if not name or len(str(text)) > _LONGEST or not name.isprintable():
         raise InvalidArgument(f"{argument} {quoted(name)} is not a name. Pass a code such as USD or BTC.")
@@ -30,7 +33,7 @@ def clean_name(text: str, argument: str) -> str:
 
 
 def resolve_asset(name: str, day: date, *, prefer_coin: bool = False) -> Resolved | None:
-    """None means that only a directory can tell."""
+    """Return the asset that a name meant on a day. None means that only a coin directory can tell."""
     if ":" in name and (by_id := _by_id(name)):
         return Resolved(by_id)
     code = name.upper()
@@ -94,18 +97,20 @@ def _by_id(name: str) -> Asset | None:
 
 
 def coin_with_id(coin_id: str) -> Asset:
-    """Outside the table, the id stands in for the code and name until a directory gives them."""
+    """Return the coin of an id. Outside the table, the id is its code and name until a directory gives them."""
     cmc_id = int(coin_id[4:]) if coin_id.startswith("cmc:") else None
     return coins.table_coin(coin_id) or Asset(id=coin_id, code=coin_id, name=coin_id, cmc_id=cmc_id)
 
 
 def unknown_asset(name: str, why: str) -> UnknownAsset:
+    """Make the error for a name that nobody knows. One that is a pair, such as BTCUSD, raises its own."""
     for cut in range(2, len(name) - 2):
         _refuse_pair(name, name[:cut].upper(), name[cut:].upper())
     return UnknownAsset(f"{quoted(name)} is not a known currency or major coin, and {why}. {suggestion(name)}")
 
 
 def suggestion(name: str) -> str:
+    """Write the advice for a name that may be misspelt."""
     close = " or ".join(f"{asset.code} ({asset.name})" for asset in names.resembling(name))
     return f"Did you mean {close}?" if close else "Check the spelling, or pass coin:<CoinGecko id>."
 

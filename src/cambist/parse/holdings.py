@@ -1,4 +1,4 @@
-"""A portfolio as people type it: `0.5 BTC; 2 ETH; 3万 CNY`."""
+"""Reads a portfolio as people type it: `0.5 BTC; 2 ETH; 3万 CNY`."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -34,6 +34,7 @@ _FORMS = [
 
 
 def split_holdings(text: str) -> list[str]:
+    """Split a portfolio into the texts of its holdings."""
     entries = list(islice(filter(None, (" ".join(e[0].split()) for e in _ENTRY.finditer(text))), MOST_HOLDINGS + 1))
     if len(entries) > MOST_HOLDINGS:
         raise TooLarge(f"There are over {MOST_HOLDINGS:,} holdings. Put them in a file, and use value_file with on.")
@@ -43,13 +44,13 @@ def split_holdings(text: str) -> list[str]:
 
 
 def join_words(words: Sequence[str]) -> str:
-    """A command's words as one text. Without quotes, a holding is several words, with its amount first or last."""
+    """Join a command's words into a portfolio. Without quotes, a holding is several words."""
     stretches = (entry[0].split("\0") for entry in _ENTRY.finditer("\0".join(words)))
     return ";".join(holding for stretch in stretches for holding in _holdings_in(stretch))
 
 
 def parse_holding(entry: str) -> tuple[Decimal, str]:
-    """The amount, and the asset as it was written."""
+    """Return a holding's amount, and its asset as it was written."""
     for form in _FORMS if len(entry) <= _LONGEST else ():
         if parts := form.fullmatch(entry):
             if _SCALE_WORD.match(parts["asset"]):

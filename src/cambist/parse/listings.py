@@ -1,4 +1,4 @@
-"""Choosing among the coins that a directory has under one name."""
+"""Chooses among the coins that a directory has under one name."""
 
 import re
 from collections.abc import Iterable
@@ -20,17 +20,20 @@ _SHOWN = 6
 
 
 def is_called(listing: Listing, name: str) -> bool:
+    """Tell whether a name is a listing's ticker, name or id."""
     return fold(name) in (fold(listing.code), fold(listing.name), listing.id.removeprefix("coin:"))
 
 
 def by_rank(listings: Iterable[Listing]) -> list[Listing]:
+    """Sort listings by market rank, with unranked ones last."""
     return sorted(listings, key=lambda listing: (listing.rank is None, listing.rank))
 
 
 def leader(name: str, listings: Iterable[Listing]) -> Resolved:
+    """Return the coin of that name which clearly leads by rank, or raise `AmbiguousAsset`."""
     first, *others = by_rank(listing for listing in listings if is_called(listing, name))
-    rival = others[0].rank if others else None
-    if first.rank is None or (rival is not None and rival < _CLEAR_LEAD * first.rank):
+    second_rank = others[0].rank if others else None
+    if first.rank is None or (second_rank is not None and second_rank < _CLEAR_LEAD * first.rank):
         shown = "; ".join(str(candidate(listing)) for listing in [first, *others][:_SHOWN])
         raise AmbiguousAsset(f"No coin called {quoted(name)} clearly leads by rank: {shown}. Pass one's id.")
     rest = f" {len(others)} lesser {'coins share' if others[1:] else 'coin shares'} the name." if others else ""
@@ -39,7 +42,7 @@ def leader(name: str, listings: Iterable[Listing]) -> Resolved:
 
 
 def described(coin: Asset, listing: Listing) -> Asset:
-    """The coin under its listed ticker and name, unless that ticker would pass it off as another asset."""
+    """Give a coin its listed ticker and name, unless that ticker would pass it off as another asset."""
     if coin.id in coins.BY_ID:
         return coin
     owner = coins.BY_CODE.get(listing.code) or CURRENT.get(listing.code)
@@ -48,5 +51,6 @@ def described(coin: Asset, listing: Listing) -> Asset:
 
 
 def candidate(listing: Listing) -> Candidate:
+    """Describe a listing as a choice for the user."""
     use = coin_with_id(listing.id).id
     return Candidate(use=use, code=listing.code, name=listing.name, kind="coin", rank=listing.rank)

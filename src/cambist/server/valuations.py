@@ -1,4 +1,4 @@
-"""`value_holdings` and `value_file`, and the resource that has the rows which their results leave out."""
+"""The tools `value_holdings` and `value_file`, and the resource that has the rows which their results leave out."""
 
 import json
 from dataclasses import replace

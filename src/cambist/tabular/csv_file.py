@@ -1,4 +1,4 @@
-"""CSV and TSV files."""
+"""Reads CSV and TSV files through the `csv` module."""
 
 import csv
 import io
@@ -19,7 +19,7 @@ _DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d")
 
 
 def csv_sheets(file: BinaryIO) -> list[Sheet]:
-    """The file as each separator would split it. Its header shows which is meant."""
+    """Return the file as each separator would split it. Its header will show which is meant."""
     sample, lines = _scan(file)
     encoding = _encoding(sample)
     text = io.TextIOWrapper(file, "utf_8_sig" if encoding == "utf_8" else encoding, newline="")

@@ -1,4 +1,4 @@
-"""What a file's amounts are in. A header, a column, a title and `base` may each say so, and may disagree."""
+"""Decides what a file's amounts are in. A header, a column, a title and `base` may each say so, and may disagree."""
 
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -20,12 +20,14 @@ from cambist.tabular.vocabulary import words
 
 
 class CurrencyColumn:
+    """Finds the `column` that names each row's asset, or else one `unit` for all, and the amounts' `scale`."""
+
     def __init__(
         self, table: Table, base: str | None, amounts: Sequence[int], when: int | None, given: int | None
     ) -> None:
         self._table, self._base, self._amount = table, (base or "").strip(), amounts[0]
         self._others = [n for n in range(table.width) if n != when and n not in amounts]
-        self._free = [n for n in self._others if table.examples(n)]
+        self._filled = [n for n in self._others if table.examples(n)]
         self._said_by = table.names(amounts[:1])
         self.notices: list[Notice] = []
 
@@ -38,7 +40,7 @@ class CurrencyColumn:
         self.column = self._find_column() if given is None else given
         self._read_title()
         if self.column is None and not (self._base or self.unit or any(map(_unit_of, table.examples(self._amount)))):
-            known = self._known(self._free)
+            known = self._known(self._filled)
             other = (f"one of {table.names(known)} as " if known else "") + argument("asset_column")
             advice = f"Pass {argument('base')}, such as {argument('base', 'CNY')}, or {other}."
             raise BadFile(f"The file does not say what its amounts are in. {advice}")
@@ -46,20 +48,22 @@ class CurrencyColumn:
         self._warn_of_header(units[0].maybe)
 
     def _find_column(self) -> int | None:
-        table, free, amount = self._table, self._free, self._table.heading(self._amount)
+        table, filled, amount = self._table, self._filled, self._table.heading(self._amount)
         # A header that says currency is believed, whatever blanks and unknown labels it has below it.
-        labels = [n for n in free if not table.mostly(n, lambda cell: is_date(cell, or_count=True))]
+        labels = [n for n in filled if not table.mostly(n, lambda cell: is_date(cell, or_count=True))]
         named = [n for n in labels if terms.ASSET.rank(table.heading(n)) == 0]
         headed = [n for n in labels if table.heading(n) in terms.ANY_CURRENCY and not table.mostly(n, read_cell)]
         loose = [n for n in headed if table.heading(n) in terms.ASSET]
         held = [n for n in named if table.heading(n) in terms.HOLDING]
-        partners = [n for n in free if _belong_together(amount, table.heading(n)) and (n in headed or self._known([n]))]
+        partners = [
+            n for n in filled if _belong_together(amount, table.heading(n)) and (n in headed or self._known([n]))
+        ]
         if table.mostly(self._amount, _unit_of):
             best = partners or [n for n in named if n not in held and not table.mostly(n, is_coin)]
         elif self.unit and not is_shared(self.unit):
             return None
         else:
-            unnamed = (n for n in free if not terms.ASSET.rules_out(table.heading(n)))
+            unnamed = (n for n in filled if not terms.ASSET.rules_out(table.heading(n)))
             best = (
                 partners
                 or (held if amount in terms.QUANTITY else [])
@@ -79,7 +83,7 @@ class CurrencyColumn:
     def _foreign(self, headed: Sequence[int]) -> list[int]:
         """A foreign currency is the amount's own only where there is no other sum for it to belong to."""
         table = self._table
-        sums = [n for n in self._free if table.mostly(n, read_cell) and table.heading(n) not in terms.BALANCE]
+        sums = [n for n in self._filled if table.mostly(n, read_cell) and table.heading(n) not in terms.BALANCE]
         if any(table.heading(n) in terms.AMOUNT or table.heading(n) in terms.FOREIGN for n in sums):
             return []
         if found := [n for n in headed if table.heading(n) in terms.FOREIGN]:
@@ -88,7 +92,7 @@ class CurrencyColumn:
 
     def _empty_so_far(self) -> list[int]:
         """It may be filled in further down, and `base` serves until then."""
-        empty = (n for n in self._others if n not in self._free and self._table.heading(n) in terms.ASSET)
+        empty = (n for n in self._others if n not in self._filled and self._table.heading(n) in terms.ASSET)
         return list(empty)[:1] if self._base and self._table.sheet.length > len(self._table.sample) else []
 
     def _read_title(self) -> None:
@@ -112,18 +116,18 @@ class CurrencyColumn:
         table, taken = self._table, self.unit if self.unit and not is_shared(self.unit) else ""
         if self.column is not None or all(map(_unit_of, table.examples(self._amount))):
             return
-        columns = (n for n in self._free if self._known([n]) or self._is_currency_column(n))
-        rivals = [n for n in columns if self._differs(n, taken or self._base)]
+        columns = (n for n in self._filled if self._known([n]) or self._is_currency_column(n))
+        others = [n for n in columns if self._differs(n, taken or self._base)]
         if taken:
-            beaten = [table.names(rivals)] if rivals else []
+            overruled = [table.names(others)] if others else []
             if self._base and not _same(self._base, taken):
-                beaten.append(argument("base"))
-            if beaten:
+                overruled.append(argument("base"))
+            if overruled:
                 message = f"The amounts are taken as {taken}, as {self._said_by} says, whatever is in "
                 advice = f". If that is wrong, pass another {argument('amount_column')}, or correct those words."
-                self.notices.append(Notice("unit_in_header", message + " or ".join(beaten) + advice))
-        elif rivals and self._base:
-            advice = f"If they are in {table.names(rivals)}, pass {argument('asset_column')}."
+                self.notices.append(Notice("unit_in_header", message + " or ".join(overruled) + advice))
+        elif others and self._base:
+            advice = f"If they are in {table.names(others)}, pass {argument('asset_column')}."
             self._warn(f"The amounts are taken as {self._base}. {advice}")
 
     def _warn_of_header(self, maybe: str) -> None:
@@ -148,6 +152,7 @@ class CurrencyColumn:
 
 
 def is_coin(cell: str) -> bool:
+    """Tell whether a cell is a major coin's ticker, and no currency's code."""
     return (code := cell.strip().upper()) in BY_CODE and code not in CURRENT and len(code) > 1
 
 

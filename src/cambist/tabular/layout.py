@@ -1,4 +1,4 @@
-"""Which column is which. A header proposes a column, and its cells must bear it out."""
+"""Decides which column is which. A header proposes a column, and its cells must bear it out."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -25,6 +25,8 @@ _is_dated = partial(is_date, or_count=True)
 
 @dataclass(kw_only=True)
 class Layout:
+    """The index of each column that has a role, and what the headers say of the amounts and times."""
+
     amount: int
     debit: int | None = None
     """Where money out has a column of its own, and `amount` is money in."""
@@ -42,11 +44,12 @@ class Layout:
 
     @property
     def amounts(self) -> list[int]:
+        """The one or two columns that hold amounts."""
         return [self.amount] if self.debit is None else [self.amount, self.debit]
 
 
 def header_score(options: EntryOptions, row: Sequence[str]) -> int:
-    """A date and an amount count double. One cell fills one role."""
+    """Score a row as the header of transactions. A date and an amount count double; a cell fills one role."""
     amounts = (terms.AMOUNT, terms.QUANTITY, terms.DEBIT, terms.CREDIT)
     roles = ((options.date_column, (terms.DATE,), 2), (options.amount_column, amounts, 2))
     cells, score = [cell for cell in row if cell.strip()], 0
@@ -59,6 +62,7 @@ def header_score(options: EntryOptions, row: Sequence[str]) -> int:
 
 
 def find_layout(table: Table, options: EntryOptions, *, dated: bool) -> Layout:
+    """Find each role's column, or fail with the argument that settles an open choice."""
     layout = Layout(amount=-1)
     best, others = date_columns(table, options.date_column)
     layout.date = best[0] if best else None
@@ -81,14 +85,14 @@ def find_layout(table: Table, options: EntryOptions, *, dated: bool) -> Layout:
 
 
 def ranked(table: Table, names: Headers, test: Callable[[str], object]) -> list[list[int]]:
-    """The columns that have such a header and such cells, in groups of equal rank, the best first."""
+    """Return the columns that have such a header and such cells, in groups of equal rank, the best first."""
     ranks = {n: rank for n in range(table.width) if (rank := names.rank(table.heading(n))) is not None}
     ranks = {n: rank for n, rank in ranks.items() if table.mostly(n, test)}
     return [[n for n in ranks if ranks[n] == rank] for rank in sorted(set(ranks.values()))]
 
 
 def date_columns(table: Table, given: str | None) -> tuple[list[int], list[int]]:
-    """The best columns, and those that could be meant instead."""
+    """Return the best columns of dates, and those that could be meant instead."""
     if given:
         return [table.column(given, "date")], []
     if groups := ranked(table, terms.DATE, _is_dated):

@@ -1,4 +1,4 @@
-"""Which way the money went, where a column or a word beside the amount says so."""
+"""Gives amounts their signs, where a column or a word beside the amount says debit or credit."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ from cambist.tabular.vocabulary import DIRECTIONS, IN, NEUTRAL, OUT, SIGN, words
 
 
 def sign_column(table: Table, amount: int, asset: int | None, notices: list[Notice]) -> int | None:
-    """Under another header, such as Type, debit and credit give the sign only where the amounts have none."""
+    """Find the column of directions. One headed otherwise, such as Type, counts only if no amount has a sign."""
     free = [n for n in range(table.width) if n not in (amount, asset) and table.examples(n)]
     named = [n for n in free if table.heading(n) in SIGN]
     for n in named:
@@ -40,7 +40,7 @@ def _is_letter(cell: str) -> bool:
 
 
 class Signs:
-    """A minus beside a direction reverses it, unless the file writes that direction with a minus as a rule."""
+    """Applies directions to amounts. A minus reverses one, unless the file writes it with a minus as a rule."""
 
     def __init__(self, table: Table, amounts: Sequence[int], column: int | None) -> None:
         # WeChat marks a transfer between one's own accounts with a stroke, and Alipay with nothing.
@@ -56,6 +56,7 @@ class Signs:
         self._with_minus = usual if counts[OUT, False] > counts[OUT, True] else usual - {IN}
 
     def signed(self, amount: Decimal, direction: int) -> Decimal:
+        """Return an amount as money in or out."""
         self._seen.add((direction, amount < 0))
         amount = abs(amount) if direction in self._with_minus else amount
         return -amount if direction == OUT else amount
@@ -75,6 +76,7 @@ class Signs:
         return neutral
 
     def notices(self) -> Iterator[Notice]:
+        """Yield a warning for each direction beside which a minus was seen."""
         for direction, name, way in ((IN, "credit", "in"), (OUT, "debit", "out")):
             if (direction, True) not in self._seen:
                 continue

@@ -1,4 +1,4 @@
-"""Amounts such as 1,250.50 that lack their quotes, in rows that still fit the header because their end was empty."""
+"""Detects amounts such as 1,250.50 that lack their quotes, in rows that still fit the header."""
 
 import re
 
@@ -15,6 +15,8 @@ _WHOLE_TAIL, _ANY_TAIL = re.compile(_TAIL), re.compile(rf"\n{_TAIL}\n")
 
 
 class SplitAmounts:
+    """Finds rows whose amount was split at its comma, by a number in a later column that should have text."""
+
     def __init__(self, table: Table, layout: Layout) -> None:
         # A number that lands in one of these leaves its row unpriced anyway.
         checked = (layout.asset, layout.date, layout.sign, table.width)

@@ -1,4 +1,4 @@
-"""Opening a file, and finding the table in it: its sheet or separator, and its header."""
+"""Finds the table in a file: its sheet or separator, and its header."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -26,6 +26,8 @@ _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 @dataclass(frozen=True)
 class Table:
+    """A sheet with its header and a sample of its rows, from which its columns are judged."""
+
     sheet: Sheet
     top: list[Row]
     """The rows down to the header. A file without a header has none of it, but may have a title."""
@@ -36,6 +38,7 @@ class Table:
 
     @cached_property
     def width(self) -> int:
+        """The number of columns."""
         return len(self.header) if self.header else max(map(len, self.sample))
 
     @property
@@ -44,18 +47,21 @@ class Table:
         return self.top[:-1] if self.header else self.top
 
     def heading(self, column: int) -> str:
+        """Return a column's header, which may be empty."""
         return self.header[column].strip() if self.header else ""
 
     def name(self, column: int) -> str:
+        """Return a column's header, or else its letter."""
         return one_line(self.heading(column), 60) or letters(column)
 
     def names(self, columns: Sequence[int] | None = None) -> str:
+        """List some columns, or all, for a message."""
         columns = range(self.width) if columns is None else columns
         names = (quoted(self.name(n), 40) + f" ({letters(n)})" * self._has_namesake(n) for n in columns[:45])
         return ", ".join(names) + ", …" * (len(columns) > 45)
 
     def as_argument(self, column: int) -> str:
-        """What to pass as an argument to get this column."""
+        """Return what to pass as an argument to get this column."""
         return letters(column) if self._has_namesake(column) else self.name(column)
 
     def _has_namesake(self, column: int) -> bool:
@@ -63,29 +69,34 @@ class Table:
         return bool(name) and sum(self.heading(n).casefold() == name for n in range(self.width)) > 1
 
     def cells(self, column: int) -> list[str]:
+        """Return a column's cells in the sample."""
         return [row[column] if column < len(row) else "" for row in self.sample]
 
     def examples(self, column: int) -> list[str]:
+        """Return a column's first few cells that are not blank."""
         return [cell for cell in self.cells(column) if cell.strip() not in BLANKS][:_EXAMPLES]
 
     def mostly(self, column: int, test: Callable[[str], object]) -> bool:
+        """Tell whether at least half of a column's examples pass a test."""
         examples = self.examples(column)
         return bool(examples) and 2 * sum(bool(test(cell)) for cell in examples) >= len(examples)
 
     def is_full(self, column: int, amount: int) -> bool:
-        """Whether it is filled in wherever the amount is, but for a total or two."""
+        """Tell whether a column is filled in wherever the amount is, but for a total or two."""
         cells = [cell for cell, beside in zip(self.cells(column), self.cells(amount), strict=True) if beside]
         return 4 * sum(not cell.strip() for cell in cells) <= len(cells) + 1
 
     def agree(self, columns: Sequence[int], key: Callable[[str], str]) -> bool:
+        """Tell whether columns say the same in every row of the sample, blanks apart."""
         rows = zip(*map(self.cells, columns), strict=True)
         return all(len({key(cell) for cell in row if cell.strip()}) < 2 for row in rows)
 
     def open_choice(self, role: str, columns: Sequence[int]) -> BadFile:
+        """Make the error for a role that several columns could have."""
         return BadFile(f"The {role} can be in {self.names(columns)}. Pass one of them as {argument(role + '_column')}.")
 
     def column(self, wanted: str, role: str) -> int:
-        """By its header, its letter or its number."""
+        """Find the column that the caller gave for a role, by its header, its letter or its number."""
         everything, name = range(self.width), argument(f"{role}_column")
         for found in (
             [n for n in everything if self.heading(n).casefold() == wanted.strip().casefold()],
@@ -100,7 +111,7 @@ class Table:
         raise InvalidArgument(f"There is no column {quoted(wanted)}. As {name}, pass one of {self.names()}.")
 
     def decimal_marks(self) -> DecimalMarkEvidence:
-        """What the file's other numbers show of its decimal mark."""
+        """Gather what all the sample's numbers show of the decimal mark."""
         marks = DecimalMarkEvidence()
         for column in range(self.width):
             if self.mostly(column, read_cell):
@@ -109,6 +120,7 @@ class Table:
 
 
 def find_table(file: BinaryIO, sheet_name: str | None, score: Score) -> Table:
+    """Return the table whose header scores best, of all the file's sheets or separators."""
     found: list[tuple[tuple[int, int], Table]] = []
     failures: list[CambistError] = []
     for sheet in _sheets(file, sheet_name):
@@ -122,9 +134,9 @@ def find_table(file: BinaryIO, sheet_name: str | None, score: Score) -> Table:
     if not found:
         raise BadFile("The file has no table. It needs a header such as Date, Amount, Currency, and rows below it.")
     table = next(table for rank, table in found if rank == best)
-    rivals = [table.sheet.name for rank, table in found if rank[0] == best[0] and table.sheet.name]
-    if len(rivals) > 1:
-        names = ", ".join(map(quoted, rivals[:30]))
+    equals = [table.sheet.name for rank, table in found if rank[0] == best[0] and table.sheet.name]
+    if len(equals) > 1:
+        names = ", ".join(map(quoted, equals[:30]))
         raise BadFile(f"Several sheets have a table: {names}. Pass one as {argument('sheet')}.")
     if not any(cell.strip() for row in table.sample for cell in row):
         raise BadFile(f"There are no rows below the header in row {len(table.top)}. Export the file again.")
@@ -161,18 +173,18 @@ def _table_in(sheet: Sheet, score: Score) -> list[tuple[tuple[int, int], Table]]
         return []
     if sum(not c.isprintable() and not c.isspace() for row in top[:5] for cell in row for c in cell[:500]) > 20:
         raise BadFile("The file is not text. Save it as XLSX, or as CSV in UTF-8.")
-    best, place = 0, 0
+    best, header = 0, 0
     for index, row in enumerate(top):
         # An export's details, such as "Date:, 2024-03-05", have telling words too.
         if (points := score(row)) > best and 2 * sum(map(_is_value, row)) < len(_filled(row)):
-            best, place = points, index
+            best, header = points, index
     if best < CONVINCING and (first := next((n for n, row in enumerate(top) if _is_entry(row)), None)) is not None:
-        place = next((n for n in reversed(range(first)) if _filled(top[n])), first)
-        if 2 * len(_filled(top[place])) <= len(_filled(top[first])) or any(map(_is_value, top[place])):
+        header = next((n for n in reversed(range(first)) if _filled(top[n])), first)
+        if 2 * len(_filled(top[header])) <= len(_filled(top[first])) or any(map(_is_value, top[header])):
             return [((CONVINCING - 1, len(top[first])), Table(sheet, rows[:first], None, rows[first:]))]
         best = CONVINCING - 1
-    table = Table(sheet, rows[: place + 1], rows[place], rows[place + 1 :]) if best else None
-    return [((best, len(_filled(rows[place]))), table)] if table else []
+    table = Table(sheet, rows[: header + 1], rows[header], rows[header + 1 :]) if best else None
+    return [((best, len(_filled(rows[header]))), table)] if table else []
 
 
 def _filled(row: Row) -> list[str]:

@@ -1,4 +1,4 @@
-"""Telling a file's own totals and remarks from its transactions."""
+"""Tells a file's own totals and remarks from its transactions."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What a header, or a line above it, says that the amounts are in: an asset, and a power of ten."""
+"""Reads the asset and the power of ten that a header, or a line above it, gives the amounts."""
 
 import re
 import unicodedata
@@ -31,8 +31,8 @@ _POWERS = {
 _TOKEN = re.compile(r"[A-Za-z]*\$|[一-鿿]+|[^\W\d_一-鿿]+|[0-9][0-9,.]*s?|[^\w\s,./:;()\[\]【】'’*-]")
 _YUAN = ("元", "圆", "圓")
 # In any letter case, a currency's code is taken for one, unless it is a word too. Of other names, only these are.
-_WORDS = frozenset({"ALL", "BAM", "BOB", "COP", "CUP", "GEL", "MAD", "MOP", "PEN", "RON", "SOS", "TOP", "TRY"})
-_NO_WORDS = frozenset({"BTC", "ETH", "USDT", "USDC", "EURO", "EUROS", "RMB", "NTD", "YEN", "YUAN", "STERLING"})
+_ALSO_WORDS = frozenset({"ALL", "BAM", "BOB", "COP", "CUP", "GEL", "MAD", "MOP", "PEN", "RON", "SOS", "TOP", "TRY"})
+_NEVER_WORDS = frozenset({"BTC", "ETH", "USDT", "USDC", "EURO", "EUROS", "RMB", "NTD", "YEN", "YUAN", "STERLING"})
 _LEAD_IN = re.compile(
     r"(?i)(?:[单單]位|[币幣][种種别別]|[货貨][币幣]|\b(?:units?|currency|währung|einheit|devise)) ?:|\b(?:in|en)\b"
 )
@@ -40,6 +40,8 @@ _CLAUSE_END = re.compile(r"[;()\[\]【】]|,(?![0-9])|\s(?=\S+:)")
 
 
 class Unit(NamedTuple):
+    """What a header says that amounts are in."""
+
     asset: str = ""
     scale: int = 0
     maybe: str = ""
@@ -50,7 +52,7 @@ class Unit(NamedTuple):
 
 @lru_cache(1024)
 def unit_in(header: str) -> Unit:
-    """As in `Amount (EUR)`, `USD amount`, `Betrag (TEUR)`, `Amount ($m)` and `人民币金额(万元)`."""
+    """Read a header such as `Amount (EUR)`, `Betrag (TEUR)`, `Amount ($m)` or `人民币金额(万元)`."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header[:160]))
     tokens = ["", *(part for token in _TOKEN.findall(text) for part in _parts(token)), ""]
     assets, scale, maybe, rest = [], 0, "", []
@@ -69,7 +71,7 @@ def unit_in(header: str) -> Unit:
 
 
 def unit_above(rows: Sequence[Sequence[str]]) -> tuple[Unit, str]:
-    """As in `单位：万元` and `Amounts in USD thousands`, with the words that say so."""
+    """Read titles such as `单位：万元` and `Amounts in USD thousands`. Return the unit, and its words."""
     asset, scale, said = "", 0, []
     for row in rows:
         cells = [unicodedata.normalize("NFKC", cell[:200]).strip() for cell in row if cell.strip()]
@@ -89,7 +91,7 @@ def unit_above(rows: Sequence[Sequence[str]]) -> tuple[Unit, str]:
 
 
 def unread_in_brackets(header: str) -> str:
-    """A word in brackets that may be a unit or a scale, but is no known one, such as `sats`."""
+    """Return a word in brackets that may be a unit or a scale, but is no known one, such as `sats`."""
     for inside in terms.bracketed(header):
         rest = " ".join(word for word in unit_in(inside).rest if word.lower() not in ("in", "of", "en", "单", "位"))
         known = any(inside in kind for kind in (terms.AMOUNT, terms.CREDIT, terms.DEBIT))
@@ -99,7 +101,7 @@ def unread_in_brackets(header: str) -> str:
 
 
 def is_shared(name: str) -> bool:
-    """Such as `$` and `元`, which need a column or `base` to settle them."""
+    """Tell whether several currencies share a name, as they do `$` and `元`."""
     return len(names.named(name)) > 1
 
 
@@ -147,7 +149,11 @@ def _names_asset(token: str) -> bool:
 
 def _is_surely_asset(token: str, header: str) -> bool:
     code = token.upper()
-    if not (token.isascii() and token.isalpha()) or code in _NO_WORDS or (code in CURRENT and code not in _WORDS):
+    if (
+        not (token.isascii() and token.isalpha())
+        or code in _NEVER_WORDS
+        or (code in CURRENT and code not in _ALSO_WORDS)
+    ):
         return True
     stands_out = not header.isupper() or header.strip() == token or token in terms.bracketed(header)
     return (token == code and stands_out) or is_shared(token) or (len(token) > 5 and token in terms.bracketed(header))

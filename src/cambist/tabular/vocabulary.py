@@ -1,4 +1,4 @@
-"""What headers and cells say, in English, Chinese and the larger European languages."""
+"""Tables of the words in headers and cells, in English, Chinese and the larger European languages."""
 
 import re
 import unicodedata
@@ -14,7 +14,7 @@ _LONGEST = 80
 
 @lru_cache(8192)
 def words(text: str) -> str:
-    """Lower-case words, without accents, punctuation or anything in brackets."""
+    """Reduce a text to lower-case words, without accents, punctuation or anything in brackets."""
     bare = _IN_BRACKETS.sub(" ", unicodedata.normalize("NFKC", text[: 2 * _LONGEST]))
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=[一-鿿])|(?<=[一-鿿])(?=[A-Za-z])", " ", bare)
     plain = "".join(c for c in unicodedata.normalize("NFKD", spaced.casefold()) if not unicodedata.combining(c))
@@ -22,7 +22,7 @@ def words(text: str) -> str:
 
 
 def bracketed(text: str) -> list[str]:
-    """What a header has in brackets, such as its unit or its zone."""
+    """Return what a header has in brackets, such as its unit or its zone."""
     return [text.strip() for text in _IN_BRACKETS.findall(unicodedata.normalize("NFKC", text))]
 
 
@@ -36,6 +36,7 @@ class Headers:
         """The rank of a header that only contains a telling word."""
 
     def rank(self, header: str) -> int | None:
+        """Return how well a header fits, from 0 for the best, or None if it does not."""
         if len(header) > _LONGEST:
             return None
         name = words(header)
@@ -44,6 +45,7 @@ class Headers:
         return self.loose if self._inside.search(name) and not self.rules_out(header) else None
 
     def rules_out(self, header: str) -> bool:
+        """Tell whether a header has a word that marks another kind of column."""
         return bool(self._unless.search(words(header)))
 
     def __contains__(self, header: str) -> bool:
@@ -171,12 +173,12 @@ _WHEN_OR_IN_WHAT = frozenset(
 
 
 def says_balance(cell: str) -> bool:
-    """Whether a cell labels a carried balance or a period's subtotal, which may well have a date."""
+    """Tell whether a cell labels a carried balance or a period's subtotal, which may well have a date."""
     return len(cell) < _LONGEST and bool(_BALANCE.fullmatch(_label(cell)))
 
 
 def says_total(cell: str, *, strictly: bool = False) -> bool:
-    """Whether a cell labels a total or a balance. Only strictly is `Total Energies` none."""
+    """Tell whether a cell labels a total or a balance. `strictly` leaves out names such as `Total Energies`."""
     if len(cell) >= _LONGEST:
         return False
     return bool(_ONLY_TOTAL.fullmatch(_label(cell)) or (not strictly and _TOTAL.fullmatch(words(cell))))

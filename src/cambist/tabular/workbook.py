@@ -1,4 +1,4 @@
-"""XLSX files."""
+"""Reads XLSX workbooks."""
 
 import math
 import zipfile
@@ -23,7 +23,7 @@ Values = list[Value]
 
 
 def workbook_sheets(file: BinaryIO, wanted: str | None) -> list[Sheet]:
-    """The sheet of that name or number, or else each one that is visible."""
+    """Return the sheet of that name or number, or else each one that is visible."""
     with _unpacking():
         check_size(file)
         file.seek(0)
@@ -56,12 +56,15 @@ def _unpacking() -> Iterator[None]:
 
 
 class _Worksheet(Sheet):
+    """One sheet of a workbook, which is loaded whole when it is first read."""
+
     name: str
 
     def __init__(self, book: CalamineWorkbook, name: str) -> None:
         self._book, self.name = book, name
 
     def sample(self) -> list[Row]:
+        """Return the first rows, and note how many there are."""
         with _unpacking():
             self.length = self._cells.height
             return list(map(self._texts, islice(self._cells.iter_rows(), SAMPLE_ROWS)))

@@ -1,4 +1,4 @@
-"""How large a workbook would be once loaded. The library aborts the whole process if one does not fit."""
+"""Measures a workbook before it is loaded. The library aborts the whole process if one does not fit."""
 
 import re
 import zipfile
@@ -18,7 +18,7 @@ _TEXT_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
 
 
 def check_size(file: BinaryIO) -> None:
-    """Reading each part to its end also proves that none is larger than it claims to be."""
+    """Refuse a workbook that is too large. Reading each part to its end proves that none hides its size."""
     with zipfile.ZipFile(file) as archive:
         if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
             raise too_large(MOST_BYTES >> 20, "MiB")

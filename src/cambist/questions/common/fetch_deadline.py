@@ -21,10 +21,12 @@ class FetchDeadline(ProgressTracker):
         self._start = time.monotonic()
 
     def expect(self, steps: int) -> None:
+        """Add requests that are still to be made."""
         super().expect(steps)
         self._tracker.expect(steps)
 
     async def step(self, what: str, steps: int = 1) -> None:
+        """Count finished requests, and raise `TimeoutError` if the rest would take far too long."""
         await super().step(what, steps)
         await self._tracker.step(what, steps)
         spent = time.monotonic() - self._start

@@ -1,4 +1,4 @@
-"""Which asset each label in a file or a portfolio means. The labels are judged together."""
+"""Decides which asset each label in a file or a portfolio means. The labels are judged together."""
 
 import re
 from collections.abc import Iterable
@@ -22,18 +22,23 @@ _ERAS = (coins.NEW_LUNA_DAY.replace(day=1), coins.NEW_LUNA_DAY)
 
 
 class Label(NamedTuple):
+    """How a row or a holding names its asset."""
+
     text: str
     era: date
-    """A day on which the text meant what it does on the row's."""
+    """The row's day, as `era_of` gives it."""
     unit: str = ""
     """What is written beside the amount, which comes before `text`."""
 
 
 def era_of(day: date) -> date:
+    """Return one fixed date for all the days on which tickers meant the same. LUNA changed on 2022-05-28."""
     return _ERAS[day >= _ERAS[1]]
 
 
 class Labels:
+    """Resolves the labels of one question, with its `assets` and `base`, looking each up only once."""
+
     def __init__(
         self, services: Services, source: str | None, assets: str | None, base: str | None = None, *, is_past: bool
     ) -> None:
@@ -43,17 +48,18 @@ class Labels:
         self._known: dict[tuple[str, date], Resolved | CambistError] = {}
 
     async def check(self) -> None:
-        """An argument that names nothing is an error, where a cell is only an unpriced row."""
+        """Raise an error if `base` or `assets` names no asset. A cell that names none is only an unpriced row."""
         for text in filter(None, (self._base, *self._meanings.values())):
             if isinstance(found := await self._identify(text, _ERAS[1]), CambistError):
                 raise found
 
     def is_currency(self, text: str) -> bool:
-        """Whether the catalog alone shows that it is no coin."""
+        """Tell whether the catalog alone shows that a label means no coin."""
         text = text.strip() or self._base
         return is_currency(self._meanings.get(names.fold(text), text))
 
     async def resolve(self, labels: Iterable[Label]) -> dict[Label, Resolved | CambistError]:
+        """Return each label's asset, or why it has none. Beside coins, a code such as MNT is ambiguous."""
         wanted = list(dict.fromkeys(labels))
         if len({(label.text, label.unit) for label in wanted}) > MOST_LABELS:
             column = argument("asset_column")

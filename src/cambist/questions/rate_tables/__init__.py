@@ -1,4 +1,4 @@
-"""Importing, exporting and removing a company's own rate tables."""
+"""Imports, exports and removes a company's own rate tables."""
 
 import asyncio
 import re

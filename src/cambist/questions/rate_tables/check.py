@@ -1,4 +1,4 @@
-"""Holding a table's rates against the installed ECB history, to catch those that are inverted or per 100."""
+"""Compares a table's rates with the installed ECB history, to catch those that are inverted or per 100."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
@@ -20,7 +20,7 @@ _NEAR = Decimal("1.05")
 
 
 def check_rates(rates: Sequence[Fixing], warn: Callable[[str], None]) -> None:
-    """Refuses rates whose distance from the ECB's has a likely cause, and warns of others that are far off."""
+    """Refuse rates whose distance from the ECB's has a likely cause, and warn of others that are far off."""
     per_euro = _per_euro(min(rate.day for rate in rates), max(rate.day for rate in rates))
     misread: dict[tuple[str, str], str] = {}
     far: dict[tuple[str, str], str] = {}

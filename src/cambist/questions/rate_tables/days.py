@@ -1,4 +1,4 @@
-"""The days of a rate table: which column has them, months as ledgers write them, and days of expiry."""
+"""Finds the columns of a rate table that say from when and until when a rate holds."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -24,7 +24,7 @@ _EXPIRY = Headers(
 
 
 def day_columns(table: Table, given: str | None) -> tuple[int, list[int]]:
-    """The column of the days from which the rates hold, and any that say until when."""
+    """Return the column of the days from which the rates hold, and any that say until when."""
     everything = range(table.width)
     ends = [n for n in everything if table.heading(n) in _EXPIRY and _has_ends(table, n)]
     best, others = date_columns(table, given)
@@ -45,7 +45,7 @@ def day_columns(table: Table, given: str | None) -> tuple[int, list[int]]:
 
 
 def expiry_warning(name: str, spans: Iterable[tuple[str, str]], day_of: Callable[[str], date]) -> str:
-    """`spans` has each row's first and last day."""
+    """Write the warning that a column of expiry dates is unused. `spans` has each row's two days."""
     lengths = []
     for first, last in set(spans):
         with suppress(CambistError):

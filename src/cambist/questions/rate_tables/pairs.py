@@ -1,4 +1,4 @@
-"""What a rate table's headers, titles and cells say of a pair, and of how many units a rate is for."""
+"""Reads a pair, and the number of units that a rate is for, from a rate table's headers, titles and cells."""
 
 import re
 import unicodedata
@@ -34,13 +34,15 @@ _BETWEEN = re.compile(r"(?i) ?(?:[-/_兑兌对對→][换換]?|\bto\b|(?P<per>\b
 
 
 class Pair(NamedTuple):
+    """The two currencies of a rate."""
+
     base: str
     quote: str
     units: str = ""
     """How many of the base a rate is for. Empty where the row or the column does not say."""
 
 
-class Stated(NamedTuple):
+class StatedUnits(NamedTuple):
     """A title or a header that gives rates for more than one unit."""
 
     text: str
@@ -51,6 +53,7 @@ class Stated(NamedTuple):
     has_exceptions: bool
 
     def units_of(self, pair: Pair, *, has_one_base: bool) -> str:
+        """Return the units for a pair, or fail if it is unclear whether the words hold for it."""
         fits = pair.base == self.of if self.of else not has_one_base and self.named <= {pair.quote}
         if fits and not self.has_exceptions:
             return self.units
@@ -64,8 +67,8 @@ class Stated(NamedTuple):
         )
 
 
-def stated_in(text: str, *, is_header: bool = False) -> Stated | None:
-    """As in `汇率(每100外币)`, `单位：人民币/100外币` and `Rate per 100 JPY`."""
+def stated_in(text: str, *, is_header: bool = False) -> StatedUnits | None:
+    """Find a number of units in a text such as `汇率(每100外币)` or `Rate per 100 JPY`."""
     plain = _folded(text)
     found: set[tuple[str, str | None]] = set()
     for parts in _STATED.finditer(plain):
@@ -79,12 +82,12 @@ def stated_in(text: str, *, is_header: bool = False) -> Stated | None:
         return None
     starts = (n for n in range(len(plain)) if not re.fullmatch("[A-Za-z]{2}", plain[max(n - 1, 0) : n + 1]) or not n)
     named = frozenset(filter(None, (_currency_at(plain[n:]) for n in starts)))
-    return Stated(text.strip(), *min(found, key=str), named, len(found) > 1 or bool(_EXCEPTION.search(plain)))
+    return StatedUnits(text.strip(), *min(found, key=str), named, len(found) > 1 or bool(_EXCEPTION.search(plain)))
 
 
 @lru_cache(1024)
 def named_pair(text: str) -> Pair | None:
-    """As in `USD`, `美元汇率`, `EUR/USD`, `100日元/人民币` and `CNY per 100 JPY`. The quote may be empty."""
+    """Read `USD`, `美元汇率`, `EUR/USD`, `100日元/人民币` or `CNY per 100 JPY`. The quote may be empty."""
     plain = _RATE_WORD.sub("", _folded(text))
     with suppress(CambistError):
         code, units = counted(plain)
@@ -102,7 +105,7 @@ def named_pair(text: str) -> Pair | None:
 
 @lru_cache(1024)
 def counted(text: str) -> tuple[str, str]:
-    """The code and any units of `USD`, `100日元` or `JPY (100)`."""
+    """Return the code and any units of `USD`, `100日元` or `JPY (100)`."""
     for form in _COUNTED:
         if parts := form.fullmatch(_folded(text)):
             with suppress(CambistError):

@@ -1,4 +1,4 @@
-"""Reading a company's own rates: a row for each rate, or a column for each currency."""
+"""Reads a company's own rates from a file that has a row for each rate, or a column for each currency."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -45,7 +45,7 @@ Warn = Callable[[str], None]
 
 
 def read_rates(file: BinaryIO, options: RateOptions, today: date, warn: Warn = lambda message: None) -> list[Fixing]:
-    """All the rates, or an error that names each bad row."""
+    """Return all of a file's rates, or raise an error that names each bad row."""
     given, dates = parse_mark(options.decimal_mark), DateColumn(today, options.date_order, months=True)
     if options.units is not None and not _are_units(str(options.units)):
         raise InvalidArgument(f"{argument('units', options.units)} is not 1, 10, 100 or the like.")
