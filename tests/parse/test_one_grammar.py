@@ -64,4 +64,5 @@ def test_only_a_column_settles_a_day_order_or_a_serial_day():
 
 
 def test_today_in_a_file_is_not_the_day_on_which_it_is_read():
-    assert not cell("today 00:00").complete
+    answer = cambist.value_file(text=f"Date,Amount\n{ON},1\ntoday 00:00,1\n", base="USD", quote="USD")
+    assert [each.row for each in answer.unpriced] == [3]
