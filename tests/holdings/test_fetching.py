@@ -1,7 +1,7 @@
 """What a portfolio asks of the sources and the store."""
 
 import pytest
-from files.kit import coin_in
+from file_kit import coin_in
 from sums import rounded
 
 from cambist.pricing.coins import CoinPrices

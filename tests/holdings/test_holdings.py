@@ -4,7 +4,7 @@ from contextlib import suppress
 from decimal import Decimal
 
 import pytest
-from files.kit import at_ecb, coin_in, rows_of, run
+from file_kit import at_ecb, coin_in, rows_of, run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mcp import Client

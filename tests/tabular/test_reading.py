@@ -5,7 +5,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 import pytest
-from files.kit import HEADER, at_ecb, coin_in, valued, workbook
+from file_kit import HEADER, at_ecb, coin_in, valued, workbook
 from sums import codes
 
 from cambist import AmbiguousAsset, AmbiguousDate, BadFile, InvalidArgument

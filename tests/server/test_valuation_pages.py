@@ -1,7 +1,7 @@
 """The tool's rows where there is no output."""
 
 import pytest
-from files.kit import HEADER, expenses
+from file_kit import HEADER, expenses
 from mcp import Client
 
 from cambist.server import create_server

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 import pytest
-from files.kit import HEADER, at_ecb, expenses, rows_of
+from file_kit import HEADER, at_ecb, expenses, rows_of
 from mcp import Client, StdioServerParameters
 from mcp.shared.exceptions import MCPError
 

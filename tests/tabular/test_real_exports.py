@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 import pytest
-from files.kit import at_ecb, coin_in, rows_of, valued
+from file_kit import at_ecb, coin_in, rows_of, valued
 from standin.world import MAJORS
 from sums import codes
 

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 import pytest
-from files.kit import HEADER, at_ecb, coin_in, valued
+from file_kit import HEADER, at_ecb, coin_in, valued
 from standin import NOW, ecb_rate
 from sums import codes, product, rounded, seconds
 

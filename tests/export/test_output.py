@@ -14,7 +14,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 import xlsxwriter
-from files.kit import COMMAND, HEADER, at_ecb, expenses, rows_of, run, workbook
+from file_kit import COMMAND, HEADER, at_ecb, expenses, rows_of, run, workbook
 
 from cambist import BadFile, InvalidArgument, NotAllowed, value_file
 

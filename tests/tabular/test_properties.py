@@ -9,7 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 import pytest
-from files.kit import HEADER, rows_of, valued, workbook
+from file_kit import HEADER, rows_of, valued, workbook
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sums import product, rounded

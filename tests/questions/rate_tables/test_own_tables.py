@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import pytest
 from click.testing import CliRunner
-from files.kit import HEADER, run, workbook
+from file_kit import HEADER, run, workbook
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import openpyxl
 import pytest
-from files.kit import at_ecb, coin_in, workbook
+from file_kit import at_ecb, coin_in, workbook
 from sums import codes
 
 from cambist import BadFile

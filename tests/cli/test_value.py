@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from files.kit import HEADER, expenses, rows_of, run
+from file_kit import HEADER, expenses, rows_of, run
 
 import cambist
 
