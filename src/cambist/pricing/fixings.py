@@ -125,7 +125,7 @@ class Fixings(Fetcher):
                     reply = await self._fetch(hop, source, run, window)
                 except (NotPublished, SourceFailure) as cause:
                     reply = cause.with_traceback(None)
-            replies |= dict.fromkeys(run, reply)
+            replies |= {day: _as_if_alone(hop, source, day, today, reply) for day in run}
             await fetching.tracker.step(f"{source.name} {hop.pair} {run[0]} to {run[-1]}")
         return replies
 
@@ -153,7 +153,7 @@ class Fixings(Fetcher):
         today = source.calendar.today(self._clock())
         if not (fixings := [fixing for fixing in fixings if fixing.day <= today + timedelta(days=1)]):
             # This is not stored: an empty reply looks the same whether it is true or a fault.
-            raise NotPublished(f"has no {hop.pair} rates for those days")
+            raise _no_rates(hop)
         days, asked = {fixing.day for fixing in fixings}, (_slot(window[0]), _slot(window[1]))
         first, newest = map(_date, proven_span(map(_slot, days), asked, source.calendar.longest_gap * DAY))
         # A blend or a close goes on moving until its day ends.
@@ -188,6 +188,17 @@ async def download(http: Http, hop: Hop, source: CurrencySource, start: date, en
         if is_wanted and fixings[-1].rate <= 0:
             raise SourceFailure(f"sent a zero or negative rate for {row.day}")
     return fixings
+
+
+def _as_if_alone(hop: Hop, source: CurrencySource, day: date, today: date, reply: _Reply) -> _Reply:
+    """A range's reply, as it bears on one day. Where that day's own request would come back empty, this does too."""
+    if isinstance(reply, date) and source.longest_span and reply < source.window(day, today)[0]:
+        return _no_rates(hop)
+    return reply
+
+
+def _no_rates(hop: Hop) -> NotPublished:
+    return NotPublished(f"has no {hop.pair} rates for those days")
 
 
 async def _lacking(stored: _Stored, days: Sequence[date], now: datetime) -> dict[date, date]:

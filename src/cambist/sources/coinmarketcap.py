@@ -95,7 +95,7 @@ class CoinMarketCap(CoinSource, Directory):
             return []
         # A daily point is the day's first quote, which is the close of the day before.
         span = {"time_start": format_time(from_epoch(first - HOUR)), "time_end": format_time(from_epoch(last + HOUR))}
-        seconds = step if step == DAY or first != last else 300
+        seconds = step if step in (DAY, HOUR) else 300
         # One to spare, in case the day in which the span starts is counted too.
         count = (last - first + 2 * HOUR) // seconds + 2
         data = await self._data(
