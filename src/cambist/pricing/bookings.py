@@ -63,7 +63,7 @@ class Bookings:
         self, choice: Choice, moments: Mapping[int, Moment], found: Mapping[int, PricedRoute]
     ) -> dict[int, PricedRoute]:
         """Book the legs found for these moments, and return the bookings that another asker made first."""
-        sources = sources_of(choice)
+        sources = choice.sources
         earlier: dict[int, PricedRoute] = {}
         for part in _parts(choice, moments):
             names = _names(choice, part)
@@ -131,7 +131,7 @@ def _standing(
     """The usable bookings among those stored. Earlier releases booked each direction apart, so its own comes first."""
     if not stored:
         return {}
-    allowed, standing = sources_of(choice), {}
+    allowed, standing = choice.sources, {}
     for index, (own, opposite) in names.items():
         for name in (opposite, own):
             found = _from_json(stored[name]) if name in stored else None
@@ -187,4 +187,4 @@ def _retention(sources: Iterable[Source]) -> int | None:
 
 
 def _has_table(choice: Choice) -> bool:
-    return any(isinstance(source, OwnTable) for source in sources_of(choice).values())
+    return any(isinstance(source, OwnTable) for source in choice.sources.values())

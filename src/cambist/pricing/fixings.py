@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
+from operator import attrgetter
 
 from cambist.model.legs import Notice
 from cambist.model.moments import DAY, MINUTE, Moment, day_start, from_epoch
@@ -23,6 +24,7 @@ from cambist.store.observations import ALL_PAIRS, Observation, Series
 
 # A reply that lacks the day's fixing is not asked for again sooner.
 _RECHECK_AFTER = 5 * MINUTE
+_DAY_OF = attrgetter("day")
 
 _Reply = date | NotPublished | SourceFailure
 """The newest day in a source's reply, or why there was none."""
@@ -36,11 +38,13 @@ class _Stored:
     pair: str
     fixings: list[Fixing]
     fetched: list[tuple[date, date]]
+    installed_until: date = date.min
+    """The last day of the history that came with the installation."""
     old_rates: dict[date, str] = field(default_factory=dict)
     """What each corrected fixing was before."""
 
     def record_on(self, day: date) -> Record:
-        after = bisect_right(self.fixings, day, key=lambda fixing: fixing.day)
+        after = bisect_right(self.fixings, day, key=_DAY_OF)
         return Record(self.source, self.pair, day, self.fixings[after - 1] if after else None, self.fetched)
 
     def outcome(self, day: date, now: datetime, short_reply: _Reply | None, *, is_now: bool) -> Outcome:
@@ -68,9 +72,9 @@ class Fixings(Fetcher):
         days = sorted({_day(source, moment, now) for moment in moments})
         stored = await self._stored(hop, source, days[0], days[-1])
         short_replies: dict[date, _Reply] = {}
-        unsettled = days
+        unsettled = [day for day in days if day > stored.installed_until]
         # A reply may show that a day was closed, and so lead to an earlier one that is not stored either.
-        while lacking := await _lacking(stored, unsettled, now):
+        while unsettled and (lacking := await _lacking(stored, unsettled, now)):
             replies = await self._fetch_all(hop, source, days, set(lacking.values()), fetching)
             stored = await self._stored(hop, source, days[0], days[-1])
             for day, missing in lacking.items():
@@ -93,7 +97,7 @@ class Fixings(Fetcher):
         """The fixings from the one that stands on `start` up to `end`."""
         stored, installed_until = _Stored(source, hop.pair, [], []), date.min
         if archive := source.archive():
-            installed_until = archive.last_day
+            stored.installed_until = installed_until = archive.last_day
             stored.fixings += archive.between(hop.quote.code, start, end)
             stored.fetched.append((date.min, installed_until))
         if end > installed_until:

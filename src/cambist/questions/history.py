@@ -1,6 +1,7 @@
 """`rate_history`: a period's points, and the summary that spares the reader any sums."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import groupby
@@ -29,6 +30,7 @@ _SPELLINGS = {"h": "hour", "d": "day", "daily": "day", "w": "week", "mo": "month
 _FEW_POINTS, _FEW_CHARACTERS = 120, 5000
 _MOST_HOURLY_DAYS = 366
 _MOST_LISTED = 5
+_LONG = 2000
 
 
 class HistoryRequest:
@@ -51,6 +53,12 @@ class HistoryRequest:
 
     async def answer(self) -> History:
         """The whole period's points and summary."""
+        days = (self.period.last - self.period.start).days
+        is_long = days * (24 if self.interval == "hour" else 1) > _LONG
+        async with self._services.long_series if is_long else nullcontext():
+            return await self._answer()
+
+    async def _answer(self) -> History:
         await give_way()
         series, question, period = await self._whole_series(), self._question, self.period
         if not series.samples:

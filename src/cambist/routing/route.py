@@ -1,6 +1,7 @@
 """A plan for pricing one asset in another: which sources to ask, and what to try instead."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from cambist.model.assets import Asset
 from cambist.model.legs import Leg
@@ -35,7 +36,7 @@ class Chain:
     steps: tuple["Route", ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Choice:
     """Ways from `base` to `quote`, the preferred first."""
 
@@ -48,6 +49,11 @@ class Choice:
     """For a live price, the next option may start while one is slow."""
     hint: str = ""
     """What to do if no option has a figure."""
+
+    @cached_property
+    def sources(self) -> dict[str, Source]:
+        """Every source that it may ask, by name."""
+        return sources_of(self)
 
 
 @dataclass(frozen=True, slots=True)

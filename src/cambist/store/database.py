@@ -57,6 +57,10 @@ class Database(ABC):
     async def read(self, work: Callable[[Connection], T]) -> T:
         """Run `work`, which sees one state of the database throughout."""
 
+    async def read_small(self, work: Callable[[Connection], T]) -> T:
+        """As `read`, for a look-up of a few rows by their key, which a local file can answer at once."""
+        return await self.read(work)
+
     @abstractmethod
     async def write(self, work: Callable[[Connection], T]) -> T:
         """Run all of `work` or none of it, with no other writer in between."""

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from cambist.store.database import Connection, Database, as_key
 from cambist.store.retention import drop_expired
 
+_FEW = 10
+
 
 class Entry(NamedTuple):
     """A value to store."""
@@ -29,7 +31,8 @@ class KeyValues:
 
     async def get_many(self, names: Sequence[str], now: float) -> dict[str, Any]:
         """The values of those names that have one. Pass at most a few hundred."""
-        return await self._database.read(lambda db: _read(db, names, now))
+        read = self._database.read_small if len(names) <= _FEW else self._database.read
+        return await read(lambda db: _read(db, names, now))
 
     async def put(self, name: str, content: Any, now: float, keep: int | None) -> None:
         """Store one value, in place of any other."""

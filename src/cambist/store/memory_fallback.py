@@ -36,6 +36,9 @@ class MemoryFallback(Database):
     async def read(self, work: Callable[[Connection], T]) -> T:
         return await self._run(lambda database: database.read(work))
 
+    async def read_small(self, work: Callable[[Connection], T]) -> T:
+        return await self._run(lambda database: database.read_small(work))
+
     async def write(self, work: Callable[[Connection], T]) -> T:
         return await self._run(lambda database: database.write(work))
 

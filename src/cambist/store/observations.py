@@ -61,7 +61,7 @@ class Observations:
                 rows += map(_observation, db.execute(f"{query} ({','.join('?' * len(part))})", (*series, now, *part)))
             return rows, _spans(db, series, (slots[0], slots[-1]), now)
 
-        return await self._database.read(work)
+        return await (self._database.read_small if len(slots) == 1 else self._database.read)(work)
 
     async def standing(
         self, series: Series, span: Span, now: int
@@ -81,7 +81,7 @@ class Observations:
             old_rates = db.execute(f"{corrected} ORDER BY replaced_at", (*series, first, span[1])).fetchall()
             return list(map(_observation, rows)), _spans(db, series, (-(2**62), span[1]), now), dict(old_rates)
 
-        return await self._database.read(work)
+        return await (self._database.read_small if span[0] == span[1] else self._database.read)(work)
 
     async def save(
         self,

@@ -91,6 +91,28 @@ class FileDatabase(_OnOneThread):
         super().__init__(str(path), layout)
         self._path = path
         self._durable = durable
+        self._reader: _Connection | None = None
+        self._reader_beside: _Connection | None = None
+
+    async def read_small(self, work: Callable[[Connection], T]) -> T:
+        """Read on the caller's thread, as handing over to ours takes ten times as long as the look-up.
+
+        This never waits for a lock. Opening, migrating and every fault are left to `read`.
+        """
+        if self._reader_beside is not self._connection:
+            self._close_reader()
+        if opened := self._connection:
+            try:
+                if not self._reader:
+                    self._reader, self._reader_beside = _connect(f"{self._uri}?mode=ro", uri=True, wait=0), opened
+                return _transact(self._reader, work, "BEGIN")
+            except _FAULTS:
+                self._close_reader()
+        return await self.read(work)
+
+    async def aclose(self) -> None:
+        self._close_reader()
+        await super().aclose()
 
     async def try_writing(self) -> None:
         await super().try_writing()
@@ -112,6 +134,15 @@ class FileDatabase(_OnOneThread):
                 return memory
         memory.close()
         return None
+
+    @property
+    def _uri(self) -> str:
+        return self._path.absolute().as_uri()
+
+    def _close_reader(self) -> None:
+        if self._reader:
+            self._reader.close()
+        self._reader = self._reader_beside = None
 
     def _run(self, work: Callable[[Connection], T], begin: str) -> T:
         try:
@@ -146,11 +177,12 @@ class FileDatabase(_OnOneThread):
         """Even a reader makes two files beside it. With nothing in the log it can do without, for a moment."""
         log = Path(f"{self._path}-wal")
         is_whole = not log.exists() or not log.stat().st_size
-        return _connect(f"{self._path.absolute().as_uri()}?mode=ro&immutable={int(is_whole)}", uri=True)
+        return _connect(f"{self._uri}?mode=ro&immutable={int(is_whole)}", uri=True)
 
 
-def _connect(place: str, *, uri: bool = False) -> _Connection:
-    return sqlite3.connect(place, timeout=_LOCK_WAIT, isolation_level=None, factory=_Connection, uri=uri)
+def _connect(place: str, *, uri: bool = False, wait: float = _LOCK_WAIT) -> _Connection:
+    # One thread uses it at a time, but a Cambist may move to another event loop.
+    return sqlite3.connect(place, timeout=wait, isolation_level=None, check_same_thread=False, factory=_Connection, uri=uri)
 
 
 def _transact(connection: _Connection, work: Callable[[Connection], T], begin: str) -> T:

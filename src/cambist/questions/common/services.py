@@ -17,6 +17,9 @@ from cambist.sources.contract import Source
 from cambist.sources.registry import Registry
 from cambist.store import Store
 
+# Each holds so many objects that with more of them, the garbage collector's pauses would delay every caller.
+_LONG_SERIES_AT_ONCE = 2
+
 
 class Services:
     """Everything that a question needs besides its arguments."""
@@ -33,6 +36,8 @@ class Services:
         self.pricer = Pricer(self.gateway, self._single_flight, self.store, clock, settings.timeout)
         self.directories = Directories(self.gateway, self._single_flight, self.store, clock)
         self.tables = OwnTables(self.store)
+        self.long_series = asyncio.Semaphore(_LONG_SERIES_AT_ONCE)
+        """Held while years of rates are worked out."""
 
     def deadline(self, timeouts: float) -> float:
         """The time, on the event loop's clock, when so many timeouts will have passed."""
