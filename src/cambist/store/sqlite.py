@@ -182,7 +182,9 @@ class FileDatabase(_OnOneThread):
 
 def _connect(place: str, *, uri: bool = False, wait: float = _LOCK_WAIT) -> _Connection:
     # One thread uses it at a time, but a Cambist may move to another event loop.
-    return sqlite3.connect(place, timeout=wait, isolation_level=None, check_same_thread=False, factory=_Connection, uri=uri)
+    return sqlite3.connect(
+        place, timeout=wait, isolation_level=None, check_same_thread=False, factory=_Connection, uri=uri
+    )
 
 
 def _transact(connection: _Connection, work: Callable[[Connection], T], begin: str) -> T:
