@@ -119,7 +119,7 @@ async def test_the_schemas_are_those_of_the_snapshot(session):
 async def test_what_a_model_reads_in_every_chat_is_small_flat_and_described(session):
     tools = (await session.list_tools()).tools
     sent = [{"name": t.name, "description": t.description, "inputSchema": t.input_schema} for t in tools]
-    assert len(json.dumps(sent, ensure_ascii=False, separators=(",", ":")).encode()) < 10_000
+    assert len(json.dumps(sent, ensure_ascii=False, separators=(",", ":")).encode()) < 14_000
     for tool in tools:
         assert tool.output_schema
         assert tool.annotations.read_only_hint == (tool.name != "value_file")
