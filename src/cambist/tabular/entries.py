@@ -3,6 +3,7 @@
 The first pass finds what only whole columns show, and the dates and assets that occur. The second yields the rows.
 """
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from decimal import MAX_PREC, ROUND_HALF_UP, Context, localcontext
@@ -42,7 +43,9 @@ class _DatedAssets(dict[tuple[str, str, str, str], DatedAsset]):
         if len(self) == _MOST_DATED_ASSETS:
             closes = argument("method", "daily_close")
             raise TooLarge(f"The file needs over {_MOST_DATED_ASSETS:,} rates. Split it, or pass {closes}.")
-        return self.setdefault(texts, DatedAsset(texts[2].strip(), texts[3]))
+        # With one copy of each text, a look-up compares with memory that is at hand.
+        when, zone, asset, unit = (sys.intern(str(text)) for text in texts)
+        return self.setdefault((when, zone, asset, unit), DatedAsset(asset.strip(), unit))
 
 
 class EntryReader:
