@@ -5,7 +5,7 @@ from datetime import date
 
 from faults.mutations import as_bytes, damaged
 from history import test_properties as histories
-from parsers import test_typed_input as typed
+from parse import test_typed_input as typed
 from transport import test_decoder as decoding
 
 from cambist import CambistError
