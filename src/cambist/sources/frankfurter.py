@@ -17,6 +17,8 @@ from cambist.sources.replies import Reply, number, rows
 # Under this, Frankfurter's five or six decimal places leave fewer than five significant digits.
 _COARSE = Decimal("0.1")
 _MONTHLY_BATCH = 70
+# The market quotes these in dollars, and every other currency per dollar.
+_PRICED_IN_DOLLARS = frozenset({"AUD", "EUR", "GBP", "NZD"})
 
 
 class _Frankfurter(CurrencySource):
@@ -55,6 +57,8 @@ class Blend(_Frankfurter):
     calendar = Calendar(longest_gap=14)
 
     async def fixings(self, http: Http, base: str, quote: str, start: date, end: date) -> list[Fixing]:
+        if quote in _PRICED_IN_DOLLARS:
+            base, quote = quote, base
         fixings = await self._rates(http, base, quote, start, end)
         if any(fixing.rate < _COARSE for fixing in fixings):
             return await self._rates(http, quote, base, start, end) or fixings
@@ -70,7 +74,7 @@ _KNOWN: dict[str, _Profile] = {
     "cbc": ("USD", replace(Cbc.calendar, lag=_MONTHLY_BATCH), frozenset({"GBP", "AUD", "EUR"})),
     "hkma": ("HKD", Calendar(zone="Asia/Hong_Kong", longest_gap=7, lag=_MONTHLY_BATCH), None),
     "amcm": ("MOP", Calendar(zone="Asia/Macau", longest_gap=10, holidays="MO"), None),
-    "fred": ("USD", Calendar(zone="America/New_York", lag=12), frozenset({"AUD", "EUR", "GBP", "NZD"})),
+    "fred": ("USD", Calendar(zone="America/New_York", lag=12), _PRICED_IN_DOLLARS),
     "boc": ("CAD", Calendar(zone="America/Toronto", holidays="CA"), None),
 }
 
