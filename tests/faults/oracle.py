@@ -252,17 +252,21 @@ class Oracle:
         ends = [(quote, base) if inverted else (base, quote) for inverted, base, quote in route]
         assert [self.question.base, *(end for _, end in ends)] == [*(start for start, _ in ends), self.question.quote]
         sources = stretch["source"].split("+")
-        return itertools.product(
-            *(
-                [(rate, bool(inverted)) for each in sources for rate in self._figures(each, base, quote, when, late)]
-                for inverted, base, quote in route
-            )
-        )
+        legs = [
+            [figure for source in sources for figure in self._figures(source, base, quote, when, late)]
+            for _, base, quote in route
+        ]
+        for figures in itertools.product(*legs):
+            # Between currencies, a day has a point only if one of its fixings, if any, was published on it.
+            days = {day for _, day in figures if day}
+            if self.question.coins or not days or when.day in days:
+                yield [(rate, bool(inverted)) for (rate, _), (inverted, _, _) in zip(figures, route, strict=True)]
 
     def _figures(self, source, base, quote, when, late):
+        """The rates that the source may have given for this moment, each with its day if it is a fixing."""
         series = (self.world, source, base, quote)
         if source in ("law", "definition"):
-            return filter(None, [FIXED.get((source, base, quote))])
+            return [(FIXED[source, base, quote], None)] if (source, base, quote) in FIXED else []
         self._check_binding(source)
         if source in COIN_SOURCES:
             seconds = [when.target]
@@ -270,8 +274,8 @@ class Oracle:
                 seconds = [second for second in self.times if self.now.timestamp() - second < 5]
             elif source in ("coingecko", "coinmarketcap"):  # whose samples may be an hour apart
                 seconds += [when.target // HOUR * HOUR, (when.target + 15 * 60) // HOUR * HOUR]
-            return filter(None, (published.price(*series, second) for second in seconds))
+            return [(price, None) for second in seconds if (price := published.price(*series, second))]
         if base in COINS or quote in COINS:
             return []
         days = {published.latest_day(*series, when.day, self.now - n * published.delay(source)) for n in (late, 1)}
-        return [published.fixing(*series, day) for day in days if day and (self.question.coins or day == when.day)]
+        return [(published.fixing(*series, day), day) for day in days if day]
