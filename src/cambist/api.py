@@ -198,7 +198,7 @@ class Cambist:
         fetch_seconds: float | None = None,
         **reading: str | None,
     ) -> "FileValuation":
-        """Value each row of a CSV, TSV or XLSX file in `quote`, at its own date or all at `on`.
+        """Value each row of a CSV file or a workbook in `quote`, at its own date or all at `on`.
 
         Give `path`, or the file's content as `text`. `output` is a path, or a binary stream that takes CSV.
         Rates that take longer than `fetch_seconds` to fetch raise `TooLarge`; those that came are kept.
@@ -208,7 +208,7 @@ class Cambist:
         request = FileRequest(
             file=_file(path, text),
             quote=quote,
-            reading=EntryOptions(**reading),
+            reading=EntryOptions(**reading | ({"encoding": "utf-8"} if isinstance(text, str) else {})),
             output=_path(output) if isinstance(output, str | PathLike) else output,
             overwrite=overwrite,
             assets=assets,

@@ -41,7 +41,7 @@ def test_nothing_loads_the_file_libraries_before_they_are_needed():
         "import sys, cambist.cli, cambist.server; cambist.server.create_server()\n"
         "assert 'cambist.tabular' not in sys.modules\n"
         f"cambist.value_file(text={expenses(1)!r}, quote='EUR')\n"
-        "assert not {'charset_normalizer', 'python_calamine', 'xlsxwriter'} & sys.modules.keys()"
+        "assert not {'chardet', 'python_calamine', 'xlsxwriter'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
 

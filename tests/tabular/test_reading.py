@@ -121,7 +121,7 @@ OPEN_CHOICES = [
     (HEADER, BadFile, "no rows below the header"),
     ("", BadFile, "empty"),
     ("Dear Sir,\nplease find it attached.\n", BadFile, "no table"),
-    (b"\xd0\xcf\x11\xe0" + bytes(600), BadFile, "old XLS"),
+    (b"\xd0\xcf\x11\xe0" + bytes(600), BadFile, "damaged, or has a password"),
     (b"%PDF-1.7\n", BadFile, "PDF"),
     (b"PK\x03\x04 and no more", BadFile, "damaged"),
 ]

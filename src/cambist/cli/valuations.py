@@ -44,7 +44,7 @@ def reading_flags(options: type[TableOptions]) -> Callable[[F], F]:
 @json_option
 @click.pass_context
 def value(ctx: click.Context, /, file: str, output: str | None, as_json: bool, **options: Any) -> None:
-    """Value every row of a CSV, TSV or XLSX FILE, or of stdin if that is -.
+    """Value every row of a CSV, TSV, XLSX, XLS or ODS FILE, or of stdin if that is -.
 
     Exits with 3 if some rows could not be priced.
     """

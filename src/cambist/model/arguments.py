@@ -32,6 +32,7 @@ class EntryOptions(TableOptions):
     """How to read a table of transactions."""
 
     base: str | None = _option("ASSET", "The rows' currency, where the file has none or only $ or ¥")
+    encoding: str | None = _option("NAME", "If misread, e.g. shift_jis")
     amount_column: str | None = _option("COLUMN", "Header or letter")
     asset_column: str | None = _option("COLUMN", "Header or letter")
 

@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from cambist.export.files import TABLE_SUFFIXES, quoted_path
-from cambist.model.errors import InvalidArgument, NotAllowed, quoted
+from cambist.model.errors import BadFile, InvalidArgument, NotAllowed, quoted
 
+_OTHER_FORMATS = {".ofx": "an OFX statement", ".qfx": "an OFX statement", ".qif": "a QIF statement"}
 # Hidden by an attribute, where others are by their name.
 _PRIVATE = {"win32": "appdata", "darwin": "library"}.get(sys.platform)
 
@@ -33,8 +34,10 @@ def allowed_path(text: str, allowed_dirs: str | None) -> Path:
     name = quoted_path(asked)
     if not is_inside:
         raise NotAllowed(f"{name} is outside {where}. Move it, or add its folder to CAMBIST_ALLOWED_DIRS.")
-    if path.suffix.lower() not in TABLE_SUFFIXES:
-        raise NotAllowed(f"{name} is not a table. Tools touch only .csv, .tsv and .xlsx files.")
+    if kind := _OTHER_FORMATS.get(path.suffix.lower()):
+        raise BadFile(f"{name} is {kind}, not a table. Export it as CSV or XLSX.")
+    if path.suffix.lower() not in (*TABLE_SUFFIXES, ".xls", ".ods"):
+        raise NotAllowed(f"{name} is not a table. Tools touch only .csv, .tsv, .xlsx, .xls and .ods files.")
     return path
 
 

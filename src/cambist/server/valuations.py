@@ -61,7 +61,7 @@ def add_valuations(server: ToolServer, cambist: Cambist) -> None:
     async def value_file(
         ctx: Context[Any, Any],
         quote: Annotated[str, "Currency or coin to value the rows in"],
-        path: Annotated[str | None, "A .csv, .tsv or .xlsx file, as exported"] = None,
+        path: Annotated[str | None, "A .csv, .tsv, .xlsx, .xls or .ods file, as exported"] = None,
         text: Annotated[str | None, "CSV with a header, instead of path"] = None,
         output: Annotated[str | None, "New .csv or .xlsx file for every row with its value, rate and source"] = None,
         assets: Assets = None,

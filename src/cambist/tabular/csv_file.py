@@ -1,5 +1,6 @@
 """Reads CSV and TSV files through the `csv` module."""
 
+import codecs
 import csv
 import io
 import re
@@ -7,54 +8,59 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import BinaryIO
 
-from cambist.model.errors import BadFile, TooLarge
+from cambist.model.arguments import argument
+from cambist.model.errors import BadFile, InvalidArgument, TooLarge, quoted
 from cambist.tabular.sheet import MOST_COLUMNS, MOST_ROWS, SAMPLE_ROWS, Row, Sheet, too_large
 
 _SEPARATORS = ",;\t|"
 _MIB, _BATCH_CHARACTERS = 2**20, 2**14
-# With more to choose from, short files are misread: £ as Ł, and GBK as Korean.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp950", "cp1252"]
+_DETECTED_BYTES = 16 * _MIB
+# With more to choose from, short files are misread more often.
+_GUESSED = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("gb18030", "big5", "cp932", "cp949", "cp1250", "cp1251", "cp1252"),
+)
+# Files go by these names, but use the characters that were added later.
+_SUPERSETS = {"ascii": "utf-8-sig", "utf-8": "utf-8-sig", "big5": "cp950", "shift_jis": "cp932", "euc_kr": "cp949"}
+_SUPERSETS |= {"gb2312": "gb18030", "gbk": "gb18030"}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d")
 
 
-def csv_sheets(file: BinaryIO) -> list[Sheet]:
+def csv_sheets(file: BinaryIO, encoding: str | None) -> list[Sheet]:
     """Return the file as each separator would split it. Its header will show which is meant."""
-    sample, lines = _scan(file)
-    encoding = _encoding(sample)
-    text = io.TextIOWrapper(file, "utf_8_sig" if encoding == "utf_8" else encoding, newline="")
-    return [_CsvSheet(text, encoding, separator, lines) for separator in _SEPARATORS]
+    lines = _count_lines(file)
+    file.seek(0)
+    if not encoding:
+        import chardet
+
+        start = file.read(_DETECTED_BYTES)
+        encoding = chardet.detect(start, max_bytes=_DETECTED_BYTES, include_encodings=_GUESSED)["encoding"]
+    if not encoding:
+        raise BadFile(f"The file is not text, or not in a known encoding. {encoding_advice()}")
+    try:
+        name = codecs.lookup(encoding.strip()).name
+        text = io.TextIOWrapper(file, _SUPERSETS.get(name, name), newline="")
+    except (LookupError, ValueError):
+        raise InvalidArgument(f"There is no encoding {quoted(encoding)}. {encoding_advice()}") from None
+    return [_CsvSheet(text, name.removesuffix("-sig"), separator, lines) for separator in _SEPARATORS]
 
 
-def _scan(file: BinaryIO) -> tuple[bytes, int]:
-    """The first part that is not ASCII, and the number of lines."""
-    sample, lines, has_quotes = b"", 0, False
+def encoding_advice() -> str:
+    """Tell how to name a file's encoding."""
+    return f"Pass {argument('encoding')}, such as utf-8, gb18030, big5, shift_jis, euc-kr, cp1250, cp1251 or cp1252."
+
+
+def _count_lines(file: BinaryIO) -> int:
+    lines, has_quotes = 0, False
     while chunk := file.read(_MIB):
         ends = chunk.count(b"\n") or chunk.count(b"\r")
         if len(chunk) == _MIB and not ends:
             raise TooLarge("The file has a line of over 1 MiB. Check that it is a table, saved as CSV.")
-        if not sample and (not chunk.isascii() or b"\0" in chunk[:4]):
-            # It must end with a whole character, which in UTF-16 has two bytes.
-            sample = chunk + file.readline(_MIB)
-            sample += file.read(len(sample) % 2 if b"\0" in chunk else 0)
         lines, has_quotes = lines + ends, has_quotes or b'"' in chunk
     if lines > MOST_ROWS + SAMPLE_ROWS and not has_quotes:
         raise too_large(MOST_ROWS, "rows")
-    return sample, lines
-
-
-def _encoding(sample: bytes) -> str:
-    if not sample:
-        return "ascii"
-    from charset_normalizer import from_bytes
-
-    # A table looks messy beside prose, so no encoding is dropped for that.
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    # It ranks Â£ above £, but no other encoding is valid UTF-8 by chance.
-    best = min(matches, key=lambda match: match.encoding != "utf_8" or b"\0" in sample[:4], default=None)
-    if best is None:
-        raise BadFile("The file is not text, or not in a known encoding. Save it as XLSX, or as CSV in UTF-8.")
-    return best.encoding
+    return lines
 
 
 class _CsvSheet(Sheet):
@@ -86,7 +92,7 @@ class _CsvSheet(Sheet):
                     yield wanted
                 done += len(rows)
         except UnicodeError:
-            raise BadFile(f"Part of the file is not {self.encoding} text. Save it as XLSX, or as UTF-8.") from None
+            raise BadFile(f"Part of the file is not {self.encoding} text. {encoding_advice()}") from None
         except csv.Error:
             number = done + len(rows) + 1
             raise BadFile(f"Row {number} has a cell that is too long, or an open quote. Correct it.") from None

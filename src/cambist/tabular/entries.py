@@ -59,7 +59,7 @@ class EntryReader:
     def __init__(self, file: BinaryIO, options: EntryOptions, today: date, *, dated: bool, months: bool) -> None:
         mark = parse_mark(options.decimal_mark)
         self._dates = DateColumn(today, options.date_order, months=months)
-        self.table = find_table(file, options.sheet, partial(header_score, options))
+        self.table = find_table(file, options.sheet, partial(header_score, options), options.encoding)
         self.layout = find_layout(self.table, options, dated=dated)
         self.amounts = RowAmounts(self.table, self.layout, mark)
         self.width = max([self.table.width, *map(len, self.table.top)])
@@ -125,7 +125,7 @@ class EntryReader:
 
         return Reading(
             sheet=sheet.name,
-            encoding=sheet.encoding and {"cp950": "big5"}.get(sheet.encoding, sheet.encoding.replace("_", "-")),
+            encoding=sheet.encoding,
             separator=sheet.separator,
             header_row=len(table.top) if table.header else None,
             date_column=name(layout.date) if self._dated else None,

@@ -20,7 +20,7 @@ def open_input(source: Path | bytes) -> Iterator[BinaryIO]:
     try:
         # Opening a named pipe would wait for ever.
         if not stat.S_ISREG(source.stat().st_mode):
-            raise BadFile(f"{name} is not a file. Pass the path of a CSV, TSV or XLSX file.")
+            raise BadFile(f"{name} is not a file. Pass the path of a CSV file or a workbook.")
         file = source.open("rb")
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)

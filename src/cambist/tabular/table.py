@@ -10,7 +10,7 @@ from cambist.model.arguments import argument
 from cambist.model.errors import BadFile, CambistError, InvalidArgument, quoted
 from cambist.model.formatting import one_line
 from cambist.tabular.amount_column import BLANKS, DecimalMarkEvidence, read_cell
-from cambist.tabular.csv_file import csv_sheets
+from cambist.tabular.csv_file import csv_sheets, encoding_advice
 from cambist.tabular.date_column import is_date
 from cambist.tabular.sheet import MOST_BYTES, Row, Sheet, letters, too_large
 from cambist.tabular.vocabulary import words
@@ -22,6 +22,14 @@ CONVINCING = 3
 _MOST_TITLE_ROWS = 100
 _EXAMPLES = 40
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# By how they start, the more particular first.
+_OTHER_FORMATS = {
+    "an OFX statement": rb"OFXHEADER|<\?xml.*<\?OFX|<OFX>",
+    "a CAMT statement": rb"<.*xsd:camt\.",
+    "a QIF statement": rb"!Type:|!Account",
+    "a PDF": rb"%PDF",
+    "a web page or XML": rb"<(?:!doctype|html|\?xml|table|meta)",
+}
 
 
 @dataclass(frozen=True)
@@ -119,11 +127,11 @@ class Table:
         return marks
 
 
-def find_table(file: BinaryIO, sheet_name: str | None, score: Score) -> Table:
+def find_table(file: BinaryIO, sheet_name: str | None, score: Score, encoding: str | None = None) -> Table:
     """Return the table whose header scores best, of all the file's sheets or separators."""
     found: list[tuple[tuple[int, int], Table]] = []
     failures: list[CambistError] = []
-    for sheet in _sheets(file, sheet_name):
+    for sheet in _sheets(file, sheet_name, encoding):
         try:
             found += _table_in(sheet, score)
         except BadFile as error:  # With the wrong separator, quotes fall in the wrong places.
@@ -144,7 +152,7 @@ def find_table(file: BinaryIO, sheet_name: str | None, score: Score) -> Table:
     return Table(table.sheet, table.top, table.header, table.sample, others)
 
 
-def _sheets(file: BinaryIO, sheet: str | None) -> list[Sheet]:
+def _sheets(file: BinaryIO, sheet: str | None, encoding: str | None) -> list[Sheet]:
     if (size := file.seek(0, 2)) > MOST_BYTES:
         raise too_large(MOST_BYTES >> 20, "MiB")
     file.seek(0)
@@ -152,17 +160,16 @@ def _sheets(file: BinaryIO, sheet: str | None) -> list[Sheet]:
     file.seek(0)
     if not size:
         raise BadFile("The file is empty. Export it again.")
-    if start.startswith(_OLD_EXCEL):
-        raise BadFile("The file is an old XLS workbook, or has a password. Save it as XLSX or CSV, without one.")
-    if start.startswith(_ZIP):
+    if start.startswith((_ZIP, _OLD_EXCEL)):
         from cambist.tabular.workbook import workbook_sheets
 
         return workbook_sheets(file, sheet)
-    if start.startswith(b"%PDF") or re.match(rb"(?i)\s*<(?:!doctype|html|\?xml)", start):
-        raise BadFile("The file is a PDF or a web page, not a table. Export it as CSV or XLSX.")
+    for name, pattern in _OTHER_FORMATS.items():
+        if re.match(pattern, start.lstrip(b"\xef\xbb\xbf \t\r\n"), re.IGNORECASE | re.DOTALL):
+            raise BadFile(f"The file is {name}, not a table. Export it as CSV or XLSX.")
     if sheet:
         raise InvalidArgument(f"Only a workbook has sheets. Leave {argument('sheet')} out.")
-    return csv_sheets(file)
+    return csv_sheets(file, encoding)
 
 
 def _table_in(sheet: Sheet, score: Score) -> list[tuple[tuple[int, int], Table]]:
@@ -172,7 +179,7 @@ def _table_in(sheet: Sheet, score: Score) -> list[tuple[tuple[int, int], Table]]
     if sheet.separator not in (None, ",") and all(len(row) < 2 for row in top):
         return []
     if sum(not c.isprintable() and not c.isspace() for row in top[:5] for cell in row for c in cell[:500]) > 20:
-        raise BadFile("The file is not text. Save it as XLSX, or as CSV in UTF-8.")
+        raise BadFile(f"The file is not text, or not in {sheet.encoding}. {encoding_advice()}")
     best, header = 0, 0
     for index, row in enumerate(top):
         # An export's details, such as "Date:, 2024-03-05", have telling words too.

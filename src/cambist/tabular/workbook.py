@@ -1,4 +1,4 @@
-"""Reads XLSX workbooks."""
+"""Reads XLSX, XLS and ODS workbooks."""
 
 import math
 import zipfile
@@ -25,7 +25,11 @@ Values = list[Value]
 def workbook_sheets(file: BinaryIO, wanted: str | None) -> list[Sheet]:
     """Return the sheet of that name or number, or else each one that is visible."""
     with _unpacking():
-        check_size(file)
+        if file.read(2) == b"PK":
+            with zipfile.ZipFile(file) as archive:
+                if not {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
+                    raise BadFile("The file is a zip archive, not a table. Unpack it, and pass the table in it.")
+            check_size(file)
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -51,7 +55,8 @@ def _unpacking() -> Iterator[None]:
         damaged = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError)
         # The library's panics have no class that can be imported.
         if isinstance(error, damaged) or type(error).__name__ == "PanicException":
-            raise BadFile("The file is not a workbook, or is damaged. Open it, and save it as XLSX or CSV.") from None
+            advice = "Open it, and save it as XLSX or CSV."
+            raise BadFile(f"The file is not a workbook, is damaged, or has a password. {advice}") from None
         raise
 
 
