@@ -21,7 +21,7 @@ def allowed_path(text: str, allowed_dirs: str | None) -> Path:
         text = text.strip()
         # Hosts show a model attached files by such an address.
         asked = Path(url2pathname(urlsplit(text).path) if text.startswith("file:///") else text).expanduser()
-        path = asked.resolve()
+        path = Path(os.path.realpath(asked))
     except (OSError, ValueError, RuntimeError):
         raise InvalidArgument(f"{quoted(text, 200)} is not a path. Pass one such as ~/Downloads/bank.csv.") from None
     if allowed_dirs:
@@ -32,6 +32,9 @@ def allowed_path(text: str, allowed_dirs: str | None) -> Path:
         is_inside = any(_is_visible_in(path, folder) for folder in _default_folders())
         where = "the home and working folders, or in a hidden one"
     name = quoted_path(asked)
+    # At a loop, or past the longest path, resolving gives up in silence and leaves the later links in place.
+    if any(map(os.path.islink, (path, *path.parents))):
+        raise NotAllowed(f"{name} has a link that cannot be followed. Pass the file's own path.")
     if not is_inside:
         raise NotAllowed(f"{name} is outside {where}. Move it, or add its folder to CAMBIST_ALLOWED_DIRS.")
     if kind := _OTHER_FORMATS.get(path.suffix.lower()):
