@@ -7,7 +7,6 @@ from decimal import Context
 from zoneinfo import ZoneInfo
 
 from standin.ecb_copy import COPY_END, CSV, ROWS
-from standin.world import OTHER_CURRENCIES
 
 ECB_CODES = [code for code in ROWS[COPY_END] if code and code != "Date"]
 FIVE_DIGITS = Context(prec=5)
@@ -90,26 +89,6 @@ def cfets(request):
     ]
     data = {"head": labels[::-1], "searchlist": labels, "pageTotal": -(-len(records) // size), "flagMessage": ""}
     return {"head": {"rep_code": "200"}, "data": data, "records": records[(page - 1) * size : page * size]}
-
-
-def frankfurter(request):
-    if request.path == "/v2/providers":
-        return [{"key": "FRED", "pivot_currency": "USD"}, {"key": "NBP", "pivot_currency": "PLN"}]
-    assert request.path == "/v2/rates"
-    query = request.query
-    base, quote, provider = query["base"], query["quotes"], query.get("providers", "").lower()
-    for code in (base, quote):
-        if code not in (*ECB_CODES, *OTHER_CURRENCIES, "EUR"):
-            return 422, {"status": 422, "message": f"invalid currency: {code}"}
-    source = f"frankfurter:{provider}" if provider else "frankfurter"
-    first, last = date.fromisoformat(query["from"]), min(date.fromisoformat(query["to"]), request.now.date())
-    rows = []
-    # A range may open with a row from before it.
-    for day in days(max(first - timedelta(days=1), date(1999, 1, 4)), last):
-        if all(sides := [request.world.fixing(source, code, day) for code in (base, quote)]):
-            rate = FIVE_DIGITS.divide(sides[1], sides[0])
-            rows.append({"date": str(day), "base": base, "quote": quote, "rate": rate if rate > 1 else round(rate, 6)})
-    return rows
 
 
 def exchangerate_host(request):

@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from standin import aggregators, banks, exchanges
+from standin.frankfurter import frankfurter
 from standin.replies import Request, encode
 from standin.world import World
 
@@ -14,7 +15,7 @@ SOURCES = {
     "ecb": banks.ecb,
     "cbc": banks.cbc,
     "cfets": banks.cfets,
-    "frankfurter": banks.frankfurter,
+    "frankfurter": frankfurter,
     "exchangerate-host": banks.exchangerate_host,
     "coinbase": exchanges.coinbase,
     "kraken": exchanges.kraken,

@@ -1,5 +1,6 @@
 """Synthetic figures. They differ by source and by time, so an answer shows where and when it came from."""
 
+import threading
 import zlib
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -50,6 +51,41 @@ MINORS = [
 OTHER_CURRENCIES = {"TWD": "32", "VND": "25000", "MNT": "3500", "MOP": "8.05", "AED": "3.6725", "CNH": "7.1"}
 
 
+@dataclass(frozen=True)
+class Provider:
+    """One of Frankfurter's providers."""
+
+    pivot: str
+    in_pivot: tuple[str, ...] | None
+    """The currencies that it prints as X/pivot, or None for all."""
+    since: date = date(1999, 1, 4)
+    frequency: str = "daily"
+    places: int | None = None
+    """Otherwise it prints five digits."""
+
+    def pair(self, code):
+        return (code, self.pivot) if self.in_pivot is None or code in self.in_pivot else (self.pivot, code)
+
+    def has_row(self, day):
+        """A month's row is dated its first day, and a quarter's the last day of the quarter before."""
+        if self.frequency == "quarterly":
+            return (day.month, day.day) in ((3, 31), (6, 30), (9, 30), (12, 31))
+        return day.day == 1 if self.frequency == "monthly" else day.weekday() < 5
+
+
+PROVIDERS = {
+    "fred": Provider("USD", ("AUD", "EUR", "GBP", "NZD")),
+    "nbp": Provider("PLN", None, date(2002, 1, 2)),
+    "boc": Provider("CAD", None, date(2017, 1, 3)),
+    "rba": Provider("AUD", (), date(2023, 1, 3)),
+    "hmrc": Provider("GBP", (), date(2021, 1, 1), "monthly", places=4),
+    "inforeuro": Provider("EUR", (), date(1999, 2, 1), "monthly"),
+    "ust": Provider("USD", (), date(2001, 3, 31), "quarterly", places=3),
+    "boe": Provider("GBP", ()),  # Cambist does not know its direction
+    "nbs": Provider("HUF", None),  # Cambist's table lacks it; the pivot is made up
+}
+
+
 def wobble(level, *seed, figures=8):
     """Within 0.3% of `level`."""
     step = zlib.crc32(repr(seed).encode()) % 6001 - 3000
@@ -73,6 +109,11 @@ class World:
         """(source, code, day): a rate, or None for a closed day."""
         self.ends = {}
         """source: the last day that it has published."""
+        self.prints = {}
+        """(provider, code, day): what one of Frankfurter's providers printed, in its own direction, or None."""
+        self.range_slots = threading.Semaphore(2)
+        """A provider's range holds one for `range_seconds`, or gets a 503."""
+        self.range_seconds = 0
 
     def price(self, source, coin, when):
         """In USD, at `when` in epoch seconds."""
@@ -100,6 +141,27 @@ class World:
             return wobble(level, source, code, day, figures=5) if level and is_target_day(day) else None
         if day.weekday() > 4 and source not in ("frankfurter", "exchangerate-host"):
             return None
-        level = ecb_rate(code, COPY_END)
-        level = level / ecb_rate("USD", COPY_END) if level else OTHER_CURRENCIES.get(code)
-        return level and (Decimal(1) if code == "USD" else wobble(level, source, code, day, figures=5))
+        return _per_dollar(source, code, day)
+
+    def printed(self, provider, code, day):
+        """The row of one of Frankfurter's providers that is dated this day, as `PROVIDERS[provider].pair(code)`."""
+        facts, source = PROVIDERS[provider], f"frankfurter:{provider}"
+        if (provider, code, day) in self.prints:
+            rate = self.prints[provider, code, day]
+            return rate and Decimal(rate)
+        if not facts.since <= day <= self.ends.get(source, date.max) or not facts.has_row(day):
+            return None
+        per_dollar = self.fixing if facts.frequency == "daily" else _per_dollar
+        base, quote = (per_dollar(source, side, day) for side in facts.pair(code))
+        if not (base and quote):
+            return None
+        if facts.places:
+            return round(quote / base, facts.places)
+        rate = Context(prec=5).divide(quote, base)
+        return rate if rate > 1 else round(rate, 6)
+
+
+def _per_dollar(source, code, day):
+    level = ecb_rate(code, COPY_END)
+    level = level / ecb_rate("USD", COPY_END) if level else OTHER_CURRENCIES.get(code)
+    return level and (Decimal(1) if code == "USD" else wobble(level, source, code, day, figures=5))

@@ -1,9 +1,10 @@
 """Daily fixings: from the installed history, then the store, then the publisher. `carry_forward.py` picks one."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
+from functools import cached_property
 from operator import attrgetter
 
 from cambist.model.legs import Notice
@@ -12,13 +13,12 @@ from cambist.model.observations import Fixing
 from cambist.pricing.carry_forward import Record
 from cambist.pricing.fetcher import Fetcher, Fetching
 from cambist.pricing.pacing import paced_map
+from cambist.pricing.ranges import Ranges
 from cambist.pricing.results import NotStored, Outcome, PricedRoute
 from cambist.pricing.windows import proven_span, windows
 from cambist.routing.route import Hop
 from cambist.sources.contract import CurrencySource
 from cambist.sources.failures import NotPublished, SourceFailure
-from cambist.sources.http import Http
-from cambist.sources.replies import number
 from cambist.store.key_values import Entry
 from cambist.store.observations import ALL_PAIRS, Observation, Series
 
@@ -63,6 +63,10 @@ class _Stored:
 
 class Fixings(Fetcher):
     """Gives a currency pair's daily rate at one source for many moments."""
+
+    @cached_property
+    def _ranges(self) -> Ranges:
+        return Ranges(self._gateway, self._single_flight)
 
     async def each(
         self, hop: Hop, source: CurrencySource, moments: Sequence[Moment], fetching: Fetching
@@ -146,7 +150,7 @@ class Fixings(Fetcher):
                     return date.fromisoformat(newest)
                 if all(map((await self._stored(hop, source, day, day)).record_on(day).covers, days)):
                     return day
-                fixings = await self._gateway.ask(source, lambda http: download(http, hop, source, start, end))
+                fixings = await self._ranges.fetch(hop, source, start, end, source.calendar.today(self._clock()))
                 return await self._save(hop, source, fixings, window, checked)
 
         return await self._single_flight.share((checked, hop.pair, day), work)
@@ -177,28 +181,15 @@ class Fixings(Fetcher):
         return newest
 
 
-async def download(http: Http, hop: Hop, source: CurrencySource, start: date, end: date) -> list[Fixing]:
-    """Ask the source for a range, and check its reply. A plug-in's rows are trusted no further than a publisher's."""
-    wanted = {hop.base.code, hop.quote.code}
-    rows: Iterable[Fixing] = await source.fixings(http, hop.base.code, hop.quote.code, start, end)
-    fixings = []
-    for row in rows:
-        is_wanted = {row.base, row.quote} == wanted
-        if not (is_wanted or (source.bulk and source.pivot in (row.base, row.quote))):
-            continue
-        if type(row.day) is not date or str(row.units).rstrip("0") != "1":
-            raise TypeError("a fixing needs a date, and units that are a power of ten")
-        fixings.append(replace(row, rate=number(row.rate)))
-        if is_wanted and fixings[-1].rate <= 0:
-            raise SourceFailure(f"sent a zero or negative rate for {row.day}")
-    return fixings
-
-
 def _as_if_alone(hop: Hop, source: CurrencySource, day: date, today: date, reply: _Reply) -> _Reply:
     """A range's reply, as it bears on one day. Where that day's own request would come back empty, this does too."""
-    if isinstance(reply, date) and source.longest_span and reply < source.window(day, today)[0]:
+    if isinstance(reply, date) and source.longest_span and reply < _earliest_asked(source, day, today):
         return _no_rates(hop)
     return reply
+
+
+def _earliest_asked(source: CurrencySource, day: date, today: date) -> date:
+    return min(source.window(day, today)[0], source.span(day, day, today)[0])
 
 
 def _no_rates(hop: Hop) -> NotPublished:

@@ -83,7 +83,7 @@ class Gateway:
     def account(self, source: Source) -> str:
         """The name of a source's health and quota. A digest of its key, mirror and proxy gives each a clean record."""
         identity = (source.key, self._settings.url_for(source.name), self._proxies)
-        return f"{source.name.partition(':')[0]}#{hashlib.sha256(repr(identity).encode()).hexdigest()[:8]}"
+        return f"{source.service}#{hashlib.sha256(repr(identity).encode()).hexdigest()[:8]}"
 
     async def aclose(self) -> None:
         """Close the connections."""

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from cambist.catalog.coins import BY_CODE
 from cambist.catalog.currencies import known_currency
 from cambist.model.formatting import format_decimal, format_time
-from cambist.pricing.fixings import download
 from cambist.pricing.gateway import Gateway
 from cambist.pricing.quotes import checked_quote
+from cambist.pricing.ranges import download
 from cambist.routing.route import Hop
 from cambist.sources.contract import CoinSource, CurrencySource, LiveSource, Source
 from cambist.sources.failures import NotPublished, SourceFailure

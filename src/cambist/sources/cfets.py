@@ -11,7 +11,7 @@ from cambist.sources.failures import SourceFailure
 from cambist.sources.http import Http, user_agent
 from cambist.sources.replies import Reply, number
 
-PRICED_IN_YUAN = frozenset({"USD", "EUR", "JPY", "HKD", "GBP", "AUD", "NZD", "SGD", "CHF", "CAD"})
+_PRICED_IN_YUAN = frozenset({"USD", "EUR", "JPY", "HKD", "GBP", "AUD", "NZD", "SGD", "CHF", "CAD"})
 _PER_YUAN = "MOP MYR RUB ZAR KRW AED SAR HUF PLN DKK SEK NOK TRY MXN THB"
 # A larger page draws a 403, and a span of a year gets no rows; 60 days are known to work.
 _PAGE_SIZE = 50
@@ -28,7 +28,7 @@ class Cfets(CurrencySource):
     terms = "Its figures may not be passed on without written consent."
     quota = (2, 1)
     pivot = "CNY"
-    currencies = PRICED_IN_YUAN | frozenset(_PER_YUAN.split())
+    currencies = _PRICED_IN_YUAN | frozenset(_PER_YUAN.split())
     # Spring Festival 2020 and 2026 and National Day 2023 each left 11 days between two working days.
     calendar = Calendar(zone="Asia/Shanghai", published_from=time(9, 15), longest_gap=11, holidays="CN")
     bulk = True

@@ -41,6 +41,11 @@ class Source:
         """The name in messages, which tells the use of a key apart from the keyless tier."""
         return f"{self.name} (with key)" if self.key and not self.needs_key else self.name
 
+    @property
+    def service(self) -> str:
+        """The name under which its health and quota are kept. Sources that fail together share one."""
+        return self.name
+
     def headers(self) -> Mapping[str, str]:
         """The HTTP headers to send with each request."""
         return {}
@@ -93,6 +98,24 @@ class CurrencySource(Source, ABC):
     def archive(self) -> Archive | None:
         """The fixings that are installed with Cambist, if any."""
         return None
+
+
+class SeveralQuotes(CurrencySource):
+    """A publisher that can be asked for several currencies in one request."""
+
+    one_range_at_a_time: bool = False
+    """Requests for more than one day take turns, among all processes and all sources of its `service`."""
+
+    @abstractmethod
+    async def several(self, http: Http, base: str, quotes: Sequence[str], start: date, end: date) -> list[Fixing]:
+        """The fixings between `base` and each quote. For a single day, that may be the last one before it."""
+
+    def shares_request(self, quote: str) -> bool:
+        """Whether this currency can be asked for together with others."""
+        return True
+
+    async def fixings(self, http: Http, base: str, quote: str, start: date, end: date) -> list[Fixing]:
+        return await self.several(http, base, [quote], start, end)
 
 
 class LiveSource(Source, ABC):

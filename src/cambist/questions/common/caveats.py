@@ -7,12 +7,14 @@ from cambist.catalog.changeovers import RECUT
 from cambist.model.assets import Asset
 from cambist.model.legs import Leg, Notice
 from cambist.model.moments import Moment
+from cambist.sources.frankfurter_providers import PROVIDER_PREFIX, provider_facts
 
 
 def caveats(base: Asset, quote: Asset, moment: Moment, legs: Sequence[Leg]) -> Iterator[Notice]:
     """The warnings that these legs earn as the rate of a pair at a moment."""
     if any(leg.kind == "blend" for leg in legs):
         yield Notice("blend", "This uses Frankfurter's blend of central banks' rates, which is no official rate.")
+    yield from _provider_digits(legs)
     if moment.is_now and any(leg.kind in ("fixing", "blend") for leg in legs):
         yield Notice("daily_fixing", "The currency rate is a daily reference rate, not a live or a dealing one.")
     if not (base.is_coin or quote.is_coin):
@@ -36,6 +38,21 @@ def condensed(notices: Iterable[Notice], each: int = 3) -> list[Notice]:
             own = [Notice(code, f"{own[0].message} There are {len(own) - 1} more like it.")]
         kept += own
     return kept
+
+
+def _provider_digits(legs: Sequence[Leg]) -> Iterator[Notice]:
+    """Frankfurter rounds a provider's rate unless it is asked in the direction that the provider prints."""
+    for leg in legs:
+        if not leg.source.startswith(PROVIDER_PREFIX):
+            continue
+        facts = provider_facts(leg.source.removeprefix(PROVIDER_PREFIX))
+        if not facts.is_as_printed(leg.base, leg.quote):
+            if facts.direction:
+                why = f"it prints {leg.quote}/{leg.base}, and an earlier Cambist stored the inverse"
+            else:
+                why = "the direction in which it prints them is not known, and Frankfurter rounds the other"
+            yield Notice("digits_unverified", f"The last digits may not be those of {facts.key.upper()}: {why}.")
+            return
 
 
 def _yuan(legs: Sequence[Leg]) -> Iterator[Notice]:
