@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     )
     from cambist.model.history import Gap, History, HistoryPoint, RouteSpan, Summary, Synced, SyncedPair
     from cambist.model.legs import Leg, Notice
+    from cambist.model.refresh import RateChange, Refreshed, RefreshedPair
     from cambist.model.tables import RateTable
     from cambist.model.valuation import FileValuation, Holding, Portfolio, Reading, RowReason, Subtotal, ValuedRow
 
@@ -72,8 +73,11 @@ __all__ = [
     "RankedCoin",
     "Ranking",
     "Rate",
+    "RateChange",
     "RateTable",
     "Reading",
+    "Refreshed",
+    "RefreshedPair",
     "RouteSpan",
     "RowReason",
     "SourceList",
@@ -104,6 +108,7 @@ _LAZY_MODULES = (
     "model.comparison",
     "model.directory",
     "model.tables",
+    "model.refresh",
 )
 
 # Hidden from type checkers, which would otherwise accept any misspelt name.

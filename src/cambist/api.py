@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from cambist.model.comparison import Comparison
     from cambist.model.directory import Checkup, Matches, Ranking, SourceList
     from cambist.model.history import History, Synced
+    from cambist.model.refresh import Refreshed
     from cambist.model.tables import RateTable
     from cambist.model.valuation import FileValuation, Portfolio
 
@@ -161,6 +162,27 @@ class Cambist:
 
         days = self._period(period, start, end, timezone)
         return await answer_sync(
+            self._services, [pairs] if isinstance(pairs, str) else pairs, days, source, ProgressTracker(progress)
+        )
+
+    async def refresh(
+        self,
+        pairs: Sequence[str],
+        period: str | None = None,
+        *,
+        start: When = None,
+        end: When = None,
+        timezone: str | None = None,
+        source: str | None = None,
+        progress: Progress | None = None,
+    ) -> "Refreshed":
+        """Fetch a period's days again, and replace their stored figures and bookings. What fails stays as it was."""
+        from cambist.questions.refresh import answer_refresh
+
+        if not (period or start):
+            raise InvalidArgument("A refresh moves booked figures, so name its days: pass period, or start and end.")
+        days = self._period(period, start, end, timezone)
+        return await answer_refresh(
             self._services, [pairs] if isinstance(pairs, str) else pairs, days, source, ProgressTracker(progress)
         )
 

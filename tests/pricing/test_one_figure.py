@@ -14,7 +14,7 @@ from cambist.sources import ecb_files
 
 pytestmark = pytest.mark.anyio
 TODAY = NOW.date()
-CLOSED_IN_TAIPEI = [date(2025, 1, day) for day in (1, *range(23, 32))]
+CLOSED_IN_TAIPEI = [date(2025, 1, day) for day in (1, *range(27, 32))]
 
 
 async def rows_of(cambist, entries, quote, **options):
@@ -113,7 +113,7 @@ async def test_the_blend_gives_both_directions_the_same_legs(cambist):
 
 async def test_a_cross_has_a_point_on_each_day_when_either_leg_was_published(cambist, web):
     web.world.fixings |= {("cbc", "TWD", day): None for day in CLOSED_IN_TAIPEI}
-    last_in_taipei = web.world.fixing("cbc", "TWD", date(2025, 1, 22))
+    last_in_taipei = web.world.fixing("cbc", "TWD", date(2025, 1, 24))
     closing = product(ecb_rate("USD", date(2025, 1, 31)), last_in_taipei)
     history = await cambist.history("EUR", "TWD", "2025-01")
     assert [point.date for point in history.points] == [

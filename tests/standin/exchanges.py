@@ -28,9 +28,14 @@ class Market:
 
     def candles(self, step, first_open, last_open):
         """Each one's opening time and close, oldest first. The unfinished one comes too."""
-        for opened in multiples(step, first_open, min(last_open, self.request.epoch)):
-            if close := self.request.price(self.coin, min(opened + step, self.request.epoch)):
+        reached = self.request.epoch - self.request.world.lag.get(self.request.source, 0)
+        for opened in multiples(step, first_open, min(last_open, reached)):
+            if close := self.request.price(self.coin, min(opened + step, reached)):
                 yield opened, self._in_quote(close)
+
+    def volume(self, opened):
+        first, last = self.request.world.untraded.get(self.request.source, (0, 0))
+        return 0 if first <= opened < last else 10
 
     def _in_quote(self, price):
         """A test's own figure, which is text, is sent as it is."""
@@ -60,7 +65,9 @@ def coinbase(request):
     if (last - first) // step >= 300:
         return 400, {"message": "granularity too small for the requested time range. Count of aggregations exceeds 300"}
     candles = market.candles(step, first, last)
-    return [[opened, *map(as_number, (LOW, HIGH, OPEN, close)), 10] for opened, close in candles][::-1]
+    return [[opened, *map(as_number, (LOW, HIGH, OPEN, close)), market.volume(opened)] for opened, close in candles][
+        ::-1
+    ]
 
 
 def kraken(request):
@@ -82,7 +89,8 @@ def kraken(request):
     step = 60 * int(request.query["interval"])
     first = max(int(request.query.get("since", 0)), request.epoch - 721 * step)
     rows = [
-        [t, OPEN, HIGH, LOW, as_text(close), "0", "1", 1] for t, close in market.candles(step, first, request.epoch)
+        [t, OPEN, HIGH, LOW, as_text(close), "0", str(market.volume(t)), 1]
+        for t, close in market.candles(step, first, request.epoch)
     ]
     return {"error": [], "result": {keys.get(symbol, symbol): rows, "last": request.epoch}}
 
@@ -104,6 +112,10 @@ def binance(request):
         ]
     assert request.path == "/api/v3/klines"
     step = {"1m": 60, "15m": 900, "1h": 3600, "1d": 86400}[query["interval"]]
-    candles = markets[query["symbol"]].candles(step, int(query["startTime"]) // 1000, int(query["endTime"]) // 1000)
-    rows = [[1000 * t, OPEN, HIGH, LOW, as_text(close), "1", 1000 * (t + step) - 1] for t, close in candles]
+    market = markets[query["symbol"]]
+    candles = market.candles(step, int(query["startTime"]) // 1000, int(query["endTime"]) // 1000)
+    rows = [
+        [1000 * t, OPEN, HIGH, LOW, as_text(close), str(market.volume(t)), 1000 * (t + step) - 1]
+        for t, close in candles
+    ]
     return rows[: min(int(query.get("limit", 500)), 1000)]

@@ -125,5 +125,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     do_POST = do_GET
 
+    def date_time_string(self, timestamp=None):
+        return super().date_time_string(self.server.stand_in.clock().timestamp())
+
     def log_message(self, *_):
         pass

@@ -103,6 +103,10 @@ class World:
         """(source, code, epoch seconds): a price, or None for no trade."""
         self.holes = {}
         """source: (first, last) epoch seconds in which it has no price."""
+        self.untraded = {}
+        """source: (first, last) epoch seconds in which its candles have no volume."""
+        self.lag = {}
+        """source: seconds by which its candles are behind its clock."""
         self.delisted = set()
         """(source, code)"""
         self.fixings = {}

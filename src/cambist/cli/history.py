@@ -1,4 +1,4 @@
-"""The commands `cambist history` and `cambist sync`."""
+"""The commands `cambist history`, `sync` and `refresh`."""
 
 from pathlib import Path
 from typing import Any
@@ -86,4 +86,20 @@ def sync(ctx: click.Context, /, pairs: tuple[str, ...], as_json: bool, **options
     ctx.exit(0 if answer.complete else IN_PART)
 
 
-COMMANDS = (history, sync)
+@click.command()
+@click.argument("pairs", nargs=-1, required=True, metavar="BASE/QUOTE...")
+@period_options
+@click.pass_context
+def refresh(ctx: click.Context, /, pairs: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Fetch days again, and replace their stored and booked figures.
+
+    It prints what changed, and keeps the old values as corrections. Days that cannot be fetched stay as they were,
+    and the command then exits with 3.
+    """
+    with progress_bar() as progress:
+        answer = ask(lambda cambist: cambist.refresh(pairs, progress=progress, **options))
+    show(answer, as_json=as_json)
+    ctx.exit(0 if answer.complete else IN_PART)
+
+
+COMMANDS = (history, sync, refresh)

@@ -22,6 +22,8 @@ class Point:
 
     time: int
     price: Decimal
+    volume: Decimal | None = None
+    """What a candle traded, in its coin."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

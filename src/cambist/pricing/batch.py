@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from cambist.model.legs import Leg
 from cambist.model.moments import Clock, Moment
 from cambist.pricing.bookings import Bookings
+from cambist.pricing.cross_check import checked, is_suspect
 from cambist.pricing.fetcher import Fetching
 from cambist.pricing.gateway import Gateway
 from cambist.pricing.hops import Hops
@@ -77,6 +78,11 @@ class Batch:
             return results
         asks = self.parts.gateway.counters.asks.total()
         winners, failures = await self._first_answers(choice, indexes)
+        if not self.fetching.allowed:
+            # From the store alone, a later option's figure is not the answer: the earlier one was never asked.
+            for index in [index for index, won in winners.items() if any(miss.failed for miss in won.passed)]:
+                failures[index] = [NoAnswer(winners.pop(index).passed)]
+        winners |= await self._cross_check(choice, winners)
         results |= await self._settle(choice, winners, has_fetched=self.parts.gateway.counters.asks.total() != asks)
         results |= await _each(lambda index: self._no_answer(choice, index, failures[index]), list(failures))
         for index in failures:
@@ -132,11 +138,25 @@ class Batch:
         self.parts.gateway.warm_up()
         return await self.parts.racer.race([Option(label(option), partial(run, option)) for option in choice.options])
 
+    async def _cross_check(
+        self, choice: Choice, winners: dict[int, Winner[PricedRoute]]
+    ) -> dict[int, Winner[PricedRoute]]:
+        """What stands in place of each answer that jumped, once the later options have been asked too."""
+        suspects: defaultdict[int, list[int]] = defaultdict(list)
+        for index, won in winners.items():
+            if won.value.notices and is_suspect(won.value):
+                suspects[won.index].append(index)
+        verdicts: dict[int, Winner[PricedRoute]] = {}
+        for number, indexes in suspects.items():
+            second, _ = await self._first_answers(replace(choice, options=choice.options[number + 1 :]), indexes)
+            verdicts |= {index: checked(choice, winners[index], second.get(index)) for index in indexes}
+        return verdicts
+
     async def _settle(self, choice: Choice, winners: dict[int, Winner[PricedRoute]], *, has_fetched: bool) -> Results:
         """Book what needs it. Legs that another asker was given meanwhile come before ours."""
         final = [i for i, won in winners.items() if not (won.value.provisional or self.moments[i].is_now)]
         fell_back = [i for i in final if winners[i].index and any(miss.failed for miss in winners[i].passed)]
-        if fell_back and self.fetching.allowed:
+        if fell_back:
             # The source that failed us may have answered another asker, whose legs are stored and not booked.
             preferred = replace(choice, options=choice.options[: max(winners[index].index for index in fell_back)])
             stored, _ = await self.from_store()._first_answers(preferred, fell_back)
@@ -145,7 +165,7 @@ class Batch:
         to_book = {index: found[index] for index in final if winners[index].index or not found[index].repeatable}
         if has_fetched:
             found |= await self.parts.bookings.get(choice, self._moments_at(without(final, to_book)))
-        if to_book:
+        if to_book and self.fetching.allowed:
             found |= await self.parts.bookings.book(choice, self._moments_at(to_book), to_book)
         return {**found}
 

@@ -5,8 +5,9 @@ whoever corrects a table expects the answers to follow.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -15,7 +16,16 @@ from cambist.model.legs import Leg, Notice
 from cambist.model.moments import DAY, Clock, Moment
 from cambist.pricing.pacing import give_way
 from cambist.pricing.results import Miss, NoAnswer, PricedRoute
-from cambist.pricing.stored_names import Ends, booking_name, empty_range_name, moment_name, option_names, series_name
+from cambist.pricing.stored_names import (
+    Ends,
+    booked_days,
+    booking_name,
+    booking_prefix,
+    empty_range_name,
+    moment_name,
+    option_names,
+    series_name,
+)
 from cambist.routing.route import Choice, sources_of
 from cambist.sources.contract import Source
 from cambist.sources.failures import NotPublished
@@ -63,17 +73,31 @@ class Bookings:
         self, choice: Choice, moments: Mapping[int, Moment], found: Mapping[int, PricedRoute]
     ) -> dict[int, PricedRoute]:
         """Book the legs found for these moments, and return the bookings that another asker made first."""
-        sources = choice.sources
         earlier: dict[int, PricedRoute] = {}
         for part in _parts(choice, moments):
             names = _names(choice, part)
 
             def new_entries(stored: Mapping[str, _Json], names: Mapping[int, tuple[str, str]] = names) -> list[Entry]:
                 taken = _standing(choice, names, stored)
-                return [_entry(own, found[index], sources) for index, (own, _) in names.items() if index not in taken]
+                return [booking_entry(choice, moments[index], found[index]) for index in names if index not in taken]
 
             earlier |= _standing(choice, names, await self._key_values.update(_flat(names), self._now(), new_entries))
         return earlier
+
+    async def on_days(self, choice: Choice, days: Collection[date]) -> list[tuple[str, date, PricedRoute | None]]:
+        """The name, day and legs of each booking that touches these days, in either direction. A series has no legs."""
+        found: list[tuple[str, date, PricedRoute | None]] = []
+        for base, quote in ((choice.base, choice.quote), (choice.quote, choice.base)):
+            prefix = booking_prefix(base, quote)
+            for name, stored in (await self._key_values.starting_with(prefix, self._now())).items():
+                if not (span := booked_days(name, prefix, choice.binding)):
+                    continue
+                if "legs" in stored and span[0] in days:
+                    legs = _from_json(stored)
+                    found.append((name, span[0], legs if base == choice.base else legs.reversed()))
+                elif "legs" not in stored and any(span[0] <= day <= span[1] for day in days):
+                    found.append((name, span[0], None))
+        return found
 
     async def get_series(self, choice: Choice, ends: Ends) -> SeriesBooking | None:
         """The booking of a series, unless the settings no longer allow its source."""
@@ -140,7 +164,8 @@ def _standing(
     return standing
 
 
-def _entry(name: str, found: PricedRoute, sources: Mapping[str, Source]) -> Entry:
+def booking_entry(choice: Choice, moment: Moment, found: PricedRoute) -> Entry:
+    """A booking in its stored form."""
     legs = [
         {
             "base": leg.base,
@@ -154,8 +179,8 @@ def _entry(name: str, found: PricedRoute, sources: Mapping[str, Source]) -> Entr
         }
         for leg in found.legs
     ]
-    keep = _retention(sources[leg.source] for leg in found.legs if leg.source in sources)
-    return Entry(name, {"legs": legs, "notices": _notices_as_json(found.notices)}, keep)
+    keep = _retention(choice.sources[leg.source] for leg in found.legs if leg.source in choice.sources)
+    return Entry(booking_name(choice, moment), {"legs": legs, "notices": _notices_as_json(found.notices)}, keep)
 
 
 def _from_json(stored: _Json) -> PricedRoute:

@@ -1,64 +1,31 @@
 """Daily fixings: from the installed history, then the store, then the publisher. `carry_forward.py` picks one."""
 
-from bisect import bisect_right
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 from functools import cached_property
-from operator import attrgetter
 
-from cambist.model.legs import Notice
-from cambist.model.moments import DAY, MINUTE, Moment, day_start, from_epoch
+from cambist.model.moments import DAY, MINUTE, Moment
 from cambist.model.observations import Fixing
-from cambist.pricing.carry_forward import Record
 from cambist.pricing.fetcher import Fetcher, Fetching
 from cambist.pricing.pacing import paced_map
 from cambist.pricing.ranges import Ranges
 from cambist.pricing.results import NotStored, Outcome, PricedRoute
+from cambist.pricing.soundness import fixing_holes, spikes
+from cambist.pricing.stored_fixings import Reply, StoredFixings, as_fixing, as_observation, day_of, slot_of
 from cambist.pricing.windows import proven_span, windows
 from cambist.routing.route import Hop
 from cambist.sources.contract import CurrencySource
 from cambist.sources.failures import NotPublished, SourceFailure
+from cambist.store.doubts import SPIKE, Doubt
 from cambist.store.key_values import Entry
-from cambist.store.observations import ALL_PAIRS, Observation, Series
+from cambist.store.observations import ALL_PAIRS, Observation, Series, Span
 
 # A reply that lacks the day's fixing is not asked for again sooner.
 _RECHECK_AFTER = 5 * MINUTE
-_DAY_OF = attrgetter("day")
-
-_Reply = date | NotPublished | SourceFailure
-"""The newest day in a source's reply, or why there was none."""
-
-
-@dataclass(slots=True)
-class _Stored:
-    """One pair's fixings at one source, oldest first, with the ranges that were fetched."""
-
-    source: CurrencySource
-    pair: str
-    fixings: list[Fixing]
-    fetched: list[tuple[date, date]]
-    installed_until: date = date.min
-    """The last day of the history that came with the installation."""
-    old_rates: dict[date, str] = field(default_factory=dict)
-    """What each corrected fixing was before."""
-
-    def record_on(self, day: date) -> Record:
-        after = bisect_right(self.fixings, day, key=_DAY_OF)
-        return Record(self.source, self.pair, day, self.fixings[after - 1] if after else None, self.fetched)
-
-    def outcome(self, day: date, now: datetime, short_reply: _Reply | None, *, is_now: bool) -> Outcome:
-        if isinstance(short_reply, Exception):
-            return short_reply
-        try:
-            found = self.record_on(day).answer(now, newest=short_reply, is_now=is_now)
-        except (NotPublished, SourceFailure) as cause:
-            return cause.with_traceback(None)
-        (leg,) = found.legs
-        if old := self.old_rates.get(leg.as_of):
-            message = f"{leg.source} corrected its {leg.base}/{leg.quote} rate of {leg.as_of}. It was {old}."
-            return replace(found, notices=(*found.notices, Notice("corrected", message)))
-        return found
+_ONE_DAY = timedelta(days=1)
+# An installed fixing says what is usual for so long.
+_USUAL_FOR = timedelta(days=90)
 
 
 class Fixings(Fetcher):
@@ -75,8 +42,11 @@ class Fixings(Fetcher):
         now = self._clock()
         days = sorted({_day(source, moment, now) for moment in moments})
         stored = await self._stored(hop, source, days[0], days[-1])
-        short_replies: dict[date, _Reply] = {}
-        unsettled = [day for day in days if day > stored.installed_until]
+        short_replies: dict[date, Reply] = {}
+        if unsettled := [day for day in days if day > stored.installed_until]:
+            if await self._ask_again(hop, stored, unsettled, fetching, short_replies):
+                stored = await self._stored(hop, source, days[0], days[-1])
+            unsettled = [day for day in unsettled if day not in short_replies]
         # A reply may show that a day was closed, and so lead to an earlier one that is not stored either.
         while unsettled and (lacking := await _lacking(stored, unsettled, now)):
             replies = await self._fetch_all(hop, source, days, set(lacking.values()), fetching)
@@ -93,28 +63,61 @@ class Fixings(Fetcher):
         return await paced_map(outcome, moments)
 
     async def last_known(self, hop: Hop, source: CurrencySource, moment: Moment) -> PricedRoute | None:
-        """The newest stored fixing up to the moment, however old."""
+        """The newest stored fixing up to the moment, however old, unless it is a spike."""
         day = _day(source, moment, self._clock())
-        return (await self._stored(hop, source, day, day)).record_on(day).last_known()
+        stored = await self._stored(hop, source, day, day)
+        return None if any(doubt.kind == SPIKE for doubt in stored.doubts) else stored.record_on(day).last_known()
 
-    async def _stored(self, hop: Hop, source: CurrencySource, start: date, end: date) -> _Stored:
+    async def _stored(self, hop: Hop, source: CurrencySource, start: date, end: date) -> StoredFixings:
         """The fixings from the one that stands on `start` up to `end`."""
-        stored, installed_until = _Stored(source, hop.pair, [], []), date.min
+        stored = StoredFixings(source, hop.pair)
         if archive := source.archive():
-            stored.installed_until = installed_until = archive.last_day
+            stored.installed_until = archive.last_day
             stored.fixings += archive.between(hop.quote.code, start, end)
-            stored.fetched.append((date.min, installed_until))
-        if end > installed_until:
-            span = (_slot(max(start, installed_until)), _slot(end))
-            rows, spans, old_rates = await self._store.observations.standing(_series(hop), span, self._now())
-            stored.fixings += [fixing for fixing in await paced_map(_fixing, rows) if fixing.day > installed_until]
-            stored.fetched += [(_date(first), _date(last)) for first, last in spans]
-            stored.old_rates = {_date(slot): old for slot, old in old_rates.items() if _date(slot) > installed_until}
+            stored.fetched.append((date.min, archive.last_day))
+        if end > stored.installed_until:
+            after = slot_of(stored.installed_until)
+            span = (max(slot_of(start), after), slot_of(end))
+            found = await self._store.observations.standing(_series(hop), span, self._now())
+            rows = [row for row in found.rows if row.slot > after]
+            stored.fixings += await paced_map(as_fixing, rows)
+            stored.fetched += [(day_of(first), day_of(last)) for first, last in found.fetched]
+            stored.old_rates = {day_of(slot): old for slot, old in found.old_rates.items() if slot > after}
+            stored.doubts = [doubt for doubt in found.doubts if doubt.last > after]
+            stored.newest_fetched_at = rows[-1].fetched_at if rows else 0
         return stored
 
+    async def _ask_again(
+        self, hop: Hop, stored: StoredFixings, days: Sequence[date], fetching: Fetching, problems: dict[date, Reply]
+    ) -> bool:
+        """Fetch once more what these days rest on and is not yet believed, and say whether there was any.
+
+        If that fails, what is stored stands, but for a spike: its days get the failure in `problems`.
+        """
+        source, now = stored.source, self._clock()
+        due = [doubt for doubt in stored.doubts if doubt.is_due(self._now())]
+        due = [doubt for doubt in due if _resting_on(doubt, stored, days)]
+        # The fixings on either side are what shows a hole to be one.
+        wanted = {day_of(slot) for doubt in due for slot in (doubt.first - DAY, doubt.last + DAY)}
+        wanted = {min(day, source.calendar.today(now)) for day in wanted} | set(stored.correctable(now) or ())
+        if not wanted:
+            return False
+        replies = await self._fetch_all(hop, source, [], wanted, fetching, again=bool(due))
+        if problem := next((reply for reply in replies.values() if isinstance(reply, Exception)), None):
+            for doubt in (doubt for doubt in due if doubt.kind == SPIKE):
+                problems |= dict.fromkeys(_resting_on(doubt, stored, days), problem)
+        return True
+
     async def _fetch_all(
-        self, hop: Hop, source: CurrencySource, days: Sequence[date], missing: set[date], fetching: Fetching
-    ) -> dict[date, _Reply]:
+        self,
+        hop: Hop,
+        source: CurrencySource,
+        days: Sequence[date],
+        missing: set[date],
+        fetching: Fetching,
+        *,
+        again: bool = False,
+    ) -> dict[date, Reply]:
         """Fetch the missing days in as few requests as the source allows. After a failure, no more are made."""
         if not fetching.allowed:
             return dict.fromkeys(missing, NotStored())
@@ -123,65 +126,94 @@ class Fixings(Fetcher):
         lacking = {day.toordinal() for day in missing}
         runs = windows(wanted, lacking, source.longest_span - 1) if source.longest_span else [sorted(lacking)]
         fetching.tracker.expect(len(runs))
-        replies: dict[date, _Reply] = {}
-        reply: _Reply = today
+        replies: dict[date, Reply] = {}
+        reply: Reply = today
         for ordinals in runs:
             run = list(map(date.fromordinal, ordinals))
             if not isinstance(reply, SourceFailure):
                 window = source.window(run[0], today) if len(run) == 1 else source.span(run[0], run[-1], today)
                 try:
-                    reply = await self._fetch(hop, source, run, window)
+                    reply = await self._fetch(hop, source, run, window, again=again)
                 except (NotPublished, SourceFailure) as cause:
                     reply = cause.with_traceback(None)
             replies |= {day: _as_if_alone(hop, source, day, today, reply) for day in run}
             await fetching.tracker.step(f"{source.name} {hop.pair} {run[0]} to {run[-1]}")
         return replies
 
-    async def _fetch(self, hop: Hop, source: CurrencySource, days: Sequence[date], window: tuple[date, date]) -> date:
+    async def _fetch(
+        self, hop: Hop, source: CurrencySource, days: Sequence[date], window: tuple[date, date], *, again: bool
+    ) -> date:
         """Fetch a window for the sake of some days in it, and return the newest day that the source has there."""
         (start, end), day = window, days[-1]
         lease = f"fixings {source.name} {ALL_PAIRS if source.bulk else hop.pair}"
-        checked = f"{lease} {start} {end}"
+        checked = f"checked {lease} {start} {end}"
 
         async def work() -> date:
             self._gateway.check_usable(source)
             async with self._single_flight.lease(lease):
-                if newest := await self._store.key_values.get(checked, self._now()):
-                    return date.fromisoformat(newest)
-                if all(map((await self._stored(hop, source, day, day)).record_on(day).covers, days)):
+                note = await self._store.key_values.get(checked, self._now())
+                if not again and note and note["at"] <= self._now():
+                    return date.fromisoformat(note["newest"])
+                if not again and all(map((await self._stored(hop, source, day, day)).record_on(day).covers, days)):
                     return day
                 fixings = await self._ranges.fetch(hop, source, start, end, source.calendar.today(self._clock()))
                 return await self._save(hop, source, fixings, window, checked)
 
-        return await self._single_flight.share((checked, hop.pair, day), work)
+        return await self._single_flight.share((checked, hop.pair, day, again), work)
 
     async def _save(
         self, hop: Hop, source: CurrencySource, fixings: list[Fixing], window: tuple[date, date], checked: str
     ) -> date:
-        today = source.calendar.today(self._clock())
-        if not (fixings := [fixing for fixing in fixings if fixing.day <= today + timedelta(days=1)]):
+        calendar = source.calendar
+        today = calendar.today(self._gateway.agreed_time(source))
+        if not (fixings := [each for each in fixings if each.day <= today + timedelta(days=calendar.days_ahead)]):
             # This is not stored: an empty reply looks the same whether it is true or a fault.
             raise _no_rates(hop)
-        days, asked = {fixing.day for fixing in fixings}, (_slot(window[0]), _slot(window[1]))
-        first, newest = map(_date, proven_span(map(_slot, days), asked, source.calendar.longest_gap * DAY))
+        days, asked = {fixing.day for fixing in fixings}, (slot_of(window[0]), slot_of(window[1]))
+        first, newest = proven_span(map(slot_of, days), asked, calendar.longest_gap * DAY)
         # A blend or a close goes on moving until its day ends.
-        last = newest if source.kind == "fixing" else min(newest, today - timedelta(days=1))
-        sound = [_observation(fixing, source.pivot or hop.base.code) for fixing in fixings if fixing.rate > 0]
+        last = newest if source.kind == "fixing" else min(newest, slot_of(today - _ONE_DAY))
+        by_pair: defaultdict[str, list[Observation]] = defaultdict(list)
+        for fixing in sorted((each for each in fixings if each.rate > 0), key=lambda each: each.day):
+            row = as_observation(fixing, source.pivot or hop.base.code)
+            by_pair[row.pair].append(row)
+        sound = [row for rows in by_pair.values() for row in rows]
         whole = source.bulk and len(sound) == len(fixings)
-        note = Entry(checked, newest.isoformat(), _RECHECK_AFTER)
+        note = Entry(checked, {"newest": day_of(newest).isoformat(), "at": self._now()}, _RECHECK_AFTER)
         await self._store.observations.save(
             _series(hop)._replace(pair=ALL_PAIRS) if whole else _series(hop),
             sound,
-            (_slot(first), _slot(last)) if first <= last else None,
+            (first, last) if first <= last else None,
             now=self._now(),
             retention=source.retention,
             corrects=source.kind == "fixing",
+            doubts={pair: list(_doubts(source, rows, (first, last))) for pair, rows in by_pair.items()},
             also=[note] if whole or not source.bulk else [],
         )
-        return newest
+        return day_of(newest)
 
 
-def _as_if_alone(hop: Hop, source: CurrencySource, day: date, today: date, reply: _Reply) -> _Reply:
+def _doubts(source: CurrencySource, rows: Sequence[Observation], covered: Span) -> Iterator[Doubt]:
+    """The holes and spikes among one pair's rows, which ascend."""
+    yield from fixing_holes([row.slot for row in rows if covered[0] <= row.slot <= covered[1]], source.calendar)
+    rates = [row.rate for row in rows]
+    # The ECB's file of one day has no neighbours of its own.
+    if len(rows) == 1 and (archive := source.archive()):
+        day = day_of(rows[0].slot)
+        usual = archive.latest(rows[0].pair.partition("/")[2], day)
+        rates += [usual.rate] if usual and day - usual.day <= _USUAL_FOR else []
+    yield from (Doubt(SPIKE, rows[index].slot, rows[index].slot) for index in spikes(rates) if index < len(rows))
+
+
+def _resting_on(doubt: Doubt, stored: StoredFixings, days: Sequence[date]) -> list[date]:
+    """The days, which ascend, whose answer a doubt bears on."""
+    first = day_of(doubt.first)
+    if doubt.kind == SPIKE:
+        return [day for day in days if day >= first and (own := stored.record_on(day).latest) and own.day == first]
+    return [day for day in days if first <= day <= day_of(doubt.last)]
+
+
+def _as_if_alone(hop: Hop, source: CurrencySource, day: date, today: date, reply: Reply) -> Reply:
     """A range's reply, as it bears on one day. Where that day's own request would come back empty, this does too."""
     if isinstance(reply, date) and source.longest_span and reply < _earliest_asked(source, day, today):
         return _no_rates(hop)
@@ -196,7 +228,7 @@ def _no_rates(hop: Hop) -> NotPublished:
     return NotPublished(f"has no {hop.pair} rates for those days")
 
 
-async def _lacking(stored: _Stored, days: Sequence[date], now: datetime) -> dict[date, date]:
+async def _lacking(stored: StoredFixings, days: Sequence[date], now: datetime) -> dict[date, date]:
     """For each day that the store cannot answer, the newest day that has to be fetched."""
     missing = await paced_map(lambda day: stored.record_on(day).missing_day(now), days)
     return {day: first for day, first in zip(days, missing, strict=True) if first}
@@ -208,23 +240,3 @@ def _day(source: CurrencySource, moment: Moment, now: datetime) -> date:
 
 def _series(hop: Hop) -> Series:
     return Series(hop.source.name, hop.pair, DAY)
-
-
-def _slot(day: date) -> int:
-    return int(day_start(day).timestamp())
-
-
-def _date(slot: int) -> date:
-    return from_epoch(slot).date()
-
-
-def _observation(fixing: Fixing, first: str) -> Observation:
-    inverted = fixing.base != first
-    slot = _slot(fixing.day)
-    pair = f"{first}/{fixing.base if inverted else fixing.quote}"
-    return Observation(pair, slot, fixing.rate, slot, inverted, fixing.units)
-
-
-def _fixing(row: Observation) -> Fixing:
-    base, quote = row.pair.split("/")[:: -1 if row.inverted else 1]
-    return Fixing(_date(row.slot), base, quote, row.rate, row.units)

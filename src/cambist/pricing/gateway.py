@@ -6,14 +6,25 @@ import logging
 import math
 import random
 from collections.abc import Awaitable, Callable
+from datetime import datetime
 from typing import TypeVar
 
 from cambist.model.formatting import one_line
-from cambist.model.moments import DAY, Clock
+from cambist.model.moments import DAY, Clock, from_epoch
 from cambist.pricing.counters import Counters
+from cambist.pricing.pauses import PauseWatch
 from cambist.settings import Settings
 from cambist.sources.contract import Source
-from cambist.sources.failures import Blocked, NotAsked, NotPublished, Offline, SourceFailure, Throttled, TransientError
+from cambist.sources.failures import (
+    Blocked,
+    NotAsked,
+    NotPublished,
+    Offline,
+    SourceFailure,
+    Throttled,
+    TimedOut,
+    TransientError,
+)
 from cambist.sources.http import Connections, Http
 from cambist.sources.proxies import configured_proxies
 from cambist.store import Store
@@ -21,10 +32,17 @@ from cambist.store.source_state import Health
 
 T = TypeVar("T")
 
+LIVE_DEADLINE, PAST_DEADLINE = 2.125, 7.5
+"""For a single question, in multiples of the timeout, which makes 8.5 s and 30 s by default."""
+
 _FAILURES_BEFORE_COOLDOWN = 3
 _FIRST_COOLDOWN, _LONGEST_COOLDOWN = 10, 300
 
 logger = logging.getLogger(__name__)
+
+
+class _Paused(NotAsked):
+    """A request timed out while this process stood still, which says nothing of the source."""
 
 
 class Gateway:
@@ -32,21 +50,35 @@ class Gateway:
 
     def __init__(self, settings: Settings, store: Store, clock: Clock, counters: Counters) -> None:
         self.counters = counters
+        self.timeout = settings.timeout
         self._settings = settings
+        self._source_times: dict[str, int | None] = {}
         self._source_state = store.source_state
         self._clock = clock
         self._connections = Connections(settings.timeout)
         self._proxies = sorted(set(configured_proxies().values()))
 
-    async def ask(self, source: Source, call: Callable[[Http], Awaitable[T]], *, insist: bool = False) -> T:
-        """Run `call` against the source. `insist` ignores a cool-down, unless the source itself asked for it."""
+    async def ask(
+        self,
+        source: Source,
+        call: Callable[[Http], Awaitable[T]],
+        *,
+        insist: bool = False,
+        longest_wait: float | None = None,
+    ) -> T:
+        """Run `call` against the source.
+
+        Args:
+            insist: Ignore a cool-down, unless the source itself asked for it.
+            longest_wait: Seconds for which a request may wait for our own quota. By default, only a moment.
+        """
         self.check_usable(source)
         self.counters.asks[source.name] += 1
         known = await self.health(source)
-        if known and (left := known.cooldown_until - self._clock().timestamp()) > 0 and (known.throttled or not insist):
+        if known and (left := known.cooldown_left(self._clock().timestamp())) and (known.throttled or not insist):
             raise NotAsked(f"{known.problem}, and is left alone for {math.ceil(left)} s more")
         try:
-            result = await self._with_retries(source, call)
+            result = await self._with_retries(source, call, longest_wait or self.timeout / 2)
         except NotAsked:
             raise
         except SourceFailure as failure:
@@ -58,6 +90,19 @@ class Gateway:
             raise
         await self._note_success(source, known)
         return result
+
+    def past_wait(self, deadline: float | None) -> float:
+        """How long a question about the past waits for our quota, rather than book another source's figure.
+
+        It leaves the time for the reply and for one more source before the deadline.
+        """
+        left = PAST_DEADLINE * self.timeout if deadline is None else deadline - asyncio.get_running_loop().time()
+        return max(left - 2 * self.timeout, self.timeout / 2)
+
+    def agreed_time(self, source: Source) -> datetime:
+        """A time that has surely come: the earlier of our clock's, and that of the source's last reply."""
+        theirs = self._source_times.get(source.name)
+        return min(self._clock(), from_epoch(theirs)) if theirs else self._clock()
 
     def check_usable(self, source: Source) -> None:
         """Raise `NotAsked` if the settings rule a request out."""
@@ -89,43 +134,52 @@ class Gateway:
         """Close the connections."""
         await self._connections.aclose()
 
-    async def _with_retries(self, source: Source, call: Callable[[Http], Awaitable[T]]) -> T:
+    async def _with_retries(self, source: Source, call: Callable[[Http], Awaitable[T]], longest_wait: float) -> T:
         # Not stamina, whose process-wide hooks would print each retry on the user's terminal.
         from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
         def worth_retrying(error: BaseException) -> bool:
-            is_short_pause = isinstance(error, Throttled) and error.cooldown <= self._settings.timeout / 4
-            return is_short_pause or isinstance(error, TransientError)
+            is_short_pause = isinstance(error, Throttled) and error.cooldown <= self.timeout / 4
+            return is_short_pause or isinstance(error, TransientError | _Paused)
 
         def pause(state: RetryCallState) -> float:
             error = state.outcome and state.outcome.exception()
             return (error.cooldown if isinstance(error, Throttled) else 0) + random.uniform(0.05, 0.15)
 
         retry, stop = retry_if_exception(worth_retrying), stop_after_attempt(source.attempts)
-        return await AsyncRetrying(retry=retry, stop=stop, wait=pause, reraise=True)(self._once, source, call)
+        retrying = AsyncRetrying(retry=retry, stop=stop, wait=pause, reraise=True)
+        return await retrying(self._once, source, call, longest_wait)
 
-    async def _once(self, source: Source, call: Callable[[Http], Awaitable[T]]) -> T:
+    async def _once(self, source: Source, call: Callable[[Http], Awaitable[T]], longest_wait: float) -> T:
+        limit = asyncio.timeout(5 * self.timeout)
         url = self._settings.url_for(source.name) or source.url
-        http = Http(source, url, self._connections, lambda: self._wait_for_turn(source))
-        try:
-            async with asyncio.timeout(5 * self._settings.timeout):
-                return await call(http)
-        except TimeoutError:
-            raise SourceFailure("took too long over its reply") from None
-        except (SourceFailure, NotPublished) as error:
-            error.args = (self._scrubbed(str(error)),)
-            raise
-        except Exception as error:
-            # Parsers index straight into a reply, so any other shape ends up here.
-            detail = self._scrubbed(f"{type(error).__name__}: {error}")
-            raise SourceFailure(f"sent a reply that could not be read ({detail})") from None
+        http = Http(source, url, self._connections, lambda: self._wait_for_turn(source, longest_wait, limit))
+        self.warm_up()
+        with PauseWatch(self.timeout / 4) as watch:
+            try:
+                async with limit:
+                    return await call(http)
+            except (TimeoutError, TimedOut) as error:
+                if watch.was_paused:
+                    raise _Paused("was not heard, as this process was paused") from None
+                raise error if isinstance(error, TimedOut) else SourceFailure("took too long over its reply") from None
+            except (SourceFailure, NotPublished) as error:
+                error.args = (self._scrubbed(str(error)),)
+                raise
+            except Exception as error:
+                # Parsers index straight into a reply, so any other shape ends up here.
+                detail = self._scrubbed(f"{type(error).__name__}: {error}")
+                raise SourceFailure(f"sent a reply that could not be read ({detail})") from None
+            finally:
+                if http.has_replied:
+                    self._source_times[source.name] = http.source_time
 
-    async def _wait_for_turn(self, source: Source) -> None:
+    async def _wait_for_turn(self, source: Source, longest_wait: float, limit: asyncio.Timeout) -> None:
         if source.quota:
-            longest_wait = self._settings.timeout / 2
             wait = await self._source_state.reserve(self.account(source), source.quota, longest_wait)
             if wait > longest_wait:
                 raise NotAsked(f"was not asked, as its quota is used up for {math.ceil(wait)} s")
+            limit.reschedule((limit.when() or 0) + wait)  # Our own waiting is not the source's slowness.
             await asyncio.sleep(wait)
         self.counters.requests[source.name] += 1
 
@@ -136,7 +190,7 @@ class Gateway:
     async def _note_failure(self, source: Source, failure: SourceFailure) -> None:
         known = await self.health(source) or Health()
         now = self._clock().timestamp()
-        if known.cooldown_until > now and not isinstance(failure, Blocked):
+        if known.cooldown_left(now) and not isinstance(failure, Blocked):
             return  # Requests that were under way together count as one failure.
         failures = known.failures + 1
         if isinstance(failure, Blocked):
@@ -146,7 +200,7 @@ class Gateway:
         else:
             cooldown = 0
         logger.info("%s %s", source.label, failure)
-        health = Health(failures, str(failure), now + cooldown if cooldown else 0, isinstance(failure, Throttled))
+        health = Health(failures, str(failure), now + cooldown if cooldown else 0, isinstance(failure, Throttled), now)
         await self._source_state.set_health(self.account(source), health)
 
     def _scrubbed(self, text: str) -> str:

@@ -9,11 +9,12 @@ from functools import cached_property
 from cambist.model.assets import Pair
 from cambist.model.formatting import to_json
 from cambist.model.legs import Leg, Notice
-from cambist.model.moments import DAY, Moment
+from cambist.model.moments import DAY, HOUR, Moment
 from cambist.model.observations import Quote, SoundQuote
 from cambist.pricing.fetcher import Fetcher
 from cambist.pricing.quotes import checked_quote, restored_quote
 from cambist.pricing.results import Outcome, PricedRoute
+from cambist.pricing.soundness import implausible, is_jump
 from cambist.pricing.stored_names import live_name
 from cambist.routing.route import Hop
 from cambist.sources.contract import CurrencySource, LiveSource
@@ -21,6 +22,8 @@ from cambist.sources.failures import NotPublished
 
 _GATHER_SECONDS = 0.02
 _KEEP_LAST = 30 * DAY
+# For so long, the last quote says what the next should be near.
+_USUAL_FOR = HOUR
 
 
 @dataclass(eq=False)
@@ -34,12 +37,11 @@ class LiveQuotes(Fetcher):
 
     async def each(self, hop: Hop, source: LiveSource, moments: Sequence[Moment]) -> list[Outcome]:
         """The live price, for now and for each day that has not closed. Raises the source's reason if it has none."""
-        quote = await self._single_flight.share(("live", source, hop.pair), lambda: self._current(hop, source))
-        found = _priced(hop, quote)
+        found = await self._single_flight.share(("live", source, hop.pair), lambda: self._current(hop, source))
 
         def outcome(moment: Moment) -> Outcome:
             notice = Notice("day_unfinished", f"{moment.day} has not closed yet, so the live price is used.")
-            return found if moment.is_now else replace(found, notices=(notice,), provisional=True)
+            return found if moment.is_now else found.with_notice(notice, provisional=True)
 
         return list(map(outcome, moments))
 
@@ -56,23 +58,26 @@ class LiveQuotes(Fetcher):
     def _batches(self) -> dict[LiveSource, _Batch]:
         return {}
 
-    async def _current(self, hop: Hop, source: LiveSource) -> SoundQuote:
-        if quote := await self._reusable(hop, source):
-            return quote
+    async def _current(self, hop: Hop, source: LiveSource) -> PricedRoute:
+        if quote := await self._recent(hop, source.reuse):
+            return _priced(hop, quote)
         self._gateway.check_usable(source)
         async with self._single_flight.lease(live_name(hop)):
-            if quote := await self._reusable(hop, source):
-                return quote
+            if quote := await self._recent(hop, source.reuse):
+                return _priced(hop, quote)
             fetched = await self._fetch((hop.base, hop.quote), source)
             quote = checked_quote(fetched, self._clock(), source.max_age)
+            found = _priced(hop, quote)
+            if (last := await self._recent(hop, _USUAL_FOR)) and is_jump(quote.price, last.price):
+                return found.with_notice(implausible(found.legs[0]))
             stored = {"quote": to_json(quote), "fetched": self._clock().timestamp()}
             await self._store.key_values.put(live_name(hop), stored, self._now(), source.retention or _KEEP_LAST)
-            return quote
+            return found
 
-    async def _reusable(self, hop: Hop, source: LiveSource) -> SoundQuote | None:
+    async def _recent(self, hop: Hop, seconds: int) -> SoundQuote | None:
         stored = await self._store.key_values.get(live_name(hop), self._now())
-        fresh = stored and 0 <= self._clock().timestamp() - stored["fetched"] < source.reuse
-        return restored_quote(stored["quote"], SoundQuote) if fresh else None
+        is_recent = stored and 0 <= self._clock().timestamp() - stored["fetched"] < seconds
+        return restored_quote(stored["quote"], SoundQuote) if is_recent else None
 
     async def _fetch(self, pair: Pair, source: LiveSource) -> Quote:
         batch = self._batches.get(source)

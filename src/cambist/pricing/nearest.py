@@ -93,15 +93,7 @@ def sample_for_each(pair: str, points: Iterable[Point], slots: Sequence[int], st
     return rows
 
 
-def is_settled(source: CoinSource, slot: int, now: int) -> bool:
-    """Whether a slot's price can no longer change.
-
-    Our clock may run ahead of an exchange's, and a nearer sample may still come from an aggregator.
-    """
-    return now - slot > (MINUTE if source.has_candles else HOUR)
-
-
-def priced(hop: Hop, source: CoinSource, moment: Moment, target: Target, row: Observation, now: int) -> Outcome:
+def priced(hop: Hop, moment: Moment, target: Target, row: Observation) -> Outcome:
     """The leg that a row gives for a moment, with a warning if its time is another."""
     if row.rate <= 0:
         return SourceFailure("sent a zero or negative price")
@@ -110,13 +102,10 @@ def priced(hop: Hop, source: CoinSource, moment: Moment, target: Target, row: Ob
     # A date alone would not say in which zone the day ended.
     as_of: date = moment.day if moment.is_day and target.time % DAY == 0 else observed
     kind = "close" if moment.is_day else "intraday"
-    leg = Leg(base=hop.base.code, quote=hop.quote.code, rate=row.rate, source=source.name, kind=kind, as_of=as_of)
+    leg = Leg(base=hop.base.code, quote=hop.quote.code, rate=row.rate, source=hop.source.name, kind=kind, as_of=as_of)
     notices: tuple[Notice, ...] = ()
     if distance >= MINUTE:
         wanted = format_time(from_epoch(target.time))
-        message = f"{source.name}'s nearest {leg.base} price to {wanted} is that of {format_time(observed)}."
+        message = f"{hop.source.name}'s nearest {leg.base} price to {wanted} is that of {format_time(observed)}."
         notices = (Notice("nearest_point", message),)
-    # A candle that is still to come may be nearer than this one.
-    last_rival = target.time + distance if source.has_candles else target.time
-    provisional = not is_settled(source, last_rival, now)
-    return PricedRoute((leg,), notices, provisional=provisional, repeatable=row.slot == target.time)
+    return PricedRoute((leg,), notices, repeatable=row.slot == target.time)

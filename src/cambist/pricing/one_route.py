@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from itertools import groupby, takewhile
 
 from cambist.model.legs import Notice
-from cambist.pricing.batch import Batch, Results, answered, without
+from cambist.pricing.batch import Batch, Chooser, Results, answered, without
 from cambist.pricing.bookings import SeriesBooking
+from cambist.pricing.cross_check import is_suspect
 from cambist.pricing.pacing import paced_map
-from cambist.pricing.results import NoAnswer, PricedRoute, in_words, summarized
+from cambist.pricing.results import Miss, NoAnswer, PricedRoute, in_words, summarized
 from cambist.pricing.stored_names import Ends, moment_name
-from cambist.routing.route import Choice, label
+from cambist.routing.route import Choice, Route, label
+from cambist.sources.failures import NotPublished
 
 
 @dataclass
@@ -56,20 +58,34 @@ class OneRoute:
         found: Results = {}
         if booking.stages:
             for number, group in groupby(indexes, lambda index: booking.option_at(self.batch.moments[index])):
-                found |= answered(await self.batch.price(choice.options[number], list(group), self.choose))
+                found |= answered(await self._trusted(choice.options[number], list(group), self.choose))
         return found | await self._alone(choice, without(indexes, found))
 
     async def _alone(self, choice: Choice, indexes: Sequence[int]) -> Results:
-        """The single answers. A fallback that was closed itself does not turn a failure into a closed day."""
-        results = await self.batch.price(choice, indexes)
-        carried = [
-            index
-            for index, found in answered(results).items()
-            if any(notice.code == "source_skipped" for notice in found.notices)
-            and found.is_carried(self.batch.moments[index].day)
-        ]
-        preferred = await self.batch.price(choice.options[0], carried) if carried else {}
-        return results | {index: why for index, why in _failures(preferred).items() if why.failed and not why.closed}
+        """The single answers, on the days that the preferred option has, whether or not it failed on some.
+
+        A fallback that was closed itself does not turn a failure into a closed day. Nor does one that has weekends,
+        as the blend does, add a day to a series that the preferred option otherwise gives.
+        """
+        results, moments = await self.batch.price(choice, indexes), self.batch.moments
+        found = answered(results)
+        skipped = [i for i, each in found.items() if any(notice.code == "source_skipped" for notice in each.notices)]
+        if not skipped:
+            return results
+        preferred = choice.options[0]
+        carried = await self.batch.price(preferred, [i for i in skipped if found[i].is_carried(moments[i].day)])
+        results |= {index: why for index, why in _failures(carried).items() if why.failed and not why.closed}
+        if len(skipped) < len(found):
+            stored = answered(await self.batch.from_store().price(preferred, skipped))
+            results |= {index: each for index, each in stored.items() if each.is_carried(moments[index].day)}
+        return results
+
+    async def _trusted(self, option: Route, indexes: Sequence[int], choose: Chooser | None = None) -> Results:
+        """One option's results. A figure that jumped is left out, as only a single answer is cross-checked."""
+        results = await self.batch.price(option, indexes, choose)
+        jumped = [index for index, found in answered(results).items() if found.notices and is_suspect(found)]
+        why = NoAnswer([Miss(label(option), NotPublished("sent a figure far from those beside it"))])
+        return results | dict.fromkeys(jumped, why)
 
     async def _figures(self, results: Results) -> dict[int, PricedRoute]:
         """The results that are their own day's, and not carried from an earlier one."""
@@ -81,7 +97,7 @@ class OneRoute:
         """Keep to the first option that has all the needed moments, if one before it has only some."""
         passed: list[Results] = []
         for number, option in enumerate(choice.options):
-            results = await self.batch.price(option, needed)
+            results = await self._trusted(option, needed)
             if not all(failure.closed for failure in _failures(results).values()):
                 passed.append(results)
             elif any(map(answered, passed)):

@@ -12,7 +12,7 @@ from cambist.model.moments import Clock, Moment
 from cambist.pricing.batch import Batch, Chooser, Parts, Results
 from cambist.pricing.bookings import Bookings
 from cambist.pricing.fetcher import Fetching
-from cambist.pricing.gateway import Gateway
+from cambist.pricing.gateway import LIVE_DEADLINE, PAST_DEADLINE, Gateway
 from cambist.pricing.hops import Hops
 from cambist.pricing.one_route import OneRoute
 from cambist.pricing.pacing import paced_map
@@ -21,38 +21,36 @@ from cambist.pricing.results import NoSuchAsset, PricedRoute, Result
 from cambist.pricing.single_flight import SingleFlight
 from cambist.routing.fixed import era
 from cambist.routing.plan import plan
+from cambist.routing.route import Route
 from cambist.routing.source_order import SourceOrder
 from cambist.store import Store
-
-# In multiples of the timeout, which makes 8.5 s and 30 s by default.
-_LIVE_DEADLINE, _PAST_DEADLINE = 2.125, 7.5
 
 
 class Pricer:
     """Finds the legs from one asset to another, at any number of moments."""
 
-    def __init__(
-        self, gateway: Gateway, single_flight: SingleFlight, store: Store, clock: Clock, timeout: float
-    ) -> None:
-        self.racer = Racer(head_start=timeout / 4)
-        self._timeout = timeout
+    def __init__(self, gateway: Gateway, single_flight: SingleFlight, store: Store, clock: Clock) -> None:
+        self.racer = Racer(head_start=gateway.timeout / 4)
         hops = Hops(gateway, single_flight, store, clock)
         self._parts = Parts(hops, Bookings(store, clock), self.racer, gateway, clock)
 
     def deadline(self, moment: Moment) -> float:
         """When a single question about this moment must end, on the event loop's clock."""
-        timeouts = _LIVE_DEADLINE if moment.needs_live_price(self._parts.clock()) else _PAST_DEADLINE
-        return asyncio.get_running_loop().time() + timeouts * self._timeout
+        timeouts = LIVE_DEADLINE if moment.needs_live_price(self._parts.clock()) else PAST_DEADLINE
+        return asyncio.get_running_loop().time() + timeouts * self._parts.gateway.timeout
+
+    def batch(self, moments: Sequence[Moment], fetching: Fetching) -> Batch:
+        """A batch of these moments, for a caller that follows routes itself."""
+        return Batch(self._parts, moments, fetching)
 
     async def price(
         self, base: Asset, quote: Asset, moments: Sequence[Moment], order: SourceOrder, fetching: Fetching
     ) -> list[Result]:
         """One result for each moment, the same as if it were asked alone."""
-        batch = Batch(self._parts, moments, fetching)
+        batch = self.batch(moments, fetching)
         results: Results = {}
-        by_day = sorted(range(len(moments)), key=lambda index: moments[index].day)
-        for indexes in _by_era(base, quote, moments, by_day):
-            results |= await _follow(batch, base, quote, order, indexes)
+        for route, indexes in routes_by_era(base, quote, moments, order):
+            results |= await _follow(batch, route, indexes)
         return await paced_map(lambda index: _without_detours(results[index]), range(len(moments)))
 
     async def price_series(
@@ -68,40 +66,43 @@ class Pricer:
 
         The moments ascend, and are all days or all ends of hours. None may need a coin's live price.
         """
-        batch = Batch(self._parts, moments, replace(fetching, by_hour=bool(moments and moments[0].instant)))
+        batch = self.batch(moments, replace(fetching, by_hour=bool(moments and moments[0].instant)))
         results: Results = {}
         notices: list[Notice] = []
-        for indexes in _by_era(base, quote, moments, range(len(moments))):
+        for route, indexes in routes_by_era(base, quote, moments, order):
             if wanted := range(max(indexes[0], part.start), min(indexes[-1] + 1, part.stop)):
                 series = OneRoute(batch, (moments[indexes[0]], moments[indexes[-1]]), len(wanted) == len(indexes))
-                results |= await _follow(batch, base, quote, order, wanted, series.choose)
+                results |= await _follow(batch, route, wanted, series.choose)
                 notices += series.notices
         return await paced_map(lambda index: _without_detours(results[index]), part), notices
 
 
-def _by_era(base: Asset, quote: Asset, moments: Sequence[Moment], by_day: Sequence[int]) -> Iterator[Sequence[int]]:
-    """Split the indexes, which are in order of days, wherever a changeover changes the route."""
+def routes_by_era(
+    base: Asset, quote: Asset, moments: Sequence[Moment], order: SourceOrder
+) -> Iterator[tuple[Route | NoSuchAsset, Sequence[int]]]:
+    """Each route with the indexes of its moments, in order of days. A changeover or a peg's start changes the route."""
 
     def eras(index: int) -> object:
         return era(base, moments[index].day), era(quote, moments[index].day)
 
-    while len(by_day) > 1:
-        first = eras(by_day[0])
-        end = bisect_left(by_day, True, key=lambda index: eras(index) != first)
-        yield by_day[:end]
-        by_day = by_day[end:]
-    if by_day:
-        yield by_day
+    rest = sorted(range(len(moments)), key=lambda index: moments[index].day)
+    while rest:
+        first = eras(rest[0]) if len(rest) > 1 else None
+        end = bisect_left(rest, True, lo=1, key=lambda index: eras(index) != first)
+        try:
+            route: Route | NoSuchAsset = plan(base, quote, moments[rest[0]].day, order)
+        except NoRate as error:
+            route = NoSuchAsset(error)
+        yield route, rest[:end]
+        rest = rest[end:]
 
 
 async def _follow(
-    batch: Batch, base: Asset, quote: Asset, order: SourceOrder, indexes: Sequence[int], choose: Chooser | None = None
+    batch: Batch, route: Route | NoSuchAsset, indexes: Sequence[int], choose: Chooser | None = None
 ) -> Results:
-    try:
-        route = plan(base, quote, batch.moments[indexes[0]].day, order)
-    except NoRate as error:
-        return dict.fromkeys(indexes, NoSuchAsset(error))
-    return await batch.price(route, indexes, choose)
+    return (
+        dict.fromkeys(indexes, route) if isinstance(route, NoSuchAsset) else await batch.price(route, indexes, choose)
+    )
 
 
 def _without_detours(result: Result) -> Result:

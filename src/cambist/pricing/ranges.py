@@ -1,7 +1,7 @@
 """The requests for fixings. Currencies that are wanted at the same time share one, where the source allows it."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
@@ -58,11 +58,14 @@ class Ranges:
     async def fetch(self, hop: Hop, source: CurrencySource, start: date, end: date, today: date) -> list[Fixing]:
         """The checked fixings of a range. For a single day without a fixing, those around it."""
         if not isinstance(source, SeveralQuotes):
-            return await self._gateway.ask(source, lambda http: download(http, hop, source, start, end))
+            return await self._ask(source, lambda http: download(http, hop, source, start, end))
         fixings = await self._shared(hop, source, start, end)
         if start == end and not _settles(source, fixings, end):
             return await self._shared(hop, source, *source.span(end, end, today))
         return fixings
+
+    async def _ask(self, source: CurrencySource, call: Callable[[Http], Awaitable[list[Fixing]]]) -> list[Fixing]:
+        return await self._gateway.ask(source, call, longest_wait=self._gateway.past_wait(None))
 
     async def _shared(self, hop: Hop, source: SeveralQuotes, start: date, end: date) -> list[Fixing]:
         quote = hop.quote.code
@@ -88,7 +91,7 @@ class Ranges:
 
         async def ask() -> Sequence[Fixing]:
             request.is_open = False
-            return await self._gateway.ask(
+            return await self._ask(
                 source, lambda http: source.several(http, request.base, request.quotes, request.start, request.end)
             )
 

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import reduce
 from typing import TypeVar
 
 from cambist.model.errors import CambistError, NoRate, SourceUnavailable, TooLarge
+from cambist.model.formatting import format_time
 from cambist.model.legs import Leg, Notice
 from cambist.model.observations import Quote
 from cambist.sources.contract import Source
@@ -36,6 +37,10 @@ class PricedRoute:
     def with_legs(self, legs: tuple[Leg, ...]) -> "PricedRoute":
         """A copy with other legs."""
         return PricedRoute(legs, self.notices, self.stale, self.provisional, self.repeatable, self.live)
+
+    def with_notice(self, notice: Notice, *, provisional: bool = False) -> "PricedRoute":
+        """A copy with one more warning, which may also make it provisional."""
+        return replace(self, notices=(*self.notices, notice), provisional=self.provisional or provisional)
 
     def is_carried(self, day: date) -> bool:
         """Whether every published leg is the fixing of an earlier day. A row of a user's table is in force daily."""
@@ -161,6 +166,12 @@ def in_words(misses: Sequence[Miss]) -> str:
     if unasked := dict.fromkeys(miss.source for miss in misses if isinstance(miss.cause, Offline)):
         reasons.append(f"CAMBIST_OFFLINE keeps {', '.join(unasked)} from being asked")
     return "; ".join(dict.fromkeys(reasons))
+
+
+def corrected(leg: Leg, old_rate: str) -> Notice:
+    """The warning for a figure that has replaced another."""
+    figure = f"{leg.base}/{leg.quote} rate of {format_time(leg.as_of)}"
+    return Notice("corrected", f"{leg.source} corrected its {figure}. It was {old_rate}.")
 
 
 def fallback_notices(misses: Sequence[Miss], used: str) -> tuple[Notice, ...]:

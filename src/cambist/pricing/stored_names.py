@@ -4,8 +4,9 @@ These are a stored format: a changed spelling would lose what users have booked.
 a message, even where the two happen to agree, and a name without a binding keeps its closing space.
 """
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
+from cambist.model.assets import Asset
 from cambist.model.moments import Moment
 from cambist.routing.route import Chain, Choice, Hop, Reverse, Route, StoredOr
 from cambist.sources.contract import Source
@@ -20,7 +21,20 @@ def booking_name(choice: Choice, moment: Moment, *, opposite: bool = False) -> s
     when = moment.day.isoformat()
     if base.is_coin or quote.is_coin:
         when += f" at {_utc(moment.instant.replace(second=0))}" if moment.instant else f" to {_utc(moment.day_end)}"
-    return f"booked {base.id}/{quote.id} {when} {choice.binding}"
+    return f"{booking_prefix(base, quote)}{when} {choice.binding}"
+
+
+def booking_prefix(base: Asset, quote: Asset) -> str:
+    """How the names of all bookings of a pair start, those of series too."""
+    return f"booked {base.id}/{quote.id} "
+
+
+def booked_days(name: str, prefix: str, binding: str) -> tuple[date, date] | None:
+    """The first and last days that a booking is for, or None if it is for another binding."""
+    first, _, last = name.removeprefix(prefix).partition(" until ")
+    if not first.endswith(f" {binding}"):
+        return None
+    return date.fromisoformat(first[:10]), date.fromisoformat((last or first)[:10])
 
 
 def series_name(choice: Choice, ends: Ends) -> str:

@@ -66,7 +66,7 @@ async def _status(services: Services, name: str) -> SourceStatus:
     health = await services.gateway.health(source)
     if health is None:
         state = "untried"
-    elif health.cooldown_until > services.clock().timestamp():
+    elif health.cooldown_left(services.clock().timestamp()):
         state = "resting"
     else:
         state = "failing" if health.failures else "ok"

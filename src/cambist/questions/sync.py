@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from cambist.model.errors import InvalidArgument, SourceUnavailable, quoted
 from cambist.model.history import Synced, SyncedPair
 from cambist.model.legs import Notice
-from cambist.model.moments import Period
+from cambist.model.moments import Moment, Period
 from cambist.model.progress import ProgressTracker
-from cambist.questions.common.question import build_question
+from cambist.questions.common.question import Question, build_question
 from cambist.questions.common.series import SeriesRequest
 from cambist.questions.common.services import Services
 
@@ -17,14 +17,7 @@ async def answer_sync(
     services: Services, pairs: Sequence[str], period: Period, source: str | None, tracker: ProgressTracker
 ) -> Synced:
     """Price every finished day of each pair, which stores what that takes."""
-    if not pairs:
-        raise InvalidArgument("No pair was given. Name some, such as BTC/USD or USD/TWD.")
-    questions = [
-        await build_question(services, *_sides(pair), period.on(period.last), source, live=False) for pair in pairs
-    ]
-    days = [moment for moment in period.days() if not moment.needs_live_price(services.clock())]
-    if not days:
-        raise InvalidArgument(f"{period.start} has not ended, and only finished days are stored. Start earlier.")
+    questions, days = await pair_questions(services, pairs, period, source), finished_days(services, period)
     synced, errors, notices = [], [], [notice for question in questions for notice in question.notices]
     for question in questions:
         request = SeriesRequest(services, question.base, question.quote, question.order, tracker)
@@ -53,6 +46,23 @@ async def answer_sync(
         pairs=tuple(synced),
         warnings=services.warnings(notices),
     )
+
+
+async def pair_questions(
+    services: Services, pairs: Sequence[str], period: Period, source: str | None
+) -> list[Question]:
+    """Identify pairs such as `BTC/USD`, as they were on the period's last day."""
+    if not pairs:
+        raise InvalidArgument("No pair was given. Name some, such as BTC/USD or USD/TWD.")
+    return [await build_question(services, *_sides(pair), period.on(period.last), source, live=False) for pair in pairs]
+
+
+def finished_days(services: Services, period: Period) -> list[Moment]:
+    """The period's days that have ended, of which there must be one."""
+    days = [moment for moment in period.days() if not moment.needs_live_price(services.clock())]
+    if not days:
+        raise InvalidArgument(f"{period.start} has not ended, and only finished days are stored. Start earlier.")
+    return days
 
 
 def _sides(pair: str) -> tuple[str, str]:

@@ -30,6 +30,7 @@ class Binance(CoinSource):
     anchor = USDT
     markets = ("USDT", "USDC", "BTC", "ETH", "BNB")
     has_candles = True
+    settles_after = MINUTE
 
     def check(self, reply: Reply) -> None:
         if reply.field("code") == _UNKNOWN_SYMBOL:
@@ -51,7 +52,7 @@ class Binance(CoinSource):
         opens = {"startTime": (first - step) * 1000, "endTime": (last - step) * 1000, "limit": 1000}
         query = {"symbol": self._symbol(pair), "interval": _INTERVALS[step]}
         reply = await http.json("/api/v3/klines", {**query, **opens})
-        return candles(((row[0] // 1000, row[4]) for row in rows(reply)), step)
+        return candles(((row[0] // 1000, row[4], row[5]) for row in rows(reply)), step)
 
     def _symbol(self, pair: Pair) -> str:
         return "".join(asset.ticker_at(self.name) or asset.code for asset in pair)

@@ -29,6 +29,8 @@ class Calendar:
     """Fixings also come on a Saturday that is worked to bridge a holiday."""
     exact: bool = False
     """It publishes on every open day and on no other."""
+    days_ahead: int = 1
+    """How far ahead of today it may date a fixing. A later row is a mistake, and is dropped."""
 
     def today(self, now: datetime) -> date:
         """The date in the publisher's zone."""

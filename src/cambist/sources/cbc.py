@@ -24,7 +24,9 @@ class Cbc(CurrencySource):
     pivot = "USD"
     currencies = frozenset({"TWD"})
     # Lunar New Year 2023 left 11 days between two closes.
-    calendar = Calendar(zone="Asia/Taipei", published_from=time(16), longest_gap=11, holidays="TW", make_up_days=True)
+    calendar = Calendar(
+        zone="Asia/Taipei", published_from=time(16), longest_gap=11, holidays="TW", make_up_days=True, days_ahead=0
+    )
     bulk = True
     longest_span = None
 

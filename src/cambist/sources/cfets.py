@@ -30,7 +30,7 @@ class Cfets(CurrencySource):
     pivot = "CNY"
     currencies = _PRICED_IN_YUAN | frozenset(_PER_YUAN.split())
     # Spring Festival 2020 and 2026 and National Day 2023 each left 11 days between two working days.
-    calendar = Calendar(zone="Asia/Shanghai", published_from=time(9, 15), longest_gap=11, holidays="CN")
+    calendar = Calendar(zone="Asia/Shanghai", published_from=time(9, 15), longest_gap=11, holidays="CN", days_ahead=0)
     bulk = True
     # With the margins, this fills three spans.
     longest_span = 158

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cambist.model.assets import Pair
 from cambist.model.formatting import format_time
-from cambist.model.moments import from_epoch
+from cambist.model.moments import MINUTE, from_epoch
 from cambist.model.observations import Point, Quote
 from cambist.sources.contract import CoinSource
 from cambist.sources.failures import NotPublished
@@ -23,6 +23,8 @@ class Coinbase(CoinSource):
     quota = (10, 1)
     markets = ("USD", "EUR", "GBP", "USDT", "BTC", "ETH")
     has_candles = True
+    # Its candles have been seen to lag by seven minutes.
+    settles_after = 15 * MINUTE
 
     def check(self, reply: Reply) -> None:
         message = str(reply.field("message"))
@@ -51,7 +53,7 @@ class Coinbase(CoinSource):
         first = min(first, last - step)
         opens = {"start": format_time(from_epoch(first - step)), "end": format_time(from_epoch(last - step))}
         reply = await http.json(f"{self._product(pair)}/candles", {"granularity": step, **opens})
-        return candles(((row[0], row[4]) for row in rows(reply)), step)
+        return candles(((row[0], row[4], row[5]) for row in rows(reply)), step)
 
     def _product(self, pair: Pair) -> str:
         return f"/products/{pair[0].ticker_at(self.name)}-{pair[1].ticker_at(self.name)}"

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from cambist.catalog.currencies import USD
 from cambist.model.assets import Asset, Pair
-from cambist.model.moments import MINUTE
+from cambist.model.moments import HOUR, MINUTE
 from cambist.model.observations import Fixing, Listing, Point, Quote
 from cambist.sources.calendar import Calendar
 from cambist.sources.http import Http
@@ -141,6 +141,8 @@ class CoinSource(LiveSource):
     has_history: bool = True
     has_candles: bool = False
     """Its points are the closes of consecutive periods, rather than samples at loose times."""
+    settles_after: int = HOUR
+    """Seconds after a price's time, by its own clock, until it can no longer change. A nearer sample may come late."""
     instant_steps: tuple[int, ...] = (MINUTE,)
 
     def lists(self, coin: Asset) -> bool:

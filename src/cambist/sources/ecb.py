@@ -26,7 +26,7 @@ class Ecb(CurrencySource):
     pivot = "EUR"
     currencies = frozenset(_CURRENCIES.split())
     # Due near 16:00, and sometimes out a little before.
-    calendar = Calendar(zone="Europe/Berlin", published_from=time(15, 45), holidays="XECB", exact=True)
+    calendar = Calendar(zone="Europe/Berlin", published_from=time(15, 45), holidays="XECB", exact=True, days_ahead=0)
     bulk = True
     longest_span = None
 

@@ -13,6 +13,10 @@ class TransientError(SourceFailure):
     """A fault that a second try may not meet."""
 
 
+class TimedOut(SourceFailure):
+    """The source sent nothing for as long as the timeout allows."""
+
+
 class Blocked(SourceFailure):
     """The source will go on refusing, so it is left alone for `cooldown` seconds."""
 

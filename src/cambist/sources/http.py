@@ -3,9 +3,10 @@
 import logging
 import re
 from collections.abc import Awaitable, Callable, Mapping
+from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any
 
-from cambist.sources.failures import Blocked, NotAsked, Oversize, SourceFailure, Throttled, TransientError
+from cambist.sources.failures import Blocked, NotAsked, Oversize, SourceFailure, Throttled, TimedOut, TransientError
 from cambist.sources.replies import MAX_REPLY_BYTES, Reply
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class Connections:
                         raise Oversize("sent a reply of over 32 MiB")
                 return Reply(response.status_code, response.headers, bytes(body))
         except httpx2.TimeoutException:
-            raise SourceFailure(f"was silent for {self._timeout:g} s") from None
+            raise TimedOut(f"was silent for {self._timeout:g} s") from None
         except httpx2.ProxyError:
             raise SourceFailure("could not be reached through the proxy") from None
         except httpx2.ConnectError as error:
@@ -104,6 +105,9 @@ class Http:
         self._url = url
         self._connections = connections
         self._turn = turn
+        self.has_replied = False
+        self.source_time: int | None = None
+        """When the source says that it sent its first reply, in epoch seconds."""
 
     async def json(self, path: str, params: Params | None = None, *, method: str = "GET") -> Any:
         """The reply as JSON, with every fraction a `Decimal`."""
@@ -116,9 +120,17 @@ class Http:
     async def _request(self, method: str, path: str, params: Params | None) -> Reply:
         await self._turn()
         reply = await self._connections.send(method, self._url + path, params, self._source.headers())
+        self.has_replied, self.source_time = True, self.source_time or _sent_at(reply)
         self._source.check(reply)
         _check_status(reply)
         return reply
+
+
+def _sent_at(reply: Reply) -> int | None:
+    try:
+        return int(parsedate_to_datetime(reply.headers.get("date", "")).timestamp())
+    except (ValueError, OverflowError):
+        return None
 
 
 def _check_status(reply: Reply) -> None:

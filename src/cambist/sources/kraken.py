@@ -23,6 +23,7 @@ class Kraken(CoinSource):
     batch_size = 50
     markets = ("USD", "EUR", "GBP", "CHF", "CAD", "AUD", "JPY", "USDT", "USDC", "BTC", "ETH")
     has_candles = True
+    settles_after = MINUTE
     # Minutes reach back 12 hours, and hours a month.
     instant_steps = (MINUTE, HOUR)
 
@@ -56,7 +57,7 @@ class Kraken(CoinSource):
         query = {"interval": step // MINUTE, "since": first - 2 * step}
         reply = await http.json("/0/public/OHLC", {"pair": self._symbol(pair), **query})
         # The last row is always unfinished.
-        return candles(((row[0], row[4]) for row in rows(self._entry(reply["result"], pair))[:-1]), step)
+        return candles(((row[0], row[4], row[6]) for row in rows(self._entry(reply["result"], pair))[:-1]), step)
 
     def _symbol(self, pair: Pair) -> str:
         return f"{pair[0].ticker_at(self.name)}{pair[1].ticker_at(self.name)}"

@@ -86,9 +86,9 @@ def rows(data: object) -> list[Any]:
     return data
 
 
-def candles(opens_and_closes: Iterable[tuple[int, object]], step: int) -> list[Point]:
-    """Turn candles into points. A candle is labelled with its start, but its closing price belongs to its end."""
-    points = [Point(int(opened) + step, number(close)) for opened, close in opens_and_closes]
+def candles(entries: Iterable[tuple[int, object, object]], step: int) -> list[Point]:
+    """Turn each candle's start, close and volume into a point. Its closing price belongs to its end."""
+    points = [Point(int(opened) + step, number(close), number(volume)) for opened, close, volume in entries]
     if any(point.time % step for point in points):
         raise SourceFailure("sent candles of another length than was asked for")
     return points

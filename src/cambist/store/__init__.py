@@ -1,5 +1,7 @@
 """What was published and fetched, what processes must agree on, and users' own rate tables."""
 
+from copy import copy
+
 from cambist.model.errors import InvalidArgument
 from cambist.settings import Settings
 from cambist.store.database import Database
@@ -8,7 +10,7 @@ from cambist.store.memory_fallback import MemoryFallback
 from cambist.store.observations import Observations
 from cambist.store.schema import CACHE, TABLES
 from cambist.store.source_state import SourceState
-from cambist.store.sqlite import FileDatabase
+from cambist.store.sqlite import FileDatabase, MemoryDatabase
 from cambist.store.tables import Tables
 
 
@@ -17,11 +19,20 @@ class Store:
 
     def __init__(self, settings: Settings) -> None:
         cache, self.tables_database = _databases(settings)
+        self.tables = Tables(self.tables_database)
+        self._use(cache)
+
+    def scratch(self) -> "Store":
+        """A store with the same tables and an empty cache in memory. Close only its `database`."""
+        scratch = copy(self)
+        scratch._use(MemoryDatabase(CACHE, None))
+        return scratch
+
+    def _use(self, cache: Database) -> None:
         self.database = MemoryFallback(cache)
         self.observations = Observations(self.database)
         self.key_values = KeyValues(self.database)
         self.source_state = SourceState(self.database)
-        self.tables = Tables(self.tables_database)
 
     async def aclose(self) -> None:
         """Close both databases."""

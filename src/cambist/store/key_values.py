@@ -34,6 +34,14 @@ class KeyValues:
         read = self._database.read_small if len(names) <= _FEW else self._database.read
         return await read(lambda db: _read(db, names, now))
 
+    async def starting_with(self, prefix: str, now: float) -> dict[str, Any]:
+        """Every value whose name starts so. This reads the whole table."""
+        query = (
+            "SELECT name, content FROM memos WHERE SUBSTR(name, 1, ?) = ? AND (expires_at IS NULL OR expires_at > ?)"
+        )
+        rows = await self._database.read(lambda db: db.execute(query, (len(prefix), prefix, int(now))).fetchall())
+        return {name: json.loads(content) for name, content in rows}
+
     async def put(self, name: str, content: Any, now: float, keep: int | None) -> None:
         """Store one value, in place of any other."""
         await self._database.write(lambda db: write_entries(db, [Entry(name, content, keep)], now))
@@ -62,6 +70,11 @@ def write_entries(db: Connection, entries: Iterable[Entry], now: float) -> None:
         " ON CONFLICT (name) DO UPDATE SET content = excluded.content, expires_at = excluded.expires_at",
         [(as_key(name), json.dumps(content), int(now + keep) if keep else None) for name, content, keep in entries],
     )
+
+
+def delete_entries(db: Connection, names: Iterable[str]) -> None:
+    """Delete values within a transaction."""
+    db.executemany("DELETE FROM memos WHERE name = ?", [(as_key(name),) for name in names])
 
 
 def _read(db: Connection, names: Sequence[str], now: float) -> dict[str, Any]:

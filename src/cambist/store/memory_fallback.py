@@ -26,9 +26,11 @@ class MemoryFallback(Database):
         self.problem: str | None = None
         """Why memory stands in, in words for whoever asked the question."""
         self.switches = 0
-        """How often memory has stepped in or out."""
+        """How often memory has stepped in or out, or the file was replaced."""
         self._primary = primary
         self._memory = MemoryDatabase(primary.layout, primary.copy if isinstance(primary, FileDatabase) else None)
+        if isinstance(primary, FileDatabase):
+            primary.on_replaced = self._count_switch
         self._pause = _FIRST_PAUSE
         self._tried_at = -_LONGEST_PAUSE
         self._retry: asyncio.Task[None] | None = None
@@ -62,6 +64,9 @@ class MemoryFallback(Database):
         elif time.monotonic() > self._tried_at + self._pause and (self._retry is None or self._retry.done()):
             self._retry = asyncio.create_task(self._try_again())
         return await use(self._memory)
+
+    def _count_switch(self) -> None:
+        self.switches += 1
 
     def _step_in(self, failure: StoreUnavailable) -> None:
         if self.problem is None:

@@ -1,13 +1,17 @@
-"""Published figures, and the ranges that were fetched: inside one, a missing row was never published."""
+"""Published figures, and the ranges that were fetched.
+
+Inside such a range, a missing row was never published, unless `doubts.py` has it down to be fetched again.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from cambist.model.formatting import format_decimal
 from cambist.store.database import Connection, Database
+from cambist.store.doubts import SPIKE, Doubt, read_doubts, replace_doubts, still_doubted
 from cambist.store.key_values import Entry, write_entries
 from cambist.store.retention import drop_expired
 
@@ -18,7 +22,7 @@ Span = tuple[int, int]
 _SERIES = "source = ? AND pair = ? AND step = ?"
 _KEPT = "(expires_at IS NULL OR expires_at > ?)"
 _SLOTS_AT_ONCE = 500
-_COLUMNS = "pair, slot, rate, observed_at, inverted, units"
+_COLUMNS = "pair, slot, rate, observed_at, inverted, units, fetched_at"
 
 
 class Series(NamedTuple):
@@ -42,6 +46,17 @@ class Observation:
     inverted: bool = False
     """It was published in the other direction than `pair` reads."""
     units: int = 1
+    fetched_at: int = field(default=0, compare=False)
+
+
+class Stored(NamedTuple):
+    """What the store has for some slots of one series."""
+
+    rows: list[Observation]
+    fetched: list[Span]
+    old_rates: dict[int, str]
+    """The last old rate of each slot that was corrected."""
+    doubts: list[Doubt]
 
 
 class Observations:
@@ -50,38 +65,38 @@ class Observations:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def at(self, series: Series, slots: Sequence[int], now: int) -> tuple[list[Observation], list[Span]]:
+    async def at(self, series: Series, slots: Sequence[int], now: int) -> Stored:
         """The rows in these slots, which ascend, and the fetched ranges among them."""
         query = f"SELECT {_COLUMNS} FROM observations WHERE {_SERIES} AND {_KEPT} AND slot IN"
+        span = (slots[0], slots[-1])
 
-        def work(db: Connection) -> tuple[list[Observation], list[Span]]:
+        def work(db: Connection) -> Stored:
             rows: list[Observation] = []
             for start in range(0, len(slots), _SLOTS_AT_ONCE):
                 part = slots[start : start + _SLOTS_AT_ONCE]
                 rows += map(_observation, db.execute(f"{query} ({','.join('?' * len(part))})", (*series, now, *part)))
-            return rows, _spans(db, series, (slots[0], slots[-1]), now)
+            return Stored(
+                rows, _spans(db, series, span, now), _old_rates(db, series, span), read_doubts(db, series, span)
+            )
 
         return await (self._database.read_small if len(slots) == 1 else self._database.read)(work)
 
-    async def standing(
-        self, series: Series, span: Span, now: int
-    ) -> tuple[list[Observation], list[Span], dict[int, str]]:
-        """What is known of a span in which a row holds until the next.
+    async def standing(self, series: Series, span: Span, now: int) -> Stored:
+        """A span in which each row holds until the next: its rows, the one before, and all ranges up to its end."""
+        last_before = f"SELECT MAX(slot) FROM observations WHERE {_SERIES} AND slot <= ?"
 
-        Returns its rows and the one before them, the fetched ranges that start by its end, and the last old rate of
-        each slot that was corrected.
-        """
-        own = f"SELECT {_COLUMNS} FROM observations WHERE {_SERIES} AND {_KEPT}"
-        corrected = f"SELECT slot, old_rate FROM corrections WHERE {_SERIES} AND slot BETWEEN ? AND ?"
-
-        def work(db: Connection) -> tuple[list[Observation], list[Span], dict[int, str]]:
-            rows = db.execute(f"{own} AND slot <= ? ORDER BY slot DESC LIMIT 1", (*series, now, span[0])).fetchall()
-            rows += db.execute(f"{own} AND slot > ? AND slot <= ? ORDER BY slot", (*series, now, *span)).fetchall()
-            first = rows[0][1] if rows else span[0]
-            old_rates = db.execute(f"{corrected} ORDER BY replaced_at", (*series, first, span[1])).fetchall()
-            return list(map(_observation, rows)), _spans(db, series, (-(2**62), span[1]), now), dict(old_rates)
+        def work(db: Connection) -> Stored:
+            (first,) = db.execute(last_before, (*series, span[0])).fetchone()
+            whole = (span[0] if first is None else first, span[1])
+            fetched = _spans(db, series, (-(2**62), span[1]), now)
+            rows = rows_in(db, series, whole, now)
+            return Stored(rows, fetched, _old_rates(db, series, whole), read_doubts(db, series, whole))
 
         return await (self._database.read_small if span[0] == span[1] else self._database.read)(work)
+
+    async def slots_in(self, series: Series, span: Span, now: int) -> list[int]:
+        """The slots of a span that have a row."""
+        return [row.slot for row in await self._database.read(lambda db: rows_in(db, series, span, now))]
 
     async def save(
         self,
@@ -92,9 +107,13 @@ class Observations:
         now: int,
         retention: int | None,
         corrects: bool = False,
+        doubts: Mapping[str, Sequence[Doubt]] | None = None,
         also: Sequence[Entry] = (),
     ) -> None:
-        """Store rows, their range and `also` together. A settled row changes only if its publisher `corrects` it."""
+        """Store a reply's rows, their range, the `doubts` by pair and `also`, all together.
+
+        A settled row changes only if its publisher `corrects` it, and never to a spike.
+        """
         expires_at = now + retention if retention else None
         by_pair: defaultdict[str, list[Observation]] = defaultdict(list)
         for row in rows:
@@ -103,25 +122,51 @@ class Observations:
         def work(db: Connection) -> None:
             drop_expired(db, now)
             for pair, new in by_pair.items():
-                changed = _changed(db, series._replace(pair=pair), new, now, corrects)
-                db.executemany(
-                    "INSERT INTO observations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-                    " ON CONFLICT (source, pair, step, slot) DO UPDATE SET rate = excluded.rate,"
-                    " inverted = excluded.inverted, units = excluded.units, observed_at = excluded.observed_at,"
-                    " fetched_at = excluded.fetched_at, expires_at = excluded.expires_at",
-                    [(series.source, pair, series.step, row.slot, *_figure(row), now, expires_at) for row in changed],
-                )
+                own = series._replace(pair=pair)
+                write_rows(db, own, _sift(db, own, new, (doubts or {}).get(pair, ()), now, corrects), now, expires_at)
             if covered:
-                _cover(db, series, covered, expires_at)
+                cover(db, series, covered, expires_at)
             if also:
                 write_entries(db, also, now)
 
         await self._database.write(work)
 
 
+def rows_in(db: Connection, series: Series, span: Span, now: int) -> list[Observation]:
+    """The rows of a span, oldest first."""
+    query = f"SELECT {_COLUMNS} FROM observations WHERE {_SERIES} AND slot BETWEEN ? AND ? AND {_KEPT} ORDER BY slot"
+    return list(map(_observation, db.execute(query, (*series, *span, now)).fetchall()))
+
+
+def write_rows(db: Connection, series: Series, rows: Iterable[Observation], now: int, expires_at: int | None) -> None:
+    """Store rows in place of any in their slots."""
+    db.executemany(
+        "INSERT INTO observations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT (source, pair, step, slot) DO UPDATE SET rate = excluded.rate,"
+        " inverted = excluded.inverted, units = excluded.units, observed_at = excluded.observed_at,"
+        " fetched_at = excluded.fetched_at, expires_at = excluded.expires_at",
+        [(*series, row.slot, *_figure(row), now, expires_at) for row in rows],
+    )
+
+
+def delete_rows(db: Connection, series: Series, slots: Iterable[int]) -> None:
+    """Delete the rows in these slots."""
+    db.executemany(f"DELETE FROM observations WHERE {_SERIES} AND slot = ?", [(*series, slot) for slot in slots])
+
+
+def record_correction(db: Connection, series: Series, slot: int, old_rate: Decimal, now: int) -> None:
+    """Keep the rate that a slot had before it was replaced."""
+    db.execute("INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?)", (*series, slot, format_decimal(old_rate), now))
+
+
+def _old_rates(db: Connection, series: Series, span: Span) -> dict[int, str]:
+    query = f"SELECT slot, old_rate FROM corrections WHERE {_SERIES} AND slot BETWEEN ? AND ? ORDER BY replaced_at"
+    return dict(db.execute(query, (*series, *span)).fetchall())
+
+
 def _observation(row: Sequence[Any]) -> Observation:
-    pair, slot, rate, observed_at, inverted, units = row
-    return Observation(pair, slot, Decimal(rate), observed_at, bool(inverted), units)
+    pair, slot, rate, observed_at, inverted, units, fetched_at = row
+    return Observation(pair, slot, Decimal(rate), observed_at, bool(inverted), units, fetched_at)
 
 
 def _figure(row: Observation) -> tuple[str, int, int, int]:
@@ -136,24 +181,35 @@ def _spans(db: Connection, series: Series, span: Span, now: int) -> list[Span]:
     ).fetchall()
 
 
-def _changed(db: Connection, series: Series, new: list[Observation], now: int, corrects: bool) -> list[Observation]:
-    """The rows that are to be written. A correction leaves the old rate on record."""
+def _sift(
+    db: Connection, series: Series, new: list[Observation], doubts: Sequence[Doubt], now: int, corrects: bool
+) -> list[Observation]:
+    """Hold a reply against the store: record its corrections and doubts, and return the rows to write."""
     span = min(row.slot for row in new), max(row.slot for row in new)
-    query = f"SELECT slot, rate, inverted FROM observations WHERE {_SERIES} AND slot BETWEEN ? AND ?"
-    old = {slot: (rate, bool(inverted)) for slot, rate, inverted in db.execute(query, (*series, *span))}
-    settled = _spans(db, series, span, now)
+    fetched, earlier = _spans(db, series, span, now), read_doubts(db, series, span)
+    old_spikes, spikes = ({each.first for each in some if each.kind == SPIKE} for some in (earlier, doubts))
+    settled = {
+        row.slot: row
+        for row in rows_in(db, series, span, now)
+        if row.slot not in old_spikes and any(first <= row.slot <= last for first, last in fetched)
+    }
     changed = []
     for row in new:
-        if row.slot in old and any(first <= row.slot <= last for first, last in settled):
-            rate, inverted = old[row.slot]
-            if not corrects or Decimal(rate) == row.rate or inverted != row.inverted:
+        if old := settled.get(row.slot):
+            if not corrects or row.slot in spikes or old.rate == row.rate or old.inverted != row.inverted:
                 continue
-            db.execute("INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?)", (*series, row.slot, rate, now))
+            record_correction(db, series, row.slot, old.rate, now)
         changed.append(row)
+    if earlier or doubts:
+        delete_rows(db, series, old_spikes - {row.slot for row in new})
+        holes = [still_doubted(each, earlier, fetched, now) for each in doubts if each.kind != SPIKE]
+        new_spikes = [each for each in doubts if each.kind == SPIKE and each.first not in settled]
+        replace_doubts(db, series, span, [*filter(None, holes), *new_spikes])
     return changed
 
 
-def _cover(db: Connection, series: Series, span: Span, expires_at: int | None) -> None:
+def cover(db: Connection, series: Series, span: Span, expires_at: int | None) -> None:
+    """Mark a span as fetched, and merge it with the ranges that it touches."""
     first, last = span
     touching = f"FROM coverage WHERE {_SERIES} AND last_slot >= ? AND first_slot <= ?"
     # A range that expires merges only with those it overlaps, and then goes when its first rows do.

@@ -47,6 +47,16 @@ _CACHE = (
         "CREATE INDEX requests_time ON requests (account, at_ms)",
         "CREATE TABLE leases (name TEXT PRIMARY KEY, holder TEXT NOT NULL, until_ms BIGINT NOT NULL)",
     ),
+    (
+        """CREATE TABLE doubts (
+            source TEXT NOT NULL, pair TEXT NOT NULL, step INTEGER NOT NULL,
+            first_slot BIGINT NOT NULL, last_slot BIGINT NOT NULL,
+            kind TEXT NOT NULL, seen_at BIGINT NOT NULL, asked_at BIGINT NOT NULL,
+            PRIMARY KEY (source, pair, step, first_slot))""",
+        "ALTER TABLE health ADD COLUMN noted_at_ms BIGINT NOT NULL DEFAULT 0",
+        # These cool-downs do not say by what clock they were set, and one may be a year long.
+        "UPDATE health SET rest_until_ms = 0 WHERE throttled = 0",
+    ),
 )
 
 _TABLES = (
@@ -65,7 +75,9 @@ _TABLES = (
 )
 
 CACHE = Format(
-    "schema_version", _CACHE, ("observations", "corrections", "coverage", "memos", "health", "requests", "leases")
+    "schema_version",
+    _CACHE,
+    ("observations", "corrections", "coverage", "doubts", "memos", "health", "requests", "leases"),
 )
 """What can be fetched again."""
 TABLES = Format("tables_version", _TABLES, ("rate_tables", "table_rates", "table_pairs"))

@@ -4,6 +4,10 @@ from dataclasses import dataclass
 
 from cambist.store.database import Connection, Database, as_key
 
+# Seconds by which the clocks of two sound processes may differ.
+_CLOCK_SKEW = 5
+_FURTHEST_BOOKING = 120
+
 
 @dataclass(frozen=True, slots=True)
 class Health:
@@ -15,6 +19,11 @@ class Health:
     cooldown_until: float = 0
     throttled: bool = False
     """The source itself asked for the cool-down."""
+    noted_at: float = 0
+
+    def cooldown_left(self, now: float) -> float:
+        """Seconds for which the source is still left alone. A cool-down from a clock that was ahead is void."""
+        return max(self.cooldown_until - now, 0) if self.noted_at <= now + _CLOCK_SKEW else 0
 
 
 class SourceState:
@@ -28,18 +37,20 @@ class SourceState:
 
     async def health(self, account: str) -> Health | None:
         """The account's health, or None if it was never asked."""
-        query = "SELECT failures, problem, rest_until_ms, throttled FROM health WHERE account = ?"
+        query = "SELECT failures, problem, rest_until_ms, throttled, noted_at_ms FROM health WHERE account = ?"
         row = await self._database.read(lambda db: db.execute(query, (account,)).fetchone())
-        return Health(row[0], row[1], row[2] / 1000, bool(row[3])) if row else None
+        return Health(row[0], row[1], row[2] / 1000, bool(row[3]), row[4] / 1000) if row else None
 
     async def set_health(self, account: str, health: Health) -> None:
         """Replace the account's health."""
         query = (
-            "INSERT INTO health VALUES (?, ?, ?, ?, ?) ON CONFLICT (account) DO UPDATE SET"
+            "INSERT INTO health VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (account) DO UPDATE SET"
             " failures = excluded.failures, problem = excluded.problem,"
-            " rest_until_ms = excluded.rest_until_ms, throttled = excluded.throttled"
+            " rest_until_ms = excluded.rest_until_ms, throttled = excluded.throttled,"
+            " noted_at_ms = excluded.noted_at_ms"
         )
-        values = (account, health.failures, health.problem, _ms(health.cooldown_until), int(health.throttled))
+        until, noted_at = _ms(health.cooldown_until), _ms(health.noted_at)
+        values = (account, health.failures, health.problem, until, int(health.throttled), noted_at)
         await self._database.write(lambda db: db.execute(query, values).close())
 
     async def reserve(self, account: str, quota: tuple[int, int], longest_wait: float) -> float:
@@ -48,7 +59,9 @@ class SourceState:
 
         def work(db: Connection) -> float:
             now = _ms(db.now())
-            db.execute("DELETE FROM requests WHERE account = ? AND at_ms <= ?", (account, now - window))
+            # Nobody books so far ahead, unless by a clock that was wrong.
+            kept = (now - window + 1, now + _ms(max(longest_wait, _FURTHEST_BOOKING)))
+            db.execute("DELETE FROM requests WHERE account = ? AND at_ms NOT BETWEEN ? AND ?", (account, *kept))
             query = "SELECT at_ms FROM requests WHERE account = ? ORDER BY at_ms DESC LIMIT 1 OFFSET ?"
             oldest = db.execute(query, (account, count - 1)).fetchone()
             at = oldest[0] + window if oldest else now
@@ -63,12 +76,13 @@ class SourceState:
         query = (
             "INSERT INTO leases VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE"
             " SET holder = excluded.holder, until_ms = excluded.until_ms"
-            " WHERE leases.until_ms < ? OR leases.holder = excluded.holder"
+            " WHERE leases.until_ms NOT BETWEEN ? AND ? OR leases.holder = excluded.holder"
         )
 
         def work(db: Connection) -> bool:
             now = db.now()
-            return db.execute(query, (as_key(name), holder, _ms(now + seconds), _ms(now))).rowcount == 1
+            until = _ms(now + seconds)
+            return db.execute(query, (as_key(name), holder, until, _ms(now), until + _ms(_CLOCK_SKEW))).rowcount == 1
 
         return await self._database.write(work)
 

@@ -1,6 +1,7 @@
 """SQLite: a file that every process of one user shares, and the memory that stands in for any database."""
 
 import asyncio
+import os
 import sqlite3
 import time
 from abc import abstractmethod
@@ -17,6 +18,7 @@ from cambist.store.schema import Format
 T = TypeVar("T")
 
 _LOCK_WAIT = 3
+_LOGS = ("-wal", "-shm")
 _LARGEST_COPY = 128 * 2**20
 _FAULTS = (sqlite3.DatabaseError, OSError, NewerStore)
 
@@ -91,6 +93,9 @@ class FileDatabase(_OnOneThread):
         super().__init__(str(path), layout)
         self._path = path
         self._durable = durable
+        self.on_replaced: Callable[[], None] = lambda: None
+        """Is called, on any thread, when the file turns out to have been deleted or replaced."""
+        self._opened: dict[str, object] = {}
         self._reader: _Connection | None = None
         self._reader_beside: _Connection | None = None
 
@@ -101,7 +106,7 @@ class FileDatabase(_OnOneThread):
         """
         if self._reader_beside is not self._connection:
             self._close_reader()
-        if opened := self._connection:
+        if (opened := self._connection) and self._is_in_place(""):
             try:
                 if not self._reader:
                     self._reader, self._reader_beside = _connect(f"{self._uri}?mode=ro", uri=True, wait=0), opened
@@ -139,6 +144,18 @@ class FileDatabase(_OnOneThread):
     def _uri(self) -> str:
         return self._path.absolute().as_uri()
 
+    def _is_in_place(self, suffix: str) -> bool:
+        """Whether the path, with that suffix, still leads to the file that was opened."""
+        return self._opened.get(suffix) == _identity(f"{self._path}{suffix}")
+
+    def _let_go(self) -> None:
+        """Close a file that was deleted or replaced. Its log must go too, or it would be replayed into the new one."""
+        for suffix in _LOGS:
+            if self._is_in_place(suffix):
+                Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+        self._close()
+        self.on_replaced()
+
     def _close_reader(self) -> None:
         if self._reader:
             self._reader.close()
@@ -146,6 +163,8 @@ class FileDatabase(_OnOneThread):
 
     def _run(self, work: Callable[[Connection], T], begin: str) -> T:
         try:
+            if self._connection and not self._is_in_place(""):
+                self._let_go()
             return super()._run(work, begin)
         except _FAULTS as error:
             self._close()  # the file may be moved away or repaired before the next try
@@ -168,6 +187,7 @@ class FileDatabase(_OnOneThread):
             connection.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
             if version < self.layout.version:
                 _transact(connection, partial(migrate, self.layout), "BEGIN IMMEDIATE")
+            self._opened = {suffix: _identity(f"{self._path}{suffix}") for suffix in ("", *_LOGS)}
         except BaseException:
             connection.close()
             raise
@@ -178,6 +198,14 @@ class FileDatabase(_OnOneThread):
         log = Path(f"{self._path}-wal")
         is_whole = not log.exists() or not log.stat().st_size
         return _connect(f"{self._uri}?mode=ro&immutable={int(is_whole)}", uri=True)
+
+
+def _identity(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)  # noqa: PTH116, as this runs before every query
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
 
 
 def _connect(place: str, *, uri: bool = False, wait: float = _LOCK_WAIT) -> _Connection:

@@ -1,6 +1,6 @@
 """A pair's rates over many moments, with the gaps between them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from fractions import Fraction
@@ -15,13 +15,15 @@ from cambist.model.moments import Moment
 from cambist.model.progress import ProgressTracker
 from cambist.pricing.fetcher import Fetching
 from cambist.pricing.pacing import paced_map
-from cambist.pricing.results import NoAnswer, PricedRoute, Result, summarized
+from cambist.pricing.results import Miss, NoAnswer, PricedRoute, Result, summarized
+from cambist.pricing.soundness import MISSING_DAYS, UNEXPECTED_CLOSURE
 from cambist.questions.common.caveats import condensed
 from cambist.questions.common.services import Services
 from cambist.routing.source_order import SourceOrder
+from cambist.sources.failures import SourceFailure
 
 # A series says these once for its whole period.
-_SAID_FOR_THE_PERIOD = ("closed_day", "not_yet_published", "day_unfinished")
+_SAID_FOR_THE_PERIOD = ("closed_day", "not_yet_published", "day_unfinished", UNEXPECTED_CLOSURE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +81,8 @@ class SeriesRequest:
         )
         if len(past) in part:
             results.append(await self._live(moments[len(past)], results[-1] if results else None))
-        pairs = list(zip(moments[part.start :], results, strict=False))
+        pairs = list(zip(moments[part.start :], await paced_map(_unless_missing, results), strict=False))
+        notices += _notices(results, lambda code: code == UNEXPECTED_CLOSURE)
         is_open = await paced_map(lambda pair: _is_open(*pair), pairs)
         return await _series([pair for pair, keep in zip(pairs, is_open, strict=True) if keep], notices)
 
@@ -107,6 +110,19 @@ class SeriesRequest:
         return result
 
 
+def _unless_missing(result: Result) -> Result:
+    """Make a gap of a day whose fixing a reply left out, where a single question takes the one before."""
+    for notice in result.notices if isinstance(result, PricedRoute) else ():
+        if notice.code == MISSING_DAYS:
+            return NoAnswer([Miss("", SourceFailure(notice.message.rstrip(".")))])
+    return result
+
+
+def _notices(results: Iterable[Result], is_wanted: Callable[[str], bool]) -> list[Notice]:
+    found = (result for result in results if isinstance(result, PricedRoute))
+    return condensed(notice for each in found for notice in each.notices if is_wanted(notice.code))
+
+
 def _is_open(moment: Moment, result: Result) -> bool:
     return not (result.closed if isinstance(result, NoAnswer) else result.is_carried(moment.day))
 
@@ -117,8 +133,8 @@ async def _series(pairs: Sequence[tuple[Moment, Result]], notices: Sequence[Noti
         return Sample(_label(moment), moment.day, found.legs, exact_rate(found.legs), found.provisional)
 
     priced = [(moment, result) for moment, result in pairs if isinstance(result, PricedRoute)]
-    own = (notice for _, found in priced for notice in found.notices if notice.code not in _SAID_FOR_THE_PERIOD)
-    series = RateSeries(await paced_map(sample, priced), notices=[*notices, *condensed(own)])
+    own = _notices((found for _, found in priced), lambda code: code not in _SAID_FOR_THE_PERIOD)
+    series = RateSeries(await paced_map(sample, priced), notices=[*notices, *own])
     for first, last, why in _gaps(pairs):
         series.gaps.append(Gap(first=_label(first), last=_label(last), code=why.as_error().code, reason=str(why)))
         series.reasons.append(why)

@@ -33,7 +33,7 @@ class Services:
         self.counters = Counters()
         self.gateway = Gateway(settings, self.store, clock, self.counters)
         self._single_flight = SingleFlight(self.store)
-        self.pricer = Pricer(self.gateway, self._single_flight, self.store, clock, settings.timeout)
+        self.pricer = Pricer(self.gateway, self._single_flight, self.store, clock)
         self.directories = Directories(self.gateway, self._single_flight, self.store, clock)
         self.tables = OwnTables(self.store)
         self.long_series = asyncio.Semaphore(_LONG_SERIES_AT_ONCE)

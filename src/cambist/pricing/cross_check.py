@@ -1,0 +1,28 @@
+"""Holds a figure that jumped against a second source."""
+
+from dataclasses import replace
+
+from cambist.calc.rates import exact_rate, shown_rate
+from cambist.pricing.race import Winner
+from cambist.pricing.results import Miss, PricedRoute
+from cambist.pricing.soundness import IMPLAUSIBLE, agree
+from cambist.routing.route import Choice, label
+from cambist.sources.failures import SourceFailure
+
+
+def is_suspect(found: PricedRoute) -> bool:
+    """Whether one of the legs jumped, and is not confirmed."""
+    return any(notice.code == IMPLAUSIBLE for notice in found.notices)
+
+
+def checked(choice: Choice, first: Winner[PricedRoute], second: Winner[PricedRoute] | None) -> Winner[PricedRoute]:
+    """The answer that stands after a suspect one. `second` is from the options after the first's, if any had one."""
+    if second and agree(exact_rate(first.value.legs), exact_rate(second.value.legs)):
+        # The store still doubts the figure, so it takes a booking to keep it.
+        notices = tuple(notice for notice in first.value.notices if notice.code != IMPLAUSIBLE)
+        return replace(first, value=replace(first.value, notices=notices, repeatable=False))
+    if second is None or is_suspect(second.value):
+        return replace(first, value=replace(first.value, provisional=True))
+    cause = SourceFailure(f"sent {shown_rate(first.value.legs):f}, which is far from its figures beside it")
+    passed = [*first.passed, Miss(label(choice.options[first.index]), cause), *second.passed]
+    return Winner(first.index + 1 + second.index, second.value, passed)
