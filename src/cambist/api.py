@@ -261,16 +261,23 @@ class Cambist:
         path: AnyPath | None = None,
         *,
         text: str | bytes | None = None,
-        max_age: int = 31,
+        max_age: int | None = None,
+        append: bool = False,
         overwrite: bool = False,
         no_check: bool = False,
         **reading: Any,
     ) -> "tuple[RateTable, list[str]]":
-        """Import your own rates as the source `table:NAME`. Return the table, and any warnings about its reading."""
+        """Import your own rates as the source `table:NAME`. Return the table, and any warnings about its reading.
+
+        A rate holds until the pair's next one or its own last day. Without one, it holds for `max_age` days, by
+        default 31. `append` adds to the table; `overwrite` replaces it or, with `append`, the rates that differ.
+        """
         from cambist.questions.rate_tables import add_table
 
         file, options = _file(path, text), RateOptions(**reading)
-        return await add_table(self._services, name, file, options, max_age, replace=overwrite, check=not no_check)
+        return await add_table(
+            self._services, name, file, options, max_age, append=append, replace=overwrite, check=not no_check
+        )
 
     async def tables(self) -> "list[RateTable]":
         """List your own rate tables."""

@@ -11,7 +11,7 @@ from decimal import Decimal
 
 import pytest
 
-from cambist.model.observations import Fixing
+from cambist.model.tables import TableRate
 from cambist.store.database import StoreUnavailable, migrate
 from cambist.store.observations import ALL_PAIRS, Observation, Series
 from cambist.store.schema import CACHE
@@ -226,9 +226,9 @@ async def test_a_later_migration_keeps_the_rows_and_one_that_fails_changes_nothi
 
 
 MARCH = [
-    Fixing(date(2024, 3, 1), "USD", "CNY", Decimal("7.10")),
-    Fixing(date(2024, 3, 15), "CNY", "USD", Decimal("0.1400")),
-    Fixing(date(2024, 3, 15), "EUR", "CNY", Decimal("7.8")),
+    TableRate(date(2024, 3, 1), "USD", "CNY", Decimal("7.10")),
+    TableRate(date(2024, 3, 15), "CNY", "USD", Decimal("0.1400")),
+    TableRate(date(2024, 3, 15), "EUR", "CNY", Decimal("7.8")),
 ]
 
 

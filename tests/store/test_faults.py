@@ -18,7 +18,7 @@ from postgres import PASSWORD
 
 from cambist import Cambist
 from cambist.model.errors import InvalidArgument, SourceUnavailable
-from cambist.model.observations import Fixing
+from cambist.model.tables import TableRate
 from cambist.store import memory_fallback, sqlite
 from cambist.store.database import StoreUnavailable
 
@@ -26,7 +26,7 @@ pytestmark = pytest.mark.anyio
 
 DAY = date(2024, 3, 5)
 DAY_END = int(datetime(2024, 3, 6, tzinfo=UTC).timestamp())
-OWN_RATE = [Fixing(DAY, "USD", "CNY", Decimal("7.1234"))]
+OWN_RATE = [TableRate(DAY, "USD", "CNY", Decimal("7.1234"))]
 
 
 def codes(answer):

@@ -25,12 +25,11 @@ def tables() -> None:
 @click.option(
     "--max-age",
     type=click.IntRange(0, 36_500),
-    default=31,
-    show_default=True,
     metavar="DAYS",
-    help="A rate holds until the next, but at most so long after its own day.",
+    help="A rate holds until the next, but at most so long after its own day. Default: to its expiry, or else 31.",
 )
-@click.option("--force", "overwrite", is_flag=True, help="Replace a table of that name.")
+@click.option("--append", is_flag=True, help="Add to the table of that name, and keep its other rates.")
+@click.option("--force", "overwrite", is_flag=True, help="Replace that table or, with --append, its rates that differ.")
 @reading_flags(RateOptions)
 def add(name: str, file: str, **options: Any) -> None:
     """Import FILE as the table NAME: all of it, or nothing.
@@ -63,7 +62,7 @@ def list_tables(as_json: bool) -> None:
 @click.option("--output", "-o", metavar="FILE.csv", default="-", help="Default: stdout.")
 @click.option("--force", is_flag=True, help="Replace the output if it exists.")
 def export(name: str, output: str, force: bool) -> None:
-    """The table as CSV: date, base, quote, rate."""
+    """The table as CSV: date, base, quote, rate, and valid_to where rates have a last day."""
     target = sys.stdout.buffer if output == "-" else output
     ask(lambda cambist: cambist.export_table(name, target, overwrite=force))
 

@@ -45,6 +45,9 @@ class RateOptions(TableOptions):
     quote: str | None = _option("CURRENCY", "The rates are prices in this, where the file does not say")
     units: int | None = _option("N", "The rates are for so many units, such as 100")
     rate_column: str | None = _option("COLUMN", "Header or letter")
+    currency_column: str | None = _option("COLUMN", "Each row's currency, with --base or --quote as the other")
+    expiry_column: str | None = _option("COLUMN", "The last day on which each rate holds")
+    on: str | None = _option("WHEN", "The day or period of a table without dates: 2024-03-05, 2024-03, 2024")
 
 
 def takes(options: type[TableOptions]) -> Callable[[F], F]:

@@ -78,10 +78,9 @@ def _ends(period: str, start: str, end: str, today: date) -> Days:
     return _days(period or DEFAULT_PERIOD, today)
 
 
-def _days(text: str, today: date) -> Days:
-    text = _REPUBLIC_YEAR.sub(lambda year: f"{int(year[1] or year[2]) + REPUBLIC_EPOCH}年", text)
-    if text in _TO_DATE:
-        return _months(today.year, today.month - (today.month - 1) % _TO_DATE[text], 1)[0], today
+def calendar_period(text: str) -> Days | None:
+    """Return the first and last day of a month, a quarter, a half or a year. None if the text is none of those."""
+    text = _REPUBLIC_YEAR.sub(lambda year: f"{int(year[1] or year[2]) + REPUBLIC_EPOCH}年", _folded(text))
     if month := read_month(text):
         return _months(_checked(month[0], text), month[1], 1)
     for pattern, months in _PARTS:
@@ -89,6 +88,14 @@ def _days(text: str, today: date) -> Days:
             place = parts.groupdict().get("n", "1")
             year = _checked(int(parts["year"]), text)
             return _months(year, ((_ORDINALS.get(place) or int(place)) - 1) * months + 1, months)
+    return None
+
+
+def _days(text: str, today: date) -> Days:
+    if text in _TO_DATE:
+        return _months(today.year, today.month - (today.month - 1) % _TO_DATE[text], 1)[0], today
+    if days := calendar_period(text):
+        return days
     if recent := _RECENT.fullmatch(text):
         return _before(today, int(recent[1]), _UNITS.get(recent[2][0], recent[2][0]), text) + timedelta(days=1), today
     return (_day(text, today),) * 2

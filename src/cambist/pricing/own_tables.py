@@ -1,9 +1,9 @@
-"""Rates from a user's own table: a row holds until the next, up to the table's age limit."""
+"""Rates from a user's own table: a row holds until the next, up to its own last day or the table's age limit."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date, timedelta
+from datetime import date
 
 from cambist.model.errors import InvalidArgument, SourceUnavailable, quoted
 from cambist.model.legs import Leg
@@ -61,16 +61,18 @@ class OwnTables:
 
     async def each(self, hop: Hop, source: OwnTable, days: Sequence[date]) -> list[PricedRoute | NotPublished]:
         """The row in force on each day."""
-        earliest = date.fromordinal(max(1, min(days).toordinal() - source.max_age))
         with needing_tables():
-            rates = await self._tables.between(source.table, hop.base.code, hop.quote.code, earliest, max(days))
+            rates = await self._tables.between(source.table, hop.base.code, hop.quote.code, min(days), max(days))
         # A table may have a day's rate both ways round. The one that is asked for comes last, and so is found.
         rates.sort(key=lambda rate: (rate.day, rate.base == hop.base.code))
 
         def on(day: date) -> PricedRoute | NotPublished:
             index = bisect_right(rates, day, key=lambda rate: rate.day)
-            if not index or day - (rate := rates[index - 1]).day > timedelta(days=source.max_age):
-                return NotPublished(f"has no {hop.pair} rate on {day} or in the {source.max_age} days before")
+            if not index:
+                return NotPublished(f"has no {hop.pair} rate on or before {day}")
+            rate = rates[index - 1]
+            if day > (last := rate.last_day(source.max_age)):
+                return NotPublished(f"has no {hop.pair} rate on {day}: that of {rate.day} ended on {last}")
             leg = Leg(
                 base=rate.base, quote=rate.quote, rate=rate.rate, source=source.name, kind="table", as_of=rate.day
             )

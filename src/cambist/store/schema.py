@@ -71,6 +71,8 @@ _TABLES = (
         """CREATE TABLE table_pairs (
             name TEXT NOT NULL, base TEXT NOT NULL, quote TEXT NOT NULL, PRIMARY KEY (name, base, quote))""",
         "INSERT INTO table_pairs SELECT DISTINCT name, base, quote FROM table_rates",
+        # A row's own last day. Rows from before have none, so their table's age limit ends them as it did.
+        "ALTER TABLE table_rates ADD COLUMN valid_to TEXT",
     ),
 )
 

@@ -24,13 +24,13 @@ SAME = {
         "Kurse\nDatum;Von;Nach;Kurs\n01.03.2024;usd;cny;7,10\n01.04.2024;USD;CNY;7,25\n01.03.2024;JPY;CNY;0,048\n",
         [],
     ),
-    "pairs": ("month,pair,rate\n2024-03,USD/CNY,7.10\n2024-04,USDCNY,7.25\n2024-03,100JPY/CNY,4.8\n", []),
+    "pairs": ("day,pair,rate\n2024-03-01,USD/CNY,7.10\n2024-04-01,USDCNY,7.25\n2024-03-01,100JPY/CNY,4.8\n", []),
     "one side": (
         "日期,币种,单位,汇率\n2024/3/1,美元,1,7.10\n2024/4/1,美元,,7.25\n2024/3/1,日元,100,4.8\n".encode("gbk"),
         ["--quote", "CNY"],
     ),
     "wide": ("Date,USD,JPY,CNY,\n2024-03-01,7.10,0.048,1,\n\n2024-04-01,7.25,N/A,1,\n", ["--quote", "CNY"]),
-    "wide pairs": ("Date,USD/CNY,100JPY/CNY,Remark\nMar 2024,7.10,4.8,x\nApr 2024,7.25,,\n", []),
+    "wide pairs": ("Date,USD/CNY,100JPY/CNY,Remark\n1 Mar 2024,7.10,4.8,x\n1 Apr 2024,7.25,,\n", []),
     "twice the same": (LONG + "2024-04-01,USD,CNY,7.250\n", []),
     "workbook": (
         workbook(

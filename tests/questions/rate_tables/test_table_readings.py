@@ -1,6 +1,8 @@
 """Tables that could be misread: their units, direction, expiry, headers and months."""
 
+import json
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -8,9 +10,12 @@ from click.testing import CliRunner
 import cambist
 from cambist.cli import main
 
+CASES = Path(__file__).parents[2] / "tabular" / "cases"
+TABLE_CASES = [case for case in json.loads((CASES / "index.json").read_text("utf-8")) if "convert" in case]
 CNY = "--quote CNY"
 DOLLAR = "2024-03-01,USD,CNY,7.1027"
 YEN = "2024-03-01,JPY,CNY,0.0478"
+MARCH = ",2024-03-31"
 
 
 def add(content, flags=""):
@@ -41,11 +46,36 @@ def stored():
         ("记账汇率表,制表日期\n日期,币种,汇率类型,记账汇率\n2024-03-01,美元,固定,7.1027", CNY, [DOLLAR]),
         ("日期,货币,中行折算价\n2024-03-01,美元,710.27", f"{CNY} --units 100", [DOLLAR]),
         ("日期,幣別,即期買入\n2024-03-01,USD,31.55", "--quote TWD", ["2024-03-01,USD,TWD,31.55"]),
-        ("月份,币种,平均汇率,期末汇率\n202403,USD,7.2,7.1027", f"{CNY} --rate-column 期末汇率", [DOLLAR]),
+        ("月份,币种,平均汇率,期末汇率\n202403,USD,7.2,7.1027", f"{CNY} --rate-column 期末汇率", [DOLLAR + MARCH]),
         ("Date,Currency,Ours\n2024-03-01,USD,7.1027", f"{CNY} --rate-column Ours", [DOLLAR]),
-        ("From,To,Currency,Rate\n2024-03-01,2024-03-31,USD,7.1027", CNY, [DOLLAR]),
+        ("From,To,Currency,Rate\n2024-03-01,2024-03-31,USD,7.1027", CNY, [DOLLAR + MARCH]),
+        ("Date,Currency,Currency code,Rate\n2024-03-01,Dollar,USD,7.1027", CNY, [DOLLAR]),
+        ("Date,Currency,Kód,Rate\n2024-03-01,Dollar,USD,7.1027", CNY, [DOLLAR]),
+        ("日期,账套,币种,汇率\n2024-03-01,CNY,美元,7.1027", CNY, [DOLLAR]),
+        ("Date,Ours,Rate\n2024-03-01,美元,7.1027", f"{CNY} --currency-column Ours", [DOLLAR]),
+        ("Date,Ours,Rate\n2024-03-01,USD/CNY,7.1027", "--currency-column B", [DOLLAR]),
+        ("Date,A1,A2,Rate\n2024-03-01,HKD,USD,7.1027", f"{CNY} --currency-column A2", [DOLLAR]),
+        ("Land,Geld,Code,In yuan\nUSA,Dollar,USD,7.1027", f"{CNY} --on 2024-03-01", [DOLLAR]),
+        ("汇率表\n币种,汇率\nUSD,7.1027\n注：仅供参考", f"{CNY} --on 2024-03", [DOLLAR + MARCH]),
+        ("USD,100JPY\n7.1027,4.78", f"{CNY} --on 2024-03-01", [YEN, DOLLAR]),
+        (
+            "1.3.2024\nměna|množství|kód|kurz\ndolar|1|USD|7,1027\njen|100|JPY|4,78",
+            f"{CNY} --on 2024-03-01",
+            [YEN, DOLLAR],
+        ),
+        ("data;1USD;100JPY;nr\n;dolar;jen;\n20240301;7,1027;4,78;43\nliczba;1;100;", CNY, [YEN, DOLLAR]),
         *(
-            (f"{header},USD\n{month},7.1027", CNY, [DOLLAR])
+            (f"DATE,SERIES\n2024-02-29,{gap}\n2024-03-01,7.1027", f"{CNY} --base USD", [DOLLAR])
+            for gap in (".", "ND", "", "NaN")
+        ),
+        ("幣別,匯率,即期\nUSD,買入,7.1027\nKRW,買入,0.00000", f"{CNY} --on 2024-03-01", [DOLLAR]),
+        ("Currency:,EUR,CNY\nTime Period,EU,CH\n2024-03-01,ND,7.1027", f"{CNY} --base USD --rate-column C", [DOLLAR]),
+        ("Year,GBP/HKD\n2025,10.2566", "", ["2025-01-01,GBP,HKD,10.2566,2025-12-31"]),
+        ("Date,GBP/HKD\n2025-01-02,10.4", "", ["2025-01-02,GBP,HKD,10.4"]),
+        ("Date,USD,JPY\n2024-02-29,.,ND\n2024-03-01,7.1027,nd", CNY, [DOLLAR]),
+        ("Date,Currency,Rate\n2024-03-01,JPY,ND\n2024-03-01,USD,7.1027", CNY, [DOLLAR]),
+        *(
+            (f"{header},USD\n{month},7.1027", CNY, [DOLLAR + MARCH])
             for header in ("年月", "月份", "日期")
             for month in ("202403", "113/03", "11303", "113年3月", "2024.03", "03/2024")
         ),
@@ -79,6 +109,15 @@ def test_a_stated_unit_is_reported_and_holds_where_the_ecb_has_no_rate():
         ("每100外币(日元除外)\n日期,JPY\n2024-03-01,0.21", "--quote TWD", "units column"),
         ("月份,币种,平均汇率,期末汇率\n2024-03,USD,7.2,7.1", CNY, "'期末汇率'. Pass one of them as --rate-column"),
         ("日期,USD\n202413,7.1", CNY, "a month like 2024-03"),
+        ("日期,USD\n2024.1,7.1", CNY, "a month like 2024-03"),
+        ("Country,Currency code,Per pound\nUSA,USD,1.25", "--base GBP", "Pass --on"),
+        ("Currency,Rate\nUSD,7.1", f"{CNY} --on soon", "--on 'soon' is not"),
+        ("Currency,Rate\nUSD,7.1", f"{CNY} --on 2024-04..2024-03", "Swap the two"),
+        ("Date,A1,A2,Rate\n2024-03-01,HKD,USD,7.1", CNY, "Pass one of them as --currency-column"),
+        ("Date,Ours,Rate\n2024-03-01,美元,7.1", CNY, "Pass --currency-column"),
+        ("Date,Expiry,USD\n2024-03-01,2024-02-29,7.1", CNY, "expires on 2024-02-29, before"),
+        ("Date,Expiry,Valid to,USD\n2024-03-01,2024-03-05,2024-03-09,7.1", CNY, "--expiry-column"),
+        ("Date,Expiry,USD\n2024-03-01,2024-03-05,7.1\n2024-03-01,,7.1", CNY, "7.1 (to 2024-03-05) that day"),
     ],
 )
 def test_a_doubtful_table_is_refused_with_its_way_out(content, flags, way_out):
@@ -94,15 +133,12 @@ def test_an_odd_rate_can_be_imported():
     assert stored() == ["2024-03-01,EUR,USD,0.92"]
 
 
-@pytest.mark.parametrize("days", ["生效日期,失效日期", "开始日期,结束日期", "Valid from,Valid to", "Date,Expiry"])
-def test_an_expiry_column_is_said_to_be_unused_and_its_advice_works(days):
-    content = f"{days},币种,汇率\n2024-03-01,2024-03-10,USD,7.1"
-    warning = add(content, CNY).stderr
-    assert ("is not used" in warning, "--max-age 9," in warning) == (True, True)
-    add(content, f"{CNY} --force --max-age 9")
-    assert cambist.rate("USD", "CNY", on="2024-03-10", source="table:z").rate == Decimal("7.1")
-    with pytest.raises(cambist.NoRate):
-        cambist.rate("USD", "CNY", on="2024-03-11", source="table:z")
+@pytest.mark.parametrize("case", TABLE_CASES, ids=lambda case: case["file"])
+def test_a_table_in_a_publishers_layout_gives_the_right_figure(case):
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in case["arguments"].items()]
+    done = CliRunner().invoke(main, ["tables", "add", "z", str(CASES / case["file"]), *flags])
+    assert (done.exit_code, done.stderr) == (0, "")
+    assert str(cambist.convert(**case["convert"], source="table:z").result) == case["expect"]["result"]
 
 
 def test_a_likely_choice_is_reported():

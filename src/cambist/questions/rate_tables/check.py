@@ -11,25 +11,28 @@ from cambist.calc.offers import PLAUSIBLE, looks_inverted, looks_per_hundred, ra
 from cambist.model.arguments import argument
 from cambist.model.errors import BadFile
 from cambist.model.observations import Fixing
+from cambist.model.tables import TableRate
 from cambist.sources.ecb_files import installed_history
 
 _MOST_NAMED = 10
 # An older fixing is that of a currency which the ECB has dropped.
 _OLDEST_DAYS = 31
+_LONGEST_PERIOD = 366
 _NEAR = Decimal("1.05")
 
 
-def check_rates(rates: Sequence[Fixing], warn: Callable[[str], None]) -> None:
+def check_rates(rates: Sequence[TableRate], warn: Callable[[str], None]) -> None:
     """Refuse rates whose distance from the ECB's has a likely cause, and warn of others that are far off."""
-    per_euro = _per_euro(min(rate.day for rate in rates), max(rate.day for rate in rates))
+    per_euro = _per_euro(min(rate.day for rate in rates), max(map(_middle, rates)))
     misread: dict[tuple[str, str], str] = {}
     far: dict[tuple[str, str], str] = {}
     for rate in rates:
-        pair, base, quote = (rate.base, rate.quote), per_euro(rate.base, rate.day), per_euro(rate.quote, rate.day)
+        day = _middle(rate)
+        pair, base, quote = (rate.base, rate.quote), per_euro(rate.base, day), per_euro(rate.quote, day)
         if not (base and quote) or pair in misread or 1 / _NEAR < rate.rate * base / quote < _NEAR:
             continue
         own, reference = Fraction(rate.rate), Fraction(quote) / Fraction(base)
-        said = f"1 {rate.base} is {rate.rate:f} {rate.quote} on {rate.day}, but {quote / base:.5g} at the ECB."
+        said = f"1 {rate.base} is {rate.rate:f} {rate.quote} on {day}, but {quote / base:.5g} at the ECB."
         if cause := _cause(own, reference, rate.base):
             misread[pair] = f"{said} {cause}"
         elif ratio_apart(own, reference) > PLAUSIBLE:
@@ -41,10 +44,19 @@ def check_rates(rates: Sequence[Fixing], warn: Callable[[str], None]) -> None:
         warn(line)
 
 
+def _middle(rate: TableRate) -> date:
+    """A period's rate is often its average, which is nearest to that of its middle. An open end says nothing."""
+    if rate.valid_to and (rate.valid_to - rate.day).days <= _LONGEST_PERIOD:
+        return rate.day + (rate.valid_to - rate.day) // 2
+    return rate.day
+
+
 def _cause(own: Fraction, reference: Fraction, base: str) -> str | None:
     turn = f"Swap {argument('base')} and {argument('quote')}, or the file's two currencies"
     if looks_inverted(own, reference) and not looks_per_hundred(own, reference):
         return f"It looks inverted. {turn}."
+    if ratio_apart(own, reference) <= PLAUSIBLE:  # A rate near 10 is also near its own inverse per 100.
+        return None
     for units in (100, 1000, 10_000, 10):
         given = argument("units", units)
         if ratio_apart(own, units * reference) <= PLAUSIBLE:

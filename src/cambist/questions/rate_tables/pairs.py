@@ -113,9 +113,19 @@ def counted(text: str) -> tuple[str, str]:
     return _code(text), ""
 
 
+def is_code(text: str) -> bool:
+    """Tell whether a text is an ISO 4217 code, in any letter case."""
+    return bool(re.fullmatch("[A-Z]{3}", code := text.strip().upper()) and currency(code))
+
+
+def are_units(text: str) -> bool:
+    """Tell whether a text is 1, 10, 100 or the like."""
+    return bool(re.fullmatch("10{0,9}", text))
+
+
 def _code(text: str) -> str:
-    if re.fullmatch("[A-Z]{3}", code := text.strip().upper()) and currency(code):
-        return code
+    if is_code(text):
+        return text.strip().upper()
     found = resolve_asset(clean_name(text, "The currency"), date.max)
     if found is None or found.asset.is_coin:
         raise InvalidArgument(f"{quoted(text.strip())} is not a currency. A table holds ISO 4217 currencies only.")
