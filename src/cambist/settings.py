@@ -1,6 +1,7 @@
 """Loads the settings: from the environment first, then from `config.toml` in the config folder."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -67,11 +68,16 @@ def url_variable(source: str) -> str:
     return _URL_PREFIX + source.partition(":")[0].upper().replace("-", "_")
 
 
+def is_unfilled(text: str) -> bool:
+    """Tell whether a value is what hosts pass for a field left empty: nothing, or the bundle's placeholder."""
+    return not text.strip() or bool(re.fullmatch(r"\$\{user_config\.[^}]+\}", text.strip()))
+
+
 def load_settings(overrides: Mapping[str, str] | None = None) -> Settings:
     """Load and check the settings. `overrides` come before the variables of the same name; an empty one unsets."""
     overrides = {name: str(text).strip() for name, text in (overrides or {}).items()}
-    # Hosts pass an unfilled field as an empty variable, which must not hide the file's value.
-    given = {name: text.strip() for name, text in os.environ.items() if text.strip()} | overrides
+    # A field that was left unfilled in a host must not hide the file's value.
+    given = {name: text.strip() for name, text in os.environ.items() if not is_unfilled(text)} | overrides
     config_dir, data_dir = _folders(given.get("CAMBIST_HOME"))
     config_file = config_dir / "config.toml"
     values = {name: text for name, text in (_read_config(config_file) | given).items() if text}

@@ -215,3 +215,10 @@ def test_adding_to_any_document_changes_nothing_else(document, indent, line_end)
     before = json.dumps(document, indent=indent).replace("\n", line_end)
     after = jsonc.with_value(before, ["new", "key"], [1])
     assert jsonc.loads(after) == document | {"new": {"key": [1]}}
+
+
+@pytest.mark.parametrize("host", hosts.HOSTS)
+def test_a_host_that_needs_a_trusted_folder_is_said_to(host, tmp_path):
+    for flags in ([], [], ["--print"]):  # added, there already, and only shown
+        done = CliRunner().invoke(install, [host, "--config", str(tmp_path / "config"), *flags])
+        assert (done.exit_code, "trusted folder" in done.output) == (0, host in ("claude-code", "gemini"))

@@ -1,5 +1,6 @@
 """Limits where a tool may touch files. A model chooses the paths, perhaps told by a stranger's text."""
 
+import json
 import os
 import re
 import sys
@@ -25,7 +26,7 @@ def allowed_path(text: str, allowed_dirs: str | None) -> Path:
     except (OSError, ValueError, RuntimeError):
         raise InvalidArgument(f"{quoted(text, 200)} is not a path. Pass one such as ~/Downloads/bank.csv.") from None
     if allowed_dirs:
-        entries = filter(str.strip, re.split(f"[,{os.pathsep}]", allowed_dirs))
+        entries = filter(str.strip, _listed_folders(allowed_dirs))
         is_inside = any(path.is_relative_to(os.path.realpath(os.path.expanduser(e.strip()))) for e in entries)  # noqa: PTH111
         where = "the folders in CAMBIST_ALLOWED_DIRS"
     else:
@@ -42,6 +43,16 @@ def allowed_path(text: str, allowed_dirs: str | None) -> Path:
     if path.suffix.lower() not in (*TABLE_SUFFIXES, ".xls", ".ods"):
         raise NotAllowed(f"{name} is not a table. Tools touch only .csv, .tsv, .xlsx, .xls and .ods files.")
     return path
+
+
+def _listed_folders(setting: str) -> list[str]:
+    """Split `CAMBIST_ALLOWED_DIRS`. As a JSON list it can hold a folder whose name has a separator."""
+    if not setting.startswith('["'):
+        return re.split(f"[,{os.pathsep}]", setting)
+    try:
+        return [str(folder) for folder in json.loads(setting)]
+    except ValueError:
+        raise InvalidArgument('CAMBIST_ALLOWED_DIRS is not valid JSON. Write it like ["/books", "/bank"].') from None
 
 
 def _default_folders() -> list[Path]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from cambist.cli.install.hosts import HOSTS
+from cambist.cli.install.hosts import HOSTS, Host
 
 
 @click.command(short_help="Add Cambist to an MCP host's configuration.")
@@ -28,12 +28,14 @@ def install(name: str, print_only: bool, config: Path | None) -> None:
     if print_only:
         click.echo(entry.added_to("", host, fields), nl=False)
         click.echo(f"This belongs in {path}", err=True)
+        _mention_trust(host, err=True)
         return
     try:
         before = files.read(path)
         after = entry.added_to(before or "", host, fields)
         if after == before:
             click.echo(f"{host.title} already has Cambist, in {path}")
+            _mention_trust(host)
             return
         backup = files.replace(path, before, after)
     except (OSError, ValueError) as error:
@@ -45,3 +47,9 @@ def install(name: str, print_only: bool, config: Path | None) -> None:
     if backup:
         click.echo(f"The previous file is kept as {backup}")
     click.echo(f"Restart {host.title} to use it.")
+    _mention_trust(host)
+
+
+def _mention_trust(host: Host, *, err: bool = False) -> None:
+    if host.needs_trust:
+        click.echo(f"{host.title} starts servers only in a trusted folder. Trust yours when it asks.", err=err)

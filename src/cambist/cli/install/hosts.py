@@ -17,6 +17,8 @@ class Host:
     syntax: Literal["json", "jsonc", "toml"]
     section: str = "mcpServers"
     extra: dict[str, str] = field(default_factory=dict)
+    needs_trust: bool = False
+    """Whether it starts servers only in a folder that the user has trusted."""
 
 
 def _folder(variable: str, *under_home: str) -> Path:
@@ -46,9 +48,13 @@ _STDIO = {"type": "stdio"}
 
 HOSTS = {
     "claude-desktop": Host("Claude Desktop", _claude_desktop, "json"),
-    "claude-code": Host("Claude Code", lambda: _folder("CLAUDE_CONFIG_DIR") / ".claude.json", "json", extra=_STDIO),
+    "claude-code": Host(
+        "Claude Code", lambda: _folder("CLAUDE_CONFIG_DIR") / ".claude.json", "json", extra=_STDIO, needs_trust=True
+    ),
     "cursor": Host("Cursor", lambda: Path.home() / ".cursor" / "mcp.json", "jsonc", extra=_STDIO),
     "vscode": Host("VS Code", lambda: _app_data() / "Code" / "User" / "mcp.json", "jsonc", "servers", _STDIO),
     "codex": Host("Codex", lambda: _folder("CODEX_HOME", ".codex") / "config.toml", "toml", "mcp_servers"),
-    "gemini": Host("Gemini CLI", lambda: _folder("GEMINI_CLI_HOME") / ".gemini" / "settings.json", "jsonc"),
+    "gemini": Host(
+        "Gemini CLI", lambda: _folder("GEMINI_CLI_HOME") / ".gemini" / "settings.json", "jsonc", needs_trust=True
+    ),
 }
