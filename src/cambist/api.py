@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 from cambist.model.answers import Conversion, Price, Rate
-from cambist.model.arguments import EntryOptions, RateOptions, takes
+from cambist.model.arguments import ConventionOptions, EntryOptions, RateOptions, takes
 from cambist.model.errors import InvalidArgument
 from cambist.model.moments import Clock, Period, system_clock
 from cambist.model.progress import Progress, ProgressTracker
@@ -19,7 +19,7 @@ from cambist.parse.amounts import Amount, parse_amount
 from cambist.pricing.counters import Counters
 from cambist.questions.common.question import parse_question
 from cambist.questions.common.services import Services
-from cambist.questions.rate import answer_conversion, answer_price, answer_rate
+from cambist.questions.rate import answer_conversion, answer_price, answer_rate, find_rate
 from cambist.settings import Settings, load_settings
 
 if TYPE_CHECKING:
@@ -61,16 +61,26 @@ class Cambist:
         question = await parse_question(self._services, symbol, quote, on, timezone, source, base_argument="symbol")
         return await answer_price(self._services, question)
 
+    @takes(ConventionOptions)
     async def rate(
-        self, base: str, quote: str, *, on: When = None, timezone: str | None = None, source: str | None = None
+        self,
+        /,
+        base: str,
+        quote: str,
+        *,
+        on: When = None,
+        timezone: str | None = None,
+        source: str | None = None,
+        **convention: Any,
     ) -> Rate:
-        """What one `base` is worth in `quote`."""
-        return await answer_rate(
-            self._services, await parse_question(self._services, base, quote, on, timezone, source)
-        )
+        """What one `base` is worth in `quote`: on the day itself, under a tax office's `rule`, or by a `method`."""
+        options = ConventionOptions(**convention)
+        return answer_rate(await find_rate(self._services, base, quote, on, timezone, source, options))
 
+    @takes(ConventionOptions)
     async def convert(
         self,
+        /,
         amount: Amount,
         base: str,
         quote: str,
@@ -78,11 +88,12 @@ class Cambist:
         on: When = None,
         timezone: str | None = None,
         source: str | None = None,
+        **convention: Any,
     ) -> Conversion:
         """What `amount` of `base` is worth in `quote`, rounded once."""
         number = parse_amount(amount)
-        question = await parse_question(self._services, base, quote, on, timezone, source)
-        return await answer_conversion(self._services, question, number)
+        options = ConventionOptions(**convention)
+        return answer_conversion(await find_rate(self._services, base, quote, on, timezone, source, options), number)
 
     async def compare(
         self,
@@ -186,8 +197,10 @@ class Cambist:
             self._services, [pairs] if isinstance(pairs, str) else pairs, days, source, ProgressTracker(progress)
         )
 
+    @takes(ConventionOptions)
     async def value_holdings(
         self,
+        /,
         holdings: str,
         quote: str = "USD",
         *,
@@ -195,13 +208,15 @@ class Cambist:
         assets: str | None = None,
         timezone: str | None = None,
         source: str | None = None,
+        **convention: Any,
     ) -> "Portfolio":
         """The value and weight of each holding in `"0.5 BTC; 2 ETH; 3000 CNY"`, and their total."""
         from cambist.questions.holdings import answer_portfolio
 
-        return await answer_portfolio(self._services, holdings, quote, on, assets, timezone, source)
+        options = ConventionOptions(**convention)
+        return await answer_portfolio(self._services, holdings, quote, on, assets, timezone, source, options)
 
-    @takes(EntryOptions)
+    @takes(ConventionOptions, EntryOptions)
     async def value_file(
         self,
         /,
@@ -213,12 +228,11 @@ class Cambist:
         overwrite: bool = False,
         assets: str | None = None,
         on: When = None,
-        method: str = "spot",
         timezone: str | None = None,
         source: str | None = None,
         progress: Progress | None = None,
         fetch_seconds: float | None = None,
-        **reading: str | None,
+        **options: Any,
     ) -> "FileValuation":
         """Value each row of a CSV file or a workbook in `quote`, at its own date or all at `on`.
 
@@ -227,15 +241,16 @@ class Cambist:
         """
         from cambist.questions.value_file import FileRequest, answer_file
 
+        convention = ConventionOptions.taken_from(options)
         request = FileRequest(
             file=_file(path, text),
             quote=quote,
-            reading=EntryOptions(**reading | ({"encoding": "utf-8"} if isinstance(text, str) else {})),
+            reading=EntryOptions(**options | ({"encoding": "utf-8"} if isinstance(text, str) else {})),
             output=_path(output) if isinstance(output, str | PathLike) else output,
             overwrite=overwrite,
             assets=assets,
             on=on,
-            method=method,
+            convention=convention,
             timezone=timezone,
             source=source,
             fetch_seconds=fetch_seconds,

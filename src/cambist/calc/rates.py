@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 
-from cambist.calc.rounding import to_places, to_significant
+from cambist.calc.rounding import away_from_zero, to_places, to_significant
 from cambist.model.legs import Leg
 
 
@@ -27,9 +27,11 @@ def shown_rate(legs: Sequence[Leg]) -> Decimal:
     return to_significant(exact_rate(legs))
 
 
-def settle(value: Fraction, minor_units: int) -> tuple[Decimal, Decimal | None]:
+def settle(value: Fraction, minor_units: int, *, up: bool = False) -> tuple[Decimal, Decimal | None]:
     """Round a value to its minor unit, and give the unrounded one too where rounding moves it by over 1%."""
-    rounded = to_places(value, minor_units)
-    # Half a unit is under 1% of a value of over 50 units.
-    distorted = rounded.adjusted() + minor_units < 2 and 100 * abs(Fraction(rounded) - value) > abs(value)
+    rounded = away_from_zero(value, minor_units) if up else to_places(value, minor_units)
+    # Even a whole unit is under 1% of a value of over 100 units.
+    distorted = rounded.adjusted() + minor_units < (3 if up else 2) and 100 * abs(Fraction(rounded) - value) > abs(
+        value
+    )
     return rounded, to_significant(value) if distorted else None

@@ -1,7 +1,8 @@
-"""The one rounding rule: half away from zero."""
+"""Rounding, which is half away from zero unless a rule prescribes rounding up."""
 
 from decimal import Decimal
 from fractions import Fraction
+from math import ceil
 
 SIGNIFICANT_DIGITS = 12
 
@@ -9,6 +10,12 @@ SIGNIFICANT_DIGITS = 12
 def to_places(value: Fraction, places: int) -> Decimal:
     """Round to a number of decimal places."""
     return Decimal(f"{_units(value, places)}e{-places}")
+
+
+def away_from_zero(value: Fraction, places: int) -> Decimal:
+    """Round up in size to a number of decimal places, so that a negative amount mirrors a positive one."""
+    units = ceil(abs(value) * 10**places)
+    return Decimal(f"{-units if value < 0 else units}e{-places}")
 
 
 def _units(value: Fraction, places: int) -> int:

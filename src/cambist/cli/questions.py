@@ -1,16 +1,30 @@
 """The commands that ask one question each, such as `cambist convert`."""
 
 from collections.abc import Callable
+from dataclasses import fields
 from typing import Any, TypeVar
 
 import click
 
 from cambist.blocking import ask
 from cambist.cli.output import FAILED, IN_PART, show
+from cambist.model.arguments import ConventionOptions, Options, arguments_as_flags, flag
 
 F = TypeVar("F", bound=Callable[..., None])
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the structured result.")
+
+
+def flags_of(options: Options) -> Callable[[F], F]:
+    """Give a command a flag for each field of `options`."""
+
+    def declare(command: F) -> F:
+        for field in reversed(fields(options)):
+            kind = int if field.type == int | None else str
+            command = click.option(flag(field.name), type=kind, default=field.default, **field.metadata)(command)
+        return command
+
+    return declare
 
 
 def moment_options(command: F) -> F:
@@ -40,10 +54,12 @@ def price(symbol: str, quote: str | None, quote_flag: str | None, as_json: bool,
 @click.command()
 @click.argument("base")
 @click.argument("quote")
+@flags_of(ConventionOptions)
 @moment_options
 def rate(base: str, quote: str, as_json: bool, **options: Any) -> None:
     """What 1 BASE is worth in QUOTE."""
-    show(ask(lambda cambist: cambist.rate(base, quote, **options)), as_json=as_json)
+    with arguments_as_flags():
+        show(ask(lambda cambist: cambist.rate(base, quote, **options)), as_json=as_json)
 
 
 # Unknown options pass as arguments, so that -1.005 is an amount.
@@ -51,10 +67,12 @@ def rate(base: str, quote: str, as_json: bool, **options: Any) -> None:
 @click.argument("amount")
 @click.argument("base")
 @click.argument("quote")
+@flags_of(ConventionOptions)
 @moment_options
 def convert(amount: str, base: str, quote: str, as_json: bool, **options: Any) -> None:
     """What AMOUNT of BASE is worth in QUOTE."""
-    show(ask(lambda cambist: cambist.convert(amount, base, quote, **options)), as_json=as_json)
+    with arguments_as_flags():
+        show(ask(lambda cambist: cambist.convert(amount, base, quote, **options)), as_json=as_json)
 
 
 @click.command()

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from cambist.blocking import ask
-from cambist.cli.questions import json_option
-from cambist.cli.valuations import read_stdin, reading_flags
+from cambist.cli.questions import flags_of, json_option
+from cambist.cli.valuations import read_stdin
 from cambist.model.arguments import RateOptions, arguments_as_flags
 from cambist.model.formatting import to_json
 
@@ -30,7 +30,7 @@ def tables() -> None:
 )
 @click.option("--append", is_flag=True, help="Add to the table of that name, and keep its other rates.")
 @click.option("--force", "overwrite", is_flag=True, help="Replace that table or, with --append, its rates that differ.")
-@reading_flags(RateOptions)
+@flags_of(RateOptions)
 def add(name: str, file: str, **options: Any) -> None:
     """Import FILE as the table NAME: all of it, or nothing.
 

@@ -1,8 +1,6 @@
 """The commands `cambist value` and `cambist holdings`."""
 
 import sys
-from collections.abc import Callable
-from dataclasses import fields
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -12,22 +10,10 @@ import click
 from cambist.blocking import ask
 from cambist.cli.output import IN_PART, show
 from cambist.cli.progress import progress_bar
-from cambist.cli.questions import F, json_option, moment_options
-from cambist.model.arguments import EntryOptions, TableOptions, arguments_as_flags, flag
+from cambist.cli.questions import flags_of, json_option, moment_options
+from cambist.model.arguments import ConventionOptions, EntryOptions, arguments_as_flags
 
 assets_option = click.option("--assets", metavar="MEANINGS", help='Settle unclear labels: "MNT=coin:mantle; $=USD".')
-
-
-def reading_flags(options: type[TableOptions]) -> Callable[[F], F]:
-    """Give a command a flag for each field of `options`."""
-
-    def declare(command: F) -> F:
-        for field in reversed(fields(options)):
-            kind = int if field.type == int | None else str
-            command = click.option(flag(field.name), type=kind, **field.metadata)(command)
-        return command
-
-    return declare
 
 
 @click.command()
@@ -35,11 +21,11 @@ def reading_flags(options: type[TableOptions]) -> Callable[[F], F]:
 @click.option("--quote", required=True, metavar="ASSET", help="What to value the rows in.")
 @click.option("--output", "-o", metavar="FILE", help="Write every row to a .csv, .tsv or .xlsx file, or - for stdout.")
 @click.option("--force", "overwrite", is_flag=True, help="Replace the output if it exists.")
-@click.option("--method", default="spot", metavar="NAME", help="spot (default), daily_close, month_average, month_end.")
+@flags_of(ConventionOptions)
 @click.option("--on", metavar="WHEN", help="Value all rows at this date or time, or now. Default: each at its own.")
 @click.option("--timezone", metavar="ZONE", help="The zone of the file's times, if it names none.")
 @click.option("--source", metavar="NAMES", help="Use only these sources, such as cfets or table:NAME.")
-@reading_flags(EntryOptions)
+@flags_of(EntryOptions)
 @assets_option
 @json_option
 @click.pass_context
@@ -74,6 +60,7 @@ def read_stdin() -> bytes:
 @click.argument("words", nargs=-1, required=True, metavar="HOLDINGS...")
 @click.option("--quote", default="USD", show_default=True, metavar="ASSET", help="What to value them in.")
 @assets_option
+@flags_of(ConventionOptions)
 @moment_options
 @click.pass_context
 def holdings(ctx: click.Context, /, words: tuple[str, ...], as_json: bool, **options: Any) -> None:

@@ -32,7 +32,22 @@ class Answer:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rate(Answer):
+class ConventionAnswer(Answer):
+    """The base of results that take `rule`, `method` and `rate_decimals`. It says how their rates were chosen."""
+
+    rule: str | None = None
+    legal_source: str | None = None
+    method: str | None = None
+    rate_decimals: int | None = None
+    explanation: str | None = None
+
+    def _facts(self) -> list[str]:
+        rule = f"Rule: {self.rule} ({self.legal_source}). " if self.rule else ""
+        return [rule + self.explanation] if self.explanation else []
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rate(ConventionAnswer):
     """The answer of `fx_rate`: 1 `base` is worth `rate` `quote`."""
 
     base: str
@@ -41,6 +56,9 @@ class Rate(Answer):
     on: str
     timezone: str
     as_of: date
+    valid_from: date | None = None
+    """With `valid_to`, the days for which a rule or a method gives this rate."""
+    valid_to: date | None = None
     stale: bool
     provisional: bool
     legs: tuple[Leg, ...]
@@ -55,6 +73,9 @@ class Rate(Answer):
     def _facts(self) -> list[str]:
         coins = [(self.name, self.id), (self.quote_name, self.quote_id)]
         facts = [f"Coin: {name} ({coin_id})." for name, coin_id in coins if coin_id]
+        facts += super()._facts()
+        if self.valid_from:
+            facts.append(f"It holds from {self.valid_from} to {self.valid_to}.")
         return [*facts, f"Sources: {'; '.join(map(str, self.legs)) or 'none, as the asset is the same'}."]
 
 

@@ -1,4 +1,4 @@
-"""The arguments that say how to read a file, declared once for MCP, the command line and Python."""
+"""The arguments that several questions share, declared once for MCP, the command line and Python."""
 
 import inspect
 from collections.abc import Callable, Iterator
@@ -13,8 +13,32 @@ _IN_TERMINAL = ContextVar("in_terminal", default=False)
 _OTHER_FLAGS = {"overwrite": "--force"}
 
 
-def _option(metavar: str, description: str) -> Any:
-    return field(default=None, metadata={"metavar": metavar, "help": description})
+def _option(metavar: str, description: str, default: str | None = None) -> Any:
+    return field(default=default, metadata={"metavar": metavar, "help": description})
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConventionOptions:
+    """Which rate a day takes, and how it is rounded. A field added here reaches every question that takes these."""
+
+    rule: str | None = _option("RULE", "A tax office's rate: de-vat, uk-monthly, us-fbar… see list_sources")
+    method: str = _option(
+        "NAME",
+        "daily_close (coins: faster), previous_day, month_start, previous_month_end, "
+        "{month,year}_end, {month,quarter,year}_average",
+        default="spot",
+    )
+    rate_decimals: int | None = _option("N", "Round the rate first")
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether each moment takes its own rate, unrounded."""
+        return not self.rule and self.method == "spot" and self.rate_decimals is None
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> "ConventionOptions":
+        """Remove these arguments from keywords that hold others too."""
+        return cls(**{each.name: options.pop(each.name) for each in fields(cls) if each.name in options})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,15 +74,19 @@ class RateOptions(TableOptions):
     on: str | None = _option("WHEN", "The day or period of a table without dates: 2024-03-05, 2024-03, 2024")
 
 
-def takes(options: type[TableOptions]) -> Callable[[F], F]:
-    """Show a function's `**reading` as the fields of `options`, to `help()` and in a tool's schema."""
+Options = type[TableOptions] | type[ConventionOptions]
+
+
+def takes(*groups: Options) -> Callable[[F], F]:
+    """Show a function's `**options` as the fields of these groups, to `help()` and in a tool's schema."""
+    options = [each for group in groups for each in fields(group)]
 
     def declare(function: F) -> F:
         signature = inspect.signature(function)
         *own, _ = signature.parameters.values()
-        types = {each.name: Annotated[each.type, each.metadata["help"]] for each in fields(options)}
+        types = {each.name: Annotated[each.type, each.metadata["help"]] for each in options}
         keyword = inspect.Parameter.KEYWORD_ONLY
-        added = [inspect.Parameter(name, keyword, default=None, annotation=kind) for name, kind in types.items()]
+        added = [inspect.Parameter(o.name, keyword, default=o.default, annotation=types[o.name]) for o in options]
         function.__dict__["__signature__"] = signature.replace(parameters=own + added)
         function.__annotations__ |= types
         return function

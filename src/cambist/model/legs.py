@@ -30,6 +30,8 @@ class Leg:
     as_of: date
     published: str | None = None
     """The publisher's own wording, where it quotes per 100 units."""
+    valid_to: date | None = None
+    """The last day of a period's rate, whose first is `as_of`."""
 
     def flipped(self) -> "Leg":
         """The same published figure, used in the other direction."""
@@ -43,12 +45,14 @@ class Leg:
             kind=self.kind,
             as_of=self.as_of,
             published=self.published,
+            valid_to=self.valid_to,
         )
 
     def __str__(self) -> str:
         figure = self.published or f"{self.base}/{self.quote} {format_decimal(self.rate)}"
         inverted = ", inverted" if self.inverted else ""
-        return f"{figure} ({self.source} {self.kind}, {format_time(self.as_of)}{inverted})"
+        until = f" to {self.valid_to}" if self.valid_to and self.valid_to != self.as_of else ""
+        return f"{figure} ({self.source} {self.kind}, {format_time(self.as_of)}{until}{inverted})"
 
 
 def as_instant(when: date) -> datetime:

@@ -2,10 +2,10 @@
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
-from cambist.model.answers import Answer
+from cambist.model.answers import ConventionAnswer
 from cambist.model.formatting import counted, format_decimal, format_time
 from cambist.model.legs import Leg
 
@@ -23,7 +23,7 @@ class RowReason:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Valuation(Answer):
+class Valuation(ConventionAnswer):
     """What files and portfolios share: a total, and the rows that could not be priced."""
 
     quote: str
@@ -45,7 +45,7 @@ class Valuation(Answer):
         return f"{total} for {count}" if self.complete else f"Partial: {total} for {self.priced} of {count}"
 
     def _facts(self) -> list[str]:
-        facts = list(_by_reason("Unpriced", self.unpriced, self.rows - self.priced))
+        facts = [*super()._facts(), *_by_reason("Unpriced", self.unpriced, self.rows - self.priced)]
         if self.link:
             facts.append(f"The rows, as CSV: {self.link} (page 1 of {self.pages}; change the last number).")
         return facts
@@ -64,6 +64,8 @@ class Holding:
     """Its share of the total, unless that is zero."""
     rate: Decimal
     as_of: dt.date
+    valid_from: dt.date | None = None
+    valid_to: dt.date | None = None
     source: str
     name: str | None = None
     id: str | None = None
@@ -83,6 +85,7 @@ class Portfolio(Valuation):
             f"{format_decimal(each.amount)} {each.asset} = {format_decimal(each.value)} {self.quote}"
             + ("" if each.weight_pct is None else f" ({format_decimal(each.weight_pct)}%)")
             + f" at {format_decimal(each.rate)}, {each.source} @ {format_time(each.as_of)}"
+            + (f", valid {each.valid_from} to {each.valid_to}" if each.valid_from else "")
             for each in self.holdings
         ]
         return "\n".join([self._headline("holding"), *lines])
@@ -111,6 +114,8 @@ class ValuedRow:
     value: Decimal
     rate: Decimal
     rate_date: str
+    valid_from: dt.date | None = None
+    valid_to: dt.date | None = None
     source: str
 
 
@@ -144,7 +149,8 @@ class Reading:
 class FileValuation(Valuation):
     """The answer of `value_file`: the total, its subtotals, and how the file was read."""
 
-    method: str
+    method: str = field()
+    """`rule`, where one chose the rates."""
     on: str | None = None
     timezone: str | None = None
     output: str | None = None

@@ -12,15 +12,21 @@ _NOW = ("", "now", "latest", "current", "现在", "現在")
 _EARLIEST_ZONE = timedelta(hours=14)
 # The asker's clock may run a little ahead of ours.
 _SKEW = timedelta(minutes=2)
+# A rule may be asked when a rate will be out. A day beyond this is more likely a slip.
+_MOST_AHEAD = timedelta(days=2 * 366)
 
 
-def resolve_moment(on: str | date | None, timezone: str | None, setting: str | None, now: datetime) -> Moment:
-    """Read the argument `on`, which may be empty or `now`."""
+def resolve_moment(
+    on: str | date | None, timezone: str | None, setting: str | None, now: datetime, *, ahead: bool = False
+) -> Moment:
+    """Read the argument `on`, which may be empty or `now`. With `ahead`, it may be a day in the next years."""
     text = (on.isoformat() if isinstance(on, date) else str(on or "")).strip()
-    return moment_of(None if text.lower() in _NOW else read_date(text), timezone, setting, now)
+    return moment_of(None if text.lower() in _NOW else read_date(text), timezone, setting, now, ahead=ahead)
 
 
-def moment_of(written: WrittenDate | None, timezone: str | None, setting: str | None, now: datetime) -> Moment:
+def moment_of(
+    written: WrittenDate | None, timezone: str | None, setting: str | None, now: datetime, *, ahead: bool = False
+) -> Moment:
     """Place a written date, or else now, in its zone: its own first, then the argument's, then the setting's."""
     given = parse_zone(timezone) if timezone and timezone.strip() else None
     if written and written.zone:
@@ -33,7 +39,7 @@ def moment_of(written: WrittenDate | None, timezone: str | None, setting: str | 
         return Moment(day=today, zone=zone, zone_name=zone_name(zone), is_now=True)
 
     day = written.day or today - timedelta(days=written.days_ago)
-    if day > newest_day(now):
+    if day > newest_day(now) + (_MOST_AHEAD if ahead else timedelta()):
         raise FutureDate(f"{day} has not begun anywhere; it is {format_time(now)}. Ask for a past day, or for now.")
     instant = None if written.clock is None else _instant(day, written.clock, zone, now)
     return Moment(day=day, zone=zone, zone_name=zone_name(zone), instant=instant, zone_given=given is not None)

@@ -53,6 +53,11 @@ class Pricer:
             results |= await _follow(batch, route, indexes)
         return await paced_map(lambda index: _without_detours(results[index]), range(len(moments)))
 
+    async def price_route(self, route: Route, moments: Sequence[Moment], fetching: Fetching) -> list[Result]:
+        """One result for each moment on a route that the caller chose, as a prescribed rate allows no other."""
+        results = await Batch(self._parts, moments, fetching).price(route, range(len(moments)))
+        return [results[index] for index in range(len(moments))]
+
     async def price_series(
         self,
         base: Asset,

@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from cambist.calc.rates import settle
 from cambist.calc.rounding import percent, to_places
+from cambist.model.arguments import ConventionOptions
 from cambist.model.assets import Asset
 from cambist.model.errors import CambistError
 from cambist.model.legs import Notice
@@ -14,9 +15,8 @@ from cambist.model.progress import ProgressTracker
 from cambist.model.valuation import Holding, Portfolio, RowReason
 from cambist.parse.assets import Resolved
 from cambist.parse.holdings import parse_holding, split_holdings
-from cambist.parse.moments import resolve_moment
 from cambist.pricing.pacing import give_way
-from cambist.questions.common.appraisal import Appraisal, Appraiser, Need
+from cambist.questions.common.appraisal import Appraisal, Appraiser, Convention, Need
 from cambist.questions.common.caveats import condensed
 from cambist.questions.common.identify import identify
 from cambist.questions.common.labels import Label, Labels, era_of
@@ -34,13 +34,15 @@ async def answer_portfolio(
     assets: str | None,
     timezone: str | None,
     source: str | None,
+    options: ConventionOptions,
 ) -> Portfolio:
     """Value each holding. One that cannot be priced is listed with its reason, unless none can."""
     entries = split_holdings(holdings)
-    moment = resolve_moment(on, timezone, services.settings.timezone, services.clock())
+    convention = Convention.read(options)
+    moment = convention.moment(on, timezone, services.settings.timezone, services.clock())
     is_past = not moment.needs_live_price(services.clock())
     target = await identify(services, quote, "quote", moment.day, source, services.deadline(2), is_past=is_past)
-    appraiser = await Appraiser.using(services, target.asset, source, ProgressTracker())
+    appraiser = await Appraiser.using(services, convention, source, ProgressTracker())
     labels = Labels(services, source, assets, is_past=is_past)
     await labels.check()
 
@@ -56,7 +58,8 @@ async def answer_portfolio(
             await give_way()
     meanings = await labels.resolve(label for _, label in written.values())
     held = list(dict.fromkeys(each.asset for each in meanings.values() if isinstance(each, Resolved)))
-    rates = {held[index]: rate async for index, rate in appraiser.spot([Need(asset, moment) for asset in held])}
+    needs = [Need(asset, target.asset, moment) for asset in held]
+    rates = {held[index]: rate async for index, rate in appraiser.appraise(needs, timezone)}
 
     priced: list[tuple[int, Decimal, Asset, Appraisal]] = []
     notices: list[Notice] = [*target.notices]
@@ -70,7 +73,7 @@ async def answer_portfolio(
             notices += (*meaning.notices, *rate.notices)
     if not priced:
         raise problems[min(problems)]
-    total, valued = _valued(priced, target.asset)
+    total, valued = _valued(priced, convention.places(target.asset), up=convention.rounds_up(target.asset))
     closes_in_utc = moment.is_day and not moment.zone_given and any(each.is_coin for each in (target.asset, *held))
     return Portfolio(
         quote=target.asset.code,
@@ -86,15 +89,16 @@ async def answer_portfolio(
         holdings=valued,
         warnings=services.warnings(condensed([*notices, *appraiser.caveats], each=10)),
         credits=appraiser.credits,
+        **convention.fields(target.asset),
     )
 
 
 def _valued(
-    priced: Sequence[tuple[int, Decimal, Asset, Appraisal]], quote: Asset
+    priced: Sequence[tuple[int, Decimal, Asset, Appraisal]], places: int, *, up: bool
 ) -> tuple[Decimal, tuple[Holding, ...]]:
-    values = [settle(Fraction(amount) * rate.exact, quote.minor_units) for _, amount, _, rate in priced]
+    values = [settle(Fraction(amount) * rate.exact, places, up=up) for _, amount, _, rate in priced]
     total = sum((Fraction(value) for value, _ in values), Fraction())
-    return to_places(total, quote.minor_units), tuple(
+    return to_places(total, places), tuple(
         Holding(
             row=row,
             asset=asset.code,
@@ -108,6 +112,7 @@ def _valued(
             name=asset.name if asset.is_coin else None,
             id=asset.id if asset.is_coin else None,
             legs=rate.legs,
+            **rate.validity,
         )
         for (row, amount, asset, rate), (value, unrounded) in zip(priced, values, strict=True)
     )

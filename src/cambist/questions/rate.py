@@ -1,25 +1,74 @@
 """`fx_rate`, `get_price` and `convert`: one rate, shown three ways."""
 
-from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from cambist.calc.rates import exact_rate, settle, shown_rate
 from cambist.calc.rounding import to_places
 from cambist.model.answers import Conversion, Price, Rate
+from cambist.model.arguments import ConventionOptions
 from cambist.model.assets import Asset
+from cambist.model.errors import CambistError
 from cambist.model.formatting import format_decimal
 from cambist.model.legs import Notice, oldest
 from cambist.model.observations import Quote
+from cambist.model.progress import ProgressTracker
 from cambist.pricing.results import PricedRoute
-from cambist.questions.common.question import Question, price
+from cambist.questions.common.question import Question, build_question, parse_question, price
 from cambist.questions.common.services import Services
 
 
-async def answer_rate(services: Services, question: Question) -> Rate:
+class FoundRate(NamedTuple):
+    """One rate, with the fields of its answer and the way to round an amount that is converted at it."""
+
+    exact: Fraction
+    fields: dict[str, Any]
+    places: int
+    rounds_up: bool = False
+
+
+async def find_rate(
+    services: Services,
+    base: str,
+    quote: str,
+    on: str | date | None,
+    timezone: str | None,
+    source: str | None,
+    options: ConventionOptions,
+) -> FoundRate:
+    """The rate for `fx_rate` or `convert`. A plain one comes straight from the pricer, which keeps the start short."""
+    if options.is_plain:
+        question = await parse_question(services, base, quote, on, timezone, source)
+        found = await price(services, question)
+        return FoundRate(exact_rate(found.legs), _rate_fields(services, question, found), question.quote.minor_units)
+
+    from cambist.questions.common.appraisal import Appraiser, Convention, Need
+
+    convention = Convention.read(options)
+    moment = convention.moment(on, timezone, services.settings.timezone, services.clock())
+    question = await build_question(services, base, quote, moment, source)
+    appraiser = await Appraiser.using(services, convention, source, ProgressTracker(), question.deadline)
+    (rate,) = [rate async for _, rate in appraiser.appraise([Need(question.base, question.quote, moment)], timezone)]
+    if isinstance(rate, CambistError):
+        raise rate
+    fields = _question_fields(question) | convention.fields(question.quote, question.base) | rate.validity
+    fields |= {
+        "rate": rate.rate,
+        "as_of": rate.as_of,
+        "stale": rate.stale,
+        "provisional": rate.provisional,
+        "legs": rate.legs,
+        "warnings": services.warnings((*question.notices, *rate.notices, *appraiser.caveats)),
+        "credits": appraiser.credits,
+    }
+    return FoundRate(rate.exact, fields, convention.places(question.quote), convention.rounds_up(question.quote))
+
+
+def answer_rate(found: FoundRate) -> Rate:
     """What one of the base is worth."""
-    return Rate(**_rate_fields(services, question, await price(services, question)))
+    return Rate(**found.fields)
 
 
 async def answer_price(services: Services, question: Question) -> Price:
@@ -36,14 +85,14 @@ async def answer_price(services: Services, question: Question) -> Price:
     return Price(**fields)
 
 
-async def answer_conversion(services: Services, question: Question, amount: Decimal) -> Conversion:
+def answer_conversion(found: FoundRate, amount: Decimal) -> Conversion:
     """What an amount is worth, rounded once."""
-    found = await price(services, question)
-    result, unrounded = settle(Fraction(amount) * exact_rate(found.legs), question.quote.minor_units)
+    fields = found.fields
+    result, unrounded = settle(Fraction(amount) * found.exact, found.places, up=found.rounds_up)
     if unrounded is not None:
-        notice = Notice("rounded", f"Before rounding, the result is {format_decimal(unrounded)} {question.quote.code}.")
-        found = replace(found, notices=(*found.notices, notice))
-    return Conversion(amount=amount, result=result, unrounded=unrounded, **_rate_fields(services, question, found))
+        notice = Notice("rounded", f"Before rounding, the result is {format_decimal(unrounded)} {fields['quote']}.")
+        fields = fields | {"warnings": (*fields["warnings"], notice)}
+    return Conversion(amount=amount, result=result, unrounded=unrounded, **fields)
 
 
 def market_figures(quote: Quote, onward: Fraction, unit: Asset) -> dict[str, Decimal | None]:
@@ -59,19 +108,25 @@ def market_figures(quote: Quote, onward: Fraction, unit: Asset) -> dict[str, Dec
     }
 
 
-def _rate_fields(services: Services, question: Question, found: PricedRoute) -> dict[str, Any]:
-    legs = found.legs
+def _question_fields(question: Question) -> dict[str, Any]:
     return {
         "base": question.base.code,
         "quote": question.quote.code,
-        "rate": shown_rate(legs),
         "on": str(question.moment),
         "timezone": question.timezone,
+        **question.coin_names(),
+    }
+
+
+def _rate_fields(services: Services, question: Question, found: PricedRoute) -> dict[str, Any]:
+    legs = found.legs
+    return {
+        **_question_fields(question),
+        "rate": shown_rate(legs),
         "as_of": oldest(legs) or question.moment.day,
         "stale": found.stale,
         "provisional": found.provisional,
         "legs": legs,
         "warnings": services.warnings((*question.notices, *found.notices, *question.caveats(legs))),
         "credits": question.credits(legs),
-        **question.coin_names(),
     }

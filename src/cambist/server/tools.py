@@ -1,11 +1,12 @@
 """The MCP tools. Their descriptions are sent to the model in every chat, so keep them short."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from mcp.types import CallToolResult
 
 from cambist.api import Cambist
 from cambist.model.answers import Conversion, Price, Rate
+from cambist.model.arguments import ConventionOptions, takes
 from cambist.model.comparison import Comparison
 from cambist.model.directory import Matches, Ranking, SourceList
 from cambist.model.formatting import json_schema
@@ -30,13 +31,15 @@ def add_tools(server: ToolServer, cambist: Cambist) -> None:
         return tool_result(await cambist.price(symbol, quote, on=on, timezone=timezone, source=source))
 
     @server.tool(title="Exchange rate", annotations=ASKS_SOURCES)
+    @takes(ConventionOptions)
     async def fx_rate(
-        base: Base, quote: Quote, on: On = None, timezone: Timezone = None, source: Source = None
+        base: Base, quote: Quote, on: On = None, timezone: Timezone = None, source: Source = None, **convention: Any
     ) -> Annotated[CallToolResult, json_schema(Rate)]:
         """The exchange rate: how much quote 1 base buys, latest or on a date. For an amount, use convert."""
-        return tool_result(await cambist.rate(base, quote, on=on, timezone=timezone, source=source))
+        return tool_result(await cambist.rate(base, quote, on=on, timezone=timezone, source=source, **convention))
 
     @server.tool(title="Convert an amount", annotations=ASKS_SOURCES)
+    @takes(ConventionOptions)
     async def convert(
         amount: Annotated[str, 'Decimal string: "1250.50"'],
         base: Base,
@@ -44,9 +47,11 @@ def add_tools(server: ToolServer, cambist: Cambist) -> None:
         on: On = None,
         timezone: Timezone = None,
         source: Source = None,
+        **convention: Any,
     ) -> Annotated[CallToolResult, json_schema(Conversion)]:
         """Convert an amount between any currencies or coins, now or at a past date or time, rounded exactly."""
-        return tool_result(await cambist.convert(amount, base, quote, on=on, timezone=timezone, source=source))
+        answer = cambist.convert(amount, base, quote, on=on, timezone=timezone, source=source, **convention)
+        return tool_result(await answer)
 
     @server.tool(title="Compare rates", annotations=ASKS_SOURCES)
     async def compare_rates(

@@ -10,7 +10,7 @@ from mcp.types import CallToolResult
 
 from cambist.api import Cambist
 from cambist.export.pages import Pages, holding_pages
-from cambist.model.arguments import EntryOptions, takes
+from cambist.model.arguments import ConventionOptions, EntryOptions, takes
 from cambist.model.errors import NotAllowed
 from cambist.model.formatting import json_schema, to_json
 from cambist.model.legs import Notice
@@ -38,6 +38,7 @@ def add_valuations(server: ToolServer, cambist: Cambist) -> None:
     """Add the two tools and their resource to a server."""
 
     @server.tool(title="Value holdings", annotations=ASKS_SOURCES)
+    @takes(ConventionOptions)
     async def value_holdings(
         ctx: Context[Any, Any],
         holdings: Annotated[str, '"0.5 BTC; 2 ETH; 3万 CNY"'],
@@ -46,9 +47,12 @@ def add_valuations(server: ToolServer, cambist: Cambist) -> None:
         assets: Assets = None,
         timezone: Timezone = None,
         source: Source = None,
+        **convention: Any,
     ) -> Annotated[CallToolResult, json_schema(Portfolio)]:
         """Value a portfolio of coins and currencies, now or at a past time: each value and weight, and the total."""
-        answer = await cambist.value_holdings(holdings, quote, on=on, assets=assets, timezone=timezone, source=source)
+        answer = await cambist.value_holdings(
+            holdings, quote, on=on, assets=assets, timezone=timezone, source=source, **convention
+        )
         if _size(answer) > _RESULT_BYTES:
             pages = holding_pages(answer)
             holdings_alone = tuple(replace(holding, legs=None) for holding in answer.holdings)
@@ -57,7 +61,7 @@ def add_valuations(server: ToolServer, cambist: Cambist) -> None:
         return tool_result(_fitted(answer))
 
     @server.tool(title="Value a file", annotations=_MAY_WRITE)
-    @takes(EntryOptions)
+    @takes(ConventionOptions, EntryOptions)
     async def value_file(
         ctx: Context[Any, Any],
         quote: Annotated[str, "Currency or coin to value the rows in"],
@@ -66,10 +70,9 @@ def add_valuations(server: ToolServer, cambist: Cambist) -> None:
         output: Annotated[str | None, "New .csv or .xlsx file for every row with its value, rate and source"] = None,
         assets: Assets = None,
         on: Annotated[str | None, "Value all rows at this date or time, or now. Omit for each row's own"] = None,
-        method: Annotated[str, "spot, daily_close (coins by day: faster), month_average or month_end"] = "spot",
         timezone: Annotated[str | None, "Zone of the file's times, if it names none. Default UTC"] = None,
         source: Source = None,
-        **reading: Any,
+        **options: Any,
     ) -> Annotated[CallToolResult, json_schema(FileValuation)]:
         """Value every row of a bank, expense or exchange export at its own date, in one call. Returns the total, \
 subtotals and unpriced rows. Pass the file as it is: do not read or clean it first."""
@@ -89,12 +92,11 @@ subtotals and unpriced rows. Pass the file as it is: do not read or clean it fir
             text=text,
             assets=assets,
             on=on,
-            method=method,
             timezone=timezone,
             source=source,
             progress=progress_of(ctx),
             fetch_seconds=_FETCH_TIMEOUTS * cambist.settings.timeout,
-            **reading,
+            **options,
         )
         if texts := pages.texts():
             answer = replace(answer, link=await cambist.keep_pages(texts, caller), pages=len(texts))

@@ -5,6 +5,10 @@ class NotPublished(Exception):
     """The source answered, and has no such figure."""
 
 
+class NotOutYet(NotPublished):
+    """The source has no such figure, but is expected to publish it."""
+
+
 class SourceFailure(Exception):
     """The source may have the figure, but did not give it."""
 

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from cambist.export.files import check_output, writing
 from cambist.export.pages import MOST_PAGES, Pages
-from cambist.model.arguments import EntryOptions, argument
+from cambist.model.arguments import ConventionOptions, EntryOptions, argument
 from cambist.model.errors import BadFile, CambistError
 from cambist.model.legs import Notice
 from cambist.model.moments import Moment
 from cambist.model.progress import ProgressTracker
 from cambist.model.valuation import FileValuation
 from cambist.parse.dates import WrittenDate
-from cambist.parse.moments import moment_of, resolve_moment
-from cambist.questions.common.appraisal import MONTH_AVERAGE, MONTH_END, Appraiser, parse_method
+from cambist.parse.moments import moment_of
+from cambist.questions.common.appraisal import Appraiser, Convention
 from cambist.questions.common.caveats import condensed
 from cambist.questions.common.fetch_deadline import FetchDeadline
 from cambist.questions.common.file_output import Output, Target, open_output
@@ -45,7 +45,7 @@ class FileRequest:
     overwrite: bool
     assets: str | None
     on: str | date | None
-    method: str | None
+    convention: ConventionOptions
     timezone: str | None
     source: str | None
     fetch_seconds: float | None
@@ -54,8 +54,8 @@ class FileRequest:
 async def answer_file(services: Services, request: FileRequest, tracker: ProgressTracker) -> FileValuation:
     """Value every row of a file, and write them to any output."""
     # The arguments are checked first, so that a slip in one costs no reading.
-    now, method, source = services.clock(), parse_method(request.method), request.source
-    moment = resolve_moment(request.on, request.timezone, services.settings.timezone, now)
+    now, convention, source = services.clock(), Convention.read(request.convention), request.source
+    moment = convention.moment(request.on, request.timezone, services.settings.timezone, now)
     on = moment if request.on else None
     if isinstance(request.output, Path):
         check_output(request.output, request.file, overwrite=request.overwrite)
@@ -64,15 +64,15 @@ async def answer_file(services: Services, request: FileRequest, tracker: Progres
     labels = Labels(services, source, request.assets, request.reading.base or "", is_past=is_past)
     await labels.check()
     deadline = FetchDeadline(tracker, request.fetch_seconds)
-    appraiser = await Appraiser.using(services, quote.asset, source, deadline)
+    appraiser = await Appraiser.using(services, convention, source, deadline)
     added = added_columns(quote.asset.code)
 
     def keeps_time(label: str) -> bool:
-        return is_by_minute(method, quote.asset, is_coin=not labels.is_currency(label))
+        return is_by_minute(convention, quote.asset, is_coin=not labels.is_currency(label))
 
     async with worker_thread() as worker:
         file, version = await worker.enter(open_input(request.file)), version_of(request.file)
-        months = method in (MONTH_AVERAGE, MONTH_END)
+        months = convention.by_month
         reader = await worker.run(lambda: EntryReader(file, request.reading, now.date(), dated=not on, months=months))
         scan = reader.first_pass(labels.is_currency, keeps_time)
         await worker.run_in_steps(scan, reader.table.sheet.length, tracker, "read")
@@ -83,11 +83,16 @@ async def answer_file(services: Services, request: FileRequest, tracker: Progres
             with writing(target):
                 output, publish = await worker.run(
                     lambda: open_output(
-                        worker.opened, target, reader, added, quote.asset.minor_units, overwrite=request.overwrite
+                        worker.opened,
+                        target,
+                        reader,
+                        added,
+                        convention.places(quote.asset),
+                        overwrite=request.overwrite,
                     )
                 )
 
-        rates = RowRates(quote.asset, method, reader.amounts.most_digits)
+        rates = RowRates(quote.asset, convention, reader.amounts.most_digits)
         timezone = reader.layout.header_zone or request.timezone
         moments = await worker.run(lambda: _moments(services, reader, on, timezone, rates))
         async with deadline.enforced(lambda: rates.minutes):
@@ -116,7 +121,6 @@ async def answer_file(services: Services, request: FileRequest, tracker: Progres
                 provisional=rates.provisional,
                 stale=rates.stale,
                 unpriced=tuple(valuer.unpriced),
-                method=method,
                 on=str(on) if on else None,
                 timezone=_zones(moments.values()),
                 output=str(request.output) if isinstance(request.output, Path) else None,
@@ -130,9 +134,11 @@ async def answer_file(services: Services, request: FileRequest, tracker: Progres
                 first_rows=tuple(valuer.first_rows),
                 credits=appraiser.credits,
                 warnings=services.warnings(notices),
+                **{"method": "rule" if convention.rule else convention.method.name, **convention.fields(quote.asset)},
             )
             if output and publish:
-                summary = summary_rows(answer, valuer.subtotals("{} {}".format, one_asset=True))
+                by_asset_and_month = valuer.subtotals("{} {}".format, one_asset=True)
+                summary = summary_rows(answer, by_asset_and_month, rounds_up=convention.rounds_up(quote.asset))
                 await worker.run(lambda: output.finish(summary))
                 await worker.run(publish)
         return answer
@@ -146,7 +152,7 @@ def _moments(
 
     @cache
     def own_moment(written: WrittenDate) -> Moment:
-        return moment_of(written, timezone, services.settings.timezone, now)
+        return moment_of(written, timezone, services.settings.timezone, now, ahead=bool(rates.convention.rule))
 
     for dated_asset in reader.dated_assets:
         try:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 
+from cambist.catalog.methods import SPOT
 from cambist.export.xlsx import Cell, CellType, Heading, Money
 from cambist.model.valuation import FileValuation, Subtotal
-from cambist.questions.common.appraisal import METHODS
 
 
 def added_columns(quote: str) -> dict[str, CellType]:
@@ -14,13 +14,19 @@ def added_columns(quote: str) -> dict[str, CellType]:
     return {f"value_{quote}": Money, "rate": Decimal, "rate_date": _day_or_text, "source": str, "note": str}
 
 
-def summary_rows(answer: FileValuation, by_asset_and_month: Sequence[Subtotal]) -> Iterator[Sequence[Cell]]:
+def summary_rows(
+    answer: FileValuation, by_asset_and_month: Sequence[Subtotal], *, rounds_up: bool
+) -> Iterator[Sequence[Cell]]:
     """Yield the rows of a workbook's second sheet."""
     yield f"Total in {answer.quote}{'' if answer.complete else ' (partial)'}", Money(answer.total)
     yield "Rows priced", answer.priced, "of", answer.rows
     yield "Rows left out", answer.left_out_count
-    yield "Method", answer.method, f"all rows on {answer.on}" if answer.on else METHODS[answer.method]
-    yield "Rounding", "Each row is rounded half away from zero. A total is the sum of its rounded rows."
+    yield "Method", answer.method, f"all rows on {answer.on}" if answer.on else "each row on its own date"
+    if answer.rule:
+        yield "Rule", answer.rule, answer.legal_source or ""
+    yield "Rate", answer.explanation or f"The rate is {SPOT.wording}."
+    rounding = "up" if rounds_up else "half away from zero"
+    yield "Rounding", f"Each row is rounded {rounding}. A total is the sum of its rounded rows."
     yield "Sources", ", ".join(answer.sources)
     yield from (("Credit", credit) for credit in answer.credits or ())
     groups = {"By asset": answer.by_asset, "By month": answer.by_month, "By asset and month": by_asset_and_month}

@@ -4,7 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from decimal import ROUND_UP, Context, Decimal
+from decimal import ROUND_DOWN, ROUND_UP, Context, Decimal
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
@@ -14,8 +14,9 @@ from cambist.model.errors import AmbiguousAsset, CambistError
 from cambist.model.formatting import format_decimal, format_time
 from cambist.model.legs import Notice
 from cambist.model.moments import Moment
+from cambist.model.spans import Span
 from cambist.parse.assets import Resolved
-from cambist.questions.common.appraisal import MONTH_AVERAGE, MONTH_END, SPOT, Appraisal, Appraiser, Need
+from cambist.questions.common.appraisal import Appraisal, Appraiser, Convention, Need
 from cambist.questions.common.labels import Label, Labels, era_of
 from cambist.tabular.entry import DatedAsset
 
@@ -47,6 +48,7 @@ class RowRate:
     cells: RateCells
     sums: Sums
     """Shared by all the rates of its asset and month."""
+    holds: Span | None
 
 
 @dataclass
@@ -54,7 +56,7 @@ class RowRates:
     """The rates of one file in `quote`. `fetch` fills them in."""
 
     quote: Asset
-    method: str
+    convention: Convention
     amount_digits: int
     """No amount in the file has more."""
     rates: dict[DatedAsset, RowRate] = field(default_factory=dict)
@@ -74,10 +76,8 @@ class RowRates:
         wanted = await self._needs(moments, labels)
         needs = [need for need, _ in wanted]
         self.minutes = sum(need.moment.instant is not None for need in needs)
-        by_month = self.method in (MONTH_AVERAGE, MONTH_END)
-        appraisals = appraiser.monthly(needs, self.method, timezone) if by_month else appraiser.spot(needs)
         notices: defaultdict[int, list[Notice]] = defaultdict(list)
-        async for index, appraisal in appraisals:
+        async for index, appraisal in appraiser.appraise(needs, timezone):
             need, users = wanted[index]
             for dated_asset, meaning in users:
                 if isinstance(appraisal, CambistError):
@@ -105,12 +105,12 @@ class RowRates:
             if isinstance(meaning := meanings[label_of[dated_asset]], CambistError):
                 self.problems[dated_asset] = meaning
                 continue
-            if moment.instant and not is_by_minute(self.method, self.quote, is_coin=meaning.asset.is_coin):
+            if moment.instant and not is_by_minute(self.convention, self.quote, is_coin=meaning.asset.is_coin):
                 moment = replace(moment, instant=None)
             minute = moment.instant and moment.instant.timestamp() // 60
             same = (meaning.asset.id, moment.day, minute, moment.zone_name, moment.zone_given)
             if same not in wanted:
-                wanted[same] = Need(meaning.asset, moment), []
+                wanted[same] = Need(meaning.asset, self.quote, moment), []
             wanted[same][1].append((dated_asset, meaning))
         return list(wanted.values())
 
@@ -118,33 +118,38 @@ class RowRates:
         self.provisional |= appraisal.provisional
         self.stale |= appraisal.stale
         notes = [notice.message for notice in notices]
-        if appraisal.leg_dates:
-            notes.append(appraisal.leg_dates)
+        if leg_dates := appraisal.leg_dates:
+            notes.append(leg_dates)
+        if self.convention.rule and appraisal.holds:
+            notes.append(f"The {self.convention.rule.name} rate for {appraisal.holds}.")
         if appraisal.provisional:
             notes.append("Provisional.")
         texts = (format_decimal(appraisal.rate), format_time(appraisal.as_of), appraisal.source, " ".join(notes))
         cells = RateCells(*map(sys.intern, texts))  # Thousands of rates share a date, a source or a note.
-        factor = factor_of(appraisal.exact, self.amount_digits + self.quote.minor_units)
+        digits, up = self.amount_digits + self.quote.minor_units, self.convention.rounds_up(self.quote)
+        factor = factor_of(appraisal.exact, digits, rounds_up=up)
         sums = self.sums[need.asset, need.moment.day.isoformat()[:7]]
-        return RowRate(need.asset.code, factor, cells, sums)
+        return RowRate(need.asset.code, factor, cells, sums, appraisal.holds)
 
 
-def is_by_minute(method: str, quote: Asset, *, is_coin: bool) -> bool:
+def is_by_minute(convention: Convention, quote: Asset, *, is_coin: bool) -> bool:
     """Tell whether the time of a row matters for its asset's rate."""
-    return method == SPOT and (is_coin or quote.is_coin)
+    return convention.by_minute and (is_coin or quote.is_coin)
 
 
-def factor_of(rate: Fraction, digits: int) -> Decimal:
+def factor_of(rate: Fraction, digits: int, *, rounds_up: bool = False) -> Decimal:
     """Return a decimal that rounds every amount as the exact rate would, and is many times faster to multiply by.
 
     It errs upwards, so an exact half still rounds away from zero, and by too little to carry anything else past one.
     That holds up to so many `digits`: those of an amount, and the places to which its value is rounded.
+    Where values are rounded up, it errs downwards instead, so that a whole value stays as it is.
     """
     length = rate.numerator.bit_length() // 3 + 1
     # A value is shown unrounded to 12 digits, so even a small factor needs more than those.
-    return _rounding_up(max(digits + length + 2, 18)).divide(rate.numerator, rate.denominator)
+    context = _context(max(digits + length + 2, 18), ROUND_DOWN if rounds_up else ROUND_UP)
+    return context.divide(rate.numerator, rate.denominator)
 
 
 @cache
-def _rounding_up(precision: int) -> Context:
-    return Context(prec=precision, rounding=ROUND_UP)
+def _context(precision: int, rounding: str) -> Context:
+    return Context(prec=precision, rounding=rounding)

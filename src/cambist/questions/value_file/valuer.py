@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from decimal import Decimal, localcontext
+from decimal import ROUND_HALF_UP, ROUND_UP, Decimal, localcontext
 from fractions import Fraction
 
 from cambist.calc.rounding import to_significant
@@ -30,7 +30,8 @@ class Valuer:
         self.unpriced_assets: Counter[str] = Counter()
         self.left_out_count = self.neutral_count = 0
         self._table, self._rates = reader.table, rates
-        self._places = rates.quote.minor_units
+        self._places = rates.convention.places(rates.quote)
+        self._rounding = ROUND_UP if rates.convention.rounds_up(rates.quote) else ROUND_HALF_UP
         self._smallest_unit = Decimal(1).scaleb(-self._places)
         self._zero = 0 * self._smallest_unit
         self._by_type: dict[int, dict[str, Sums]] = {column: {} for column in reader.layout.types}
@@ -43,7 +44,7 @@ class Valuer:
         # Below this, rounding can move a value by 1%, and `str` would give an exponent.
         small = max(100 * smallest_unit, Decimal("1e-6")).adjusted()
         rows = []
-        with localcontext(EXACT):
+        with localcontext(EXACT, rounding=self._rounding):
             for entry, rate in zip(entries, rates, strict=True):
                 if rate is None or entry.status is not transaction:
                     rows.append([*entry.cells, *self._uncounted(entry, rate)])
@@ -145,6 +146,8 @@ class Valuer:
             value=value,
             rate=Decimal(rate.cells.rate),
             rate_date=rate.cells.rate_date,
+            valid_from=rate.holds.first if rate.holds else None,
+            valid_to=rate.holds.last if rate.holds else None,
             source=rate.cells.source,
         )
         self.first_rows.append(row)

@@ -1,0 +1,81 @@
+"""A rate that is needed, and the rate that was found for it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from cambist.calc.rates import exact_rate, shown_rate
+from cambist.model.assets import Asset
+from cambist.model.errors import CambistError
+from cambist.model.legs import Leg, Notice, oldest, publishers
+from cambist.model.moments import Moment
+from cambist.model.spans import Span
+from cambist.pricing.results import PricedRoute
+
+
+class Need(NamedTuple):
+    """An asset whose price in `quote` is needed at a moment."""
+
+    asset: Asset
+    quote: Asset
+    moment: Moment
+
+
+@dataclass(slots=True)
+class Appraisal:
+    """The rate for one need."""
+
+    exact: Fraction
+    """What an amount is multiplied by."""
+    rate: Decimal
+    """The same, as it is shown."""
+    as_of: date
+    legs: tuple[Leg, ...]
+    """Their product is the rate, before any `rate_decimals`. A mean is one leg, of the kind `average`."""
+    notices: tuple[Notice, ...]
+    provisional: bool
+    stale: bool = False
+    holds: Span | None = None
+    """The days for which a rule, or a method that goes by a period, gives this rate."""
+    averaged: tuple[tuple[Leg, ...], ...] = ()
+    """For each day in a mean, the legs whose product is that day's rate."""
+
+    @classmethod
+    def of(cls, found: PricedRoute, day: date) -> "Appraisal":
+        """The rate that a route's legs come to. `day` dates one that has no legs."""
+        legs = found.legs
+        as_of = oldest(legs) or day
+        return cls(exact_rate(legs), shown_rate(legs), as_of, legs, found.notices, found.provisional, found.stale)
+
+    @property
+    def published(self) -> Sequence[Leg]:
+        """Every published figure behind the rate, from which an auditor can work it out again."""
+        if not self.averaged:
+            return self.legs
+        others = [leg for leg in self.legs if leg.kind != "average"]
+        return [*others, *(leg for legs in self.averaged for leg in legs)]
+
+    @property
+    def validity(self) -> dict[str, Any]:
+        """An answer's fields for the days on which the rate holds."""
+        return {"valid_from": self.holds.first, "valid_to": self.holds.last} if self.holds else {}
+
+    @property
+    def source(self) -> str:
+        """Its publishers, such as `coinbase+ecb`."""
+        return publishers(self.legs)
+
+    @property
+    def leg_dates(self) -> str:
+        """A sentence with each fixing's date, where they differ. `as_of` is only the oldest."""
+        days = {(leg.source, leg.as_of): None for leg in self.legs if leg.kind != "fixed" and type(leg.as_of) is date}
+        if len({day for _, day in days}) < 2:
+            return ""
+        return f"Its legs are dated {' and '.join(f'{day} ({source})' for source, day in days)}."
+
+
+Appraised = Appraisal | CambistError
+"""A need's rate, or why it has none."""
