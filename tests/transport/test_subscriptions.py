@@ -9,7 +9,8 @@ from transport.peer import STATELESS, notification, request, tool_call
 
 from cambist.model.errors import SourceUnavailable
 from cambist.transport.server import ToolServer
-from cambist.transport.watch import MAX_WATCHED_URIS, Watches
+from cambist.transport.subscriptions import MAX_WATCHED_URIS
+from cambist.transport.watch import Watches
 
 
 def listen(**wanted):

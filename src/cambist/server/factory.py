@@ -4,16 +4,23 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from importlib.metadata import version
+from typing import Any
 
 from mcp.server.apps import Apps
+from mcp.server.mcpserver import Context
+from mcp.types import CallToolResult, InputRequiredResult
 
 from cambist.api import Cambist
+from cambist.model.errors import TooLarge
 from cambist.model.moments import Clock, system_clock
+from cambist.server.argument_lengths import check_lengths
 from cambist.server.instructions import INSTRUCTIONS
 from cambist.server.prompts import add_prompts
 from cambist.server.resources import add_resources
 from cambist.server.tools import add_tools
 from cambist.settings import KEY_VARIABLES
+from cambist.transport.failures import error_result
+from cambist.transport.sdk import RegisteredTool
 from cambist.transport.server import ToolServer
 from cambist.transport.service import Service
 
@@ -31,6 +38,7 @@ def create_server(settings: Mapping[str, str] | None = None, *, clock: Clock = s
     add_tools(server, cambist)
     add_resources(server, cambist, keyless, poll=cambist.settings.poll)
     add_prompts(server)
+    server._limit_arguments()
     return server
 
 
@@ -49,6 +57,22 @@ class _CambistServer(ToolServer):
             "cambist", version=version("cambist"), instructions=INSTRUCTIONS, lifespan=lifespan, extensions=[Apps()]
         )
         self._cambists = cambists
+        self._limited: dict[str, RegisteredTool] = {}
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        """Call a tool. The lengths of our own tools' arguments are checked before anything reads them."""
+        if (tool := self._limited.get(name)) and tool is self._sdk.find_tool(name):
+            try:
+                check_lengths({key: value for key, value in arguments.items() if key in tool.parameters["properties"]})
+            except TooLarge as error:
+                return error_result(error)
+        return await super().call_tool(name, arguments, context)
+
+    def _limit_arguments(self) -> None:
+        """Hold the tools so far to the limits on length. Those that users add later are theirs to limit."""
+        self._limited = {tool.name: tool for tool in self._sdk.list_tools()}
 
     def _service(self) -> Service:
         from cambist.server.health import CambistHealth

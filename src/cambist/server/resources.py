@@ -1,12 +1,14 @@
 """The resources, and the subscription to a rate."""
 
 import json
+from datetime import UTC, datetime
 from typing import Any
 
 from cambist.api import Cambist
 from cambist.catalog import coins
 from cambist.catalog.changeovers import REPLACED
 from cambist.catalog.currencies import CURRENT, known_currency
+from cambist.parse.assets import clean_name, resolve_asset
 from cambist.transport.server import ToolServer
 
 _RATE = "cambist://rate/{base}/{quote}"
@@ -43,7 +45,17 @@ def add_resources(server: ToolServer, cambist: Cambist, keyless: Cambist, poll: 
     async def figure(base: str, quote: str) -> object:
         return (await keyless.rate(base, quote)).rate
 
-    server.watch(_RATE, figure, every=poll)
+    async def check(base: str, quote: str) -> None:
+        """A pair that the catalog knows is watched even in an outage. Any other must have a rate now."""
+        if not (_is_in_catalog(base) and _is_in_catalog(quote)):
+            await keyless.rate(base, quote)
+
+    server.watch(_RATE, figure, every=poll, check=check)
+
+
+def _is_in_catalog(name: str) -> bool:
+    resolved = resolve_asset(clean_name(name, "The asset"), datetime.now(UTC).date())
+    return resolved is not None and (not resolved.asset.is_coin or resolved.asset.id in coins.BY_ID)
 
 
 def _json(content: dict[str, Any]) -> str:

@@ -8,6 +8,8 @@ from mcp.server.auth.provider import AccessToken
 from mcp.server.mcpserver import Context
 
 ANONYMOUS = "anonymous"
+IS_LISTENING = "cambist.is_listening"
+"""Where a request's ASGI scope may keep a function that says whether its session has a stream for notifications."""
 
 
 def caller_of(context: Context[Any, Any]) -> str | None:

@@ -233,7 +233,7 @@ def _read(framing: Framing, raw: bytes, flaw: str | None = None) -> Frame | BadF
     try:
         return Frame(framing, raw, jsontext.parse(raw), flaw)
     except ValueError as error:
-        return BadFrame(framing, raw[:_EXCERPT_BYTES], str(error), isinstance(error, jsontext.TooDeep))
+        return BadFrame(framing, raw[:_EXCERPT_BYTES], str(error), isinstance(error, jsontext.PastLimit))
 
 
 def _is_unfinished(raw: bytes | bytearray) -> bool:

@@ -1,16 +1,29 @@
-"""Parses strict JSON: UTF-8 only, no NaN, bounded nesting, and numbers that keep their digits."""
+"""Parses strict JSON: UTF-8 only, no NaN, bounded size, and numbers that keep their digits."""
 
 import json
 import re
 from typing import Any, NoReturn, Self
 
 MAX_DEPTH = 64
+MAX_VALUES = 250_000
+"""Parsed, a value takes 64 bytes or more, however short its text."""
 
 _SURROGATE_ESCAPE = re.compile(rb"\\u[dD][89a-fA-F]")
 _CUT_TOKEN = re.compile(r"[\w.+\\-]{0,6}")  # what may remain of `false`, `1e-` or `\u00e9` after a cut
 
 
-class TooDeep(ValueError):
+class PastLimit(ValueError):
+    """The text may be good JSON, but would cost too much to hold."""
+
+
+class TooManyValues(PastLimit):
+    """The text has over `MAX_VALUES` values."""
+
+    def __init__(self) -> None:
+        super().__init__(f"The message has over {MAX_VALUES:,} values. Send fewer at a time.")
+
+
+class TooDeep(PastLimit):
     """The value is nested past `MAX_DEPTH`."""
 
     def __init__(self) -> None:
@@ -47,6 +60,7 @@ _DECODER = json.JSONDecoder(parse_float=Number, parse_int=_integer, parse_consta
 
 def parse(raw: bytes) -> Any:
     """Parse one JSON value. Raises `ValueError` with a reason that can be shown to the sender."""
+    _check_count(raw)
     try:
         value = _DECODER.decode(raw.decode("utf-8").removeprefix("\ufeff"))
     except UnicodeDecodeError as error:
@@ -61,6 +75,22 @@ def parse(raw: bytes) -> Any:
         except UnicodeEncodeError:
             raise ValueError("a string holds half of a surrogate pair") from None
     return value
+
+
+def count_values(raw: bytes | bytearray) -> int:
+    """Count a text's values, at every depth, without building them. Past `MAX_VALUES` the count is rough."""
+    if b"\\" in raw:
+        raw = raw.replace(b"\\\\", b"").replace(b'\\"', b"")
+    if (strings := raw.count(b'"') // 2) > 2 * MAX_VALUES:  # at most every other one is a member's name
+        return strings
+    bare = b"0".join(raw.split(b'"')[::2])
+    # A value is the first in its container, or follows a comma.
+    return 1 + sum(map(bare.count, (b",", b"[", b"{"))) - bare.count(b"[]") - bare.count(b"{}")
+
+
+def _check_count(raw: bytes | bytearray) -> None:
+    if len(raw) > MAX_VALUES and count_values(raw) > MAX_VALUES:
+        raise TooManyValues
 
 
 def _check_depth(value: Any) -> None:
@@ -79,6 +109,7 @@ def _check_depth(value: Any) -> None:
 
 def first_value_end(raw: bytes | bytearray) -> int:
     """Return the offset just past the first value. Raises `Unfinished`, or `ValueError` if it is broken."""
+    _check_count(raw)
     text = raw.decode("latin-1")  # one character a byte, so offsets carry over
     start = len(text) - len(text.lstrip("\xef\xbb\xbf \t\r\n"))
     try:

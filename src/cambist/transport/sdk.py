@@ -22,6 +22,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.tools import Tool
 from mcp.server.mcpserver.utilities.func_metadata import FuncMetadata
 from mcp.server.runner import ServerRunner, aclose_shielded, modern_on_request
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.shared.exceptions import MCPError
 from mcp.shared.inbound import InboundLadderRejection, classify_inbound_request
 from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
@@ -54,6 +55,11 @@ def add_middleware(protocol: Server[Any], middleware: ServerMiddleware[Any]) -> 
 def connection_of(context: RequestContext) -> Connection:
     """Return the request's connection, which holds state between requests in the revisions before 2026."""
     return context.session._connection
+
+
+def has_session(manager: StreamableHTTPSessionManager, session: str) -> bool:
+    """Say whether a session is still open. The SDK gives no word when one ends or runs out."""
+    return session in manager._server_instances
 
 
 def limit_log_levels(context: RequestContext, levels: frozenset[LoggingLevel]) -> None:

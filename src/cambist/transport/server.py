@@ -66,14 +66,15 @@ class ToolServer(MCPServer[Any]):
             options["structured_output"] = False  # `StrictTool` gives the schema
         super().add_tool(fn, *args, **options)
 
-    def watch(self, uri_template: str, probe: Probe, every: float) -> None:
+    def watch(self, uri_template: str, probe: Probe, every: float, *, check: Probe | None = None) -> None:
         """Let clients subscribe to the resources that match `uri_template`.
 
         While a URI has subscribers, `await probe(**template_params)` runs every `every` seconds,
         once for all of them, and they are notified when its value differs from the last.
+        `check` is called likewise before the first, and refuses the subscription by raising a `CambistError`.
         """
         subscribers = self._subscribers
-        subscribers.watches.add(uri_template, probe, every)
+        subscribers.watches.add(uri_template, probe, every, check)
         serve = self._sdk.protocol.add_request_handler
         serve("resources/subscribe", SubscribeRequestParams, subscribers.subscribe)
         serve("resources/unsubscribe", UnsubscribeRequestParams, subscribers.unsubscribe)

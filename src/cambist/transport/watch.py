@@ -3,7 +3,7 @@
 import asyncio
 import contextvars
 import logging
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -12,40 +12,57 @@ import anyio
 from mcp.server.subscriptions import ResourceUpdated, SubscriptionBus
 from mcp.shared.uri_template import UriTemplate
 
-from cambist.model.errors import CambistError
+from cambist.fairness.callers import current_caller, serving
+from cambist.model.errors import CambistError, quoted
 
 logger = logging.getLogger(__name__)
 
 Probe = Callable[..., Awaitable[object]]
 
-MAX_WATCHED_URIS = 256
+_LONGEST_BACKOFF = 32
+"""In intervals: about five minutes, for a poll every ten seconds."""
 _BASELINE_SECONDS = 5
 _NEVER_SEEN = object()
 
 
+@dataclass(eq=False)
+class _Subscriber:
+    """Whom a poll works for."""
+
+    caller: str | None
+    is_listening: Callable[[], bool]
+
+
 class _Poll:
-    """The task that probes one URI."""
+    """The task that probes one URI. It slows down while the probe fails, and rests while nobody could be told."""
 
     def __init__(self, uri: str, probe: Probe, every: float, bus: SubscriptionBus) -> None:
-        self.subscribers = 0
+        self.subscribers: list[_Subscriber] = []
         self.tried = asyncio.Event()
         # It outlives the request that started it, so it takes none of that request's context.
         self.task = asyncio.create_task(self._run(uri, probe, every, bus), context=contextvars.Context())
 
     async def _run(self, uri: str, probe: Probe, every: float, bus: SubscriptionBus) -> None:
-        last = _NEVER_SEEN
+        last, intervals = _NEVER_SEEN, 1
         while True:
+            waiting = [each for each in self.subscribers if not self.tried.is_set() or each.is_listening()]
+            if not waiting:
+                await asyncio.sleep(every)
+                continue
             try:
-                value = await probe()
+                with serving(waiting[0].caller):
+                    value = await probe()
                 # The first value after failures counts as a change, since subscribers could not read it before.
                 if self.tried.is_set() and value != last:
                     await bus.publish(ResourceUpdated(uri))
-                last = value
+                last, intervals = value, 1
             except Exception as error:
-                unexpected = not isinstance(error, CambistError)
-                logger.warning("Could not check %r for changes: %s", uri, error, exc_info=unexpected)
+                if intervals == 1:  # once for each run of failures
+                    unexpected = not isinstance(error, CambistError)
+                    logger.warning("Could not check %s for changes: %s", quoted(uri), error, exc_info=unexpected)
+                intervals = min(2 * intervals, _LONGEST_BACKOFF)
             self.tried.set()
-            await asyncio.sleep(every)
+            await asyncio.sleep(every * intervals)
 
 
 @dataclass(frozen=True)
@@ -55,6 +72,7 @@ class _Watch:
     template: UriTemplate
     probe: Probe
     every: float
+    check: Probe | None
 
 
 class Watches:
@@ -68,29 +86,40 @@ class Watches:
     def __bool__(self) -> bool:
         return bool(self._watches)
 
-    def add(self, uri_template: str, probe: Probe, every: float) -> None:
+    def add(self, uri_template: str, probe: Probe, every: float, check: Probe | None = None) -> None:
         """Allow subscriptions to the URIs that match a template."""
         if not every > 0:
             raise ValueError(f"every must be a positive number of seconds, not {every!r}")
-        self._watches.append(_Watch(UriTemplate.parse(uri_template), probe, every))
+        self._watches.append(_Watch(UriTemplate.parse(uri_template), probe, every, check))
 
     def covers(self, uri: str) -> bool:
         """Say whether `uri` matches a watched template."""
         return any(watch.template.match(uri) is not None for watch in self._watches)
 
-    def has_room_for(self, uri: str) -> bool:
-        """Say whether polling `uri` would stay within `MAX_WATCHED_URIS`."""
-        return uri in self._polls or len(self._polls) < MAX_WATCHED_URIS
+    @property
+    def poll_count(self) -> int:
+        """The number of URIs that are polled."""
+        return len(self._polls)
+
+    def is_polled(self, uri: str) -> bool:
+        """Say whether anyone is subscribed to `uri`."""
+        return uri in self._polls
+
+    async def check(self, uri: str) -> None:
+        """Raise a `CambistError` if a covered `uri` names nothing that could ever be watched."""
+        watch, params = self._match(uri)
+        if watch.check and not self.is_polled(uri):
+            await watch.check(**params)
 
     @contextmanager
-    def polling(self, uri: str) -> Iterator[None]:
+    def polling(self, uri: str, is_listening: Callable[[], bool] = lambda: True) -> Iterator[None]:
         """Keep a covered `uri` polled for as long as the block lasts."""
         poll = self._polls.get(uri) or self._start(uri)
-        poll.subscribers += 1
+        poll.subscribers.append(subscriber := _Subscriber(current_caller(), is_listening))
         try:
             yield
         finally:
-            poll.subscribers -= 1
+            poll.subscribers.remove(subscriber)
             if not poll.subscribers:
                 self._polls.pop(uri).task.cancel()
 
@@ -102,8 +131,12 @@ class Watches:
                     await poll.tried.wait()
 
     def _start(self, uri: str) -> _Poll:
+        watch, params = self._match(uri)
+        self._polls[uri] = _Poll(uri, partial(watch.probe, **params), watch.every, self._bus)
+        return self._polls[uri]
+
+    def _match(self, uri: str) -> tuple[_Watch, Mapping[str, object]]:
         for watch in self._watches:
             if (params := watch.template.match(uri)) is not None:
-                self._polls[uri] = _Poll(uri, partial(watch.probe, **params), watch.every, self._bus)
-                return self._polls[uri]
+                return watch, params
         raise LookupError(f"no watch covers {uri!r}")

@@ -13,6 +13,7 @@ from starlette.routing import Router
 from starlette.types import Message, Receive, Scope, Send
 
 from cambist.transport import sdk
+from cambist.transport.http.admission import Admission
 from cambist.transport.http.auth import Authenticator
 from cambist.transport.http.guard import Guard
 from cambist.transport.http.metrics import Metrics
@@ -39,12 +40,14 @@ class App:
             self._metrics.registry.register(service.health)
         self._recorder = CallRecorder(service.protocol, service.has_tool, self._metrics)
         self._protocol = copy.copy(service.protocol)
+        admission = Admission()
+        sdk.add_middleware(self._protocol, admission)
         sdk.add_middleware(self._protocol, self._recorder)
         self._endpoint = (SseEndpoint if settings.transport == "sse" else StreamableEndpoint)(
             self._protocol, settings.max_body
         )
         self._guard = Guard(
-            settings, authenticator, self._endpoint, Router(service.routes), self._metrics, self._readiness
+            settings, authenticator, admission, self._endpoint, Router(service.routes), self._metrics, self._readiness
         )
         self._working: Mapping[str, bool] = {}
         self._open_posts = 0

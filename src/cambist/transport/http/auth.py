@@ -73,7 +73,8 @@ class Authenticator:
 
 
 async def _verified(token: str, settings: HttpSettings, keys: KeySet) -> AccessToken:
-    key = await keys.find(jwt.get_unverified_header(token).get("kid"))
+    header = jwt.get_unverified_header(token)
+    key = await keys.find(header.get("kid"), header.get("alg"))
     if not keys:  # not 401, which would make the user sign in again for nothing
         message = "source_unavailable: The issuer's keys could not be fetched. Try again shortly."
         raise HttpError(503, "issuer_away", message, {"Retry-After": "5"})
@@ -88,6 +89,8 @@ async def _verified(token: str, settings: HttpSettings, keys: KeySet) -> AccessT
         leeway=_CLOCK_SKEW,
         options={"require": ["iss", "sub", "aud", "exp"]},
     )
+    if not str(claims["sub"]).strip():  # it names the caller, and each new token would be another
+        raise jwt.MissingRequiredClaimError("sub")
     scopes = claims.get("scope") or claims.get("scp") or []
     return AccessToken(
         token=token,

@@ -11,6 +11,7 @@ from starlette.types import Receive, Scope, Send
 from cambist.transport import sdk
 from cambist.transport.callers import token_owner
 from cambist.transport.http.access_log import log_event
+from cambist.transport.http.admission import Admission, Ticket
 from cambist.transport.http.auth import METADATA_PATH, Authenticator
 from cambist.transport.http.batches import checked_batch, serve_batch
 from cambist.transport.http.bodies import HEADERS, MESSAGE
@@ -30,6 +31,7 @@ class Guard:
         self,
         settings: HttpSettings,
         authenticator: Authenticator,
+        admission: Admission,
         endpoint: SseEndpoint | StreamableEndpoint,
         own_routes: Router,
         metrics: Metrics,
@@ -37,6 +39,7 @@ class Guard:
     ) -> None:
         self._settings = settings
         self._authenticator = authenticator
+        self._admission = admission
         self._endpoint = endpoint
         self._own_routes = own_routes
         self._metrics = metrics
@@ -82,20 +85,23 @@ class Guard:
         user = await self._authenticate(scope)
         caller = token_owner(user.access_token) if user else _address(scope)
         self._rate.take(caller)
+        with self._admission.request(caller, scope) as ticket, sdk.signed_in(user):
+            await self._pass_on(ticket, scope, receive, send)
+
+    async def _pass_on(self, ticket: Ticket, scope: Scope, receive: Receive, send: Send) -> None:
         body, batch = b"", None
         if scope["method"] == "POST":
-            body = await read_body(receive, scope[HEADERS].get("content-length", ""), self._settings.max_body)
-            value = await parse_body(body)
+            body = await read_body(receive, scope[HEADERS].get("content-length", ""), self._settings.max_body, ticket)
+            value = await parse_body(body, ticket)
             if isinstance(value, dict):
                 scope[MESSAGE] = value
             else:
                 batch = checked_batch(value, scope, self._settings.transport)
-                self._rate.take(caller, len(batch) - 1)
-        with sdk.signed_in(user):
-            if batch:
-                await serve_batch(self._endpoint.serve, batch, scope, receive, send)
-            else:
-                await self._endpoint.serve(scope, body, receive, send)
+                self._rate.take(ticket.caller, len(batch) - 1)
+        if batch:
+            await serve_batch(self._endpoint.serve, batch, scope, receive, send)
+        else:
+            await self._endpoint.serve(scope, body, receive, send)
 
     async def _authenticate(self, scope: Scope) -> AuthenticatedUser | None:
         if not self._settings.has_auth:

@@ -14,7 +14,8 @@ from jwt import PyJWK, PyJWTError
 from cambist.model.errors import InvalidArgument
 
 # Never a shared secret: whoever could verify a token could then make one.
-ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
+_RSA_ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512")
+ALGORITHMS = (*_RSA_ALGORITHMS, "ES256", "ES384", "ES512", "EdDSA")
 
 _KEEP_SECONDS = 300
 _MIN_RELOAD_SECONDS = 5
@@ -41,20 +42,21 @@ class KeySet:
     def __bool__(self) -> bool:
         return bool(self._keys)
 
-    async def find(self, key_id: object) -> PyJWK | None:
-        """Return the key with this id, reloading the set if the id is unknown or the set is old."""
-        key, now = self._known(key_id), time.monotonic()
+    async def find(self, key_id: object, algorithm: object) -> PyJWK | None:
+        """Return the key with this id and algorithm, reloading the set if there is none or the set is old."""
+        key, now = self._known(key_id, algorithm), time.monotonic()
         # Anyone can send an unknown id, so the issuer is asked once in a few seconds at most.
         if (key is None or now - self._loaded_at > _KEEP_SECONDS) and now - self._asked_at > _MIN_RELOAD_SECONDS:
             self._asked_at, self._loading = now, asyncio.create_task(self._load())
         if key is None and self._loading:
             await asyncio.wait([self._loading])
-        return key or self._known(key_id)
+        return key or self._known(key_id, algorithm)
 
-    def _known(self, key_id: object) -> PyJWK | None:
-        if key_id is None and len(self._keys) == 1:
-            return self._keys[0]
-        return next((key for key in self._keys if key.key_id == key_id), None)
+    def _known(self, key_id: object, algorithm: object) -> PyJWK | None:
+        keys = [key for key in self._keys if key.algorithm_name == algorithm]
+        if key_id is None and len(keys) == 1:
+            return keys[0]
+        return next((key for key in keys if key.key_id == key_id), None)
 
     async def _load(self) -> None:
         try:
@@ -77,7 +79,9 @@ def _signing_keys(text: bytes) -> list[PyJWK]:
         case {"keys": list(entries)}:
             for entry in entries:
                 with suppress(PyJWTError, AttributeError, TypeError, ValueError):  # a kind that is not for us
-                    keys.append(PyJWK(entry))
+                    # A curve implies its algorithm. An RSA key that names none serves them all.
+                    is_open = entry.get("kty") == "RSA" and not entry.get("alg")
+                    keys += [PyJWK(entry, name) for name in _RSA_ALGORITHMS] if is_open else [PyJWK(entry)]
     if keys := [key for key in keys if key.algorithm_name in ALGORITHMS and key.public_key_use in ("sig", None)]:
         return keys
     raise ValueError("it has no public key for signatures")

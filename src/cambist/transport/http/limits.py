@@ -10,8 +10,12 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive
 
 from cambist.transport import jsontext
+from cambist.transport.http.admission import SMALL_BODY_BYTES, Ticket
 from cambist.transport.http.errors import HttpError
 
+MAX_INITIALIZE_BYTES = 64 * 1024
+"""A session keeps what `initialize` said for as long as it lasts."""
+_BYTES_A_VALUE = 64
 _MINUTE = 60
 _THREAD_FROM_BYTES = 64 * 1024
 
@@ -41,12 +45,14 @@ class RateLimit:
         self._buckets[caller] = (left - count, now)
 
 
-async def read_body(receive: Receive, declared: str, max_bytes: int) -> bytes:
-    """Read a request's body, refusing it as soon as its declared or actual size is over `max_bytes`."""
+async def read_body(receive: Receive, declared: str, max_bytes: int, ticket: Ticket) -> bytes:
+    """Read a body once its caller has room for it. Refuse it as soon as its declared or actual size is too large."""
     chunks: list[bytes] = []
     size, more = 0, True
     expected = int(declared) if declared.isdecimal() else 0
     while more and max(size, expected) <= max_bytes:
+        if max(size, expected) > SMALL_BODY_BYTES and not ticket.size:
+            await ticket.reserve(expected or max_bytes)
         event = await receive()
         if event["type"] != "http.request":
             raise ClientDisconnect
@@ -57,11 +63,26 @@ async def read_body(receive: Receive, declared: str, max_bytes: int) -> bytes:
     return b"".join(chunks)
 
 
-async def parse_body(body: bytes) -> Any:
-    """Parse a body as strict JSON, on a thread if it is large."""
+async def parse_body(body: bytes, ticket: Ticket) -> Any:
+    """Parse a body as strict JSON, on a thread if it is large, and count it against its caller."""
     try:
-        return jsontext.parse(body) if len(body) < _THREAD_FROM_BYTES else await asyncio.to_thread(jsontext.parse, body)
+        value, size = _parse(body) if len(body) < _THREAD_FROM_BYTES else await asyncio.to_thread(_parse, body)
+    except jsontext.TooManyValues as error:
+        raise HttpError(413, "size", f"too_large: {error}") from None
     except jsontext.TooDeep as error:
         raise HttpError(400, "depth", f"too_large: {error}") from None
     except ValueError as error:
         raise HttpError(400, "json", f"Parse error: {error}. Send one UTF-8 JSON message.", code=PARSE_ERROR) from None
+    if size > MAX_INITIALIZE_BYTES and isinstance(value, dict) and value.get("method") == "initialize":
+        limit = f"{MAX_INITIALIZE_BYTES // 1024} KiB and {MAX_INITIALIZE_BYTES // _BYTES_A_VALUE:,} values"
+        raise HttpError(413, "size", f"too_large: initialize may have {limit}. Shorten clientInfo and capabilities.")
+    if len(body) > SMALL_BODY_BYTES:
+        ticket.resize(size)
+    return value
+
+
+def _parse(body: bytes) -> tuple[Any, int]:
+    """The value, and about how many bytes it takes to hold."""
+    value = jsontext.parse(body)
+    values = jsontext.count_values(body) if len(body) > MAX_INITIALIZE_BYTES // _BYTES_A_VALUE else 0
+    return value, max(len(body), values * _BYTES_A_VALUE)

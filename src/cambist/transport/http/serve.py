@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import socket
+import sys
 import tempfile
 from pathlib import Path
 from types import FrameType
@@ -26,6 +27,8 @@ _KEEP_ALIVE_SECONDS = 75
 _BACKLOG = 2048
 _MIN_TOKEN_LENGTH = 16
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
+# After each system call the event loop waits this long for a busy thread, and a request makes several. Python's is 5 ms.
+_THREAD_SWITCH_SECONDS = 0.0005
 
 
 def serve_http(service: Service, settings: HttpSettings, *, json_logs: bool) -> None:
@@ -42,6 +45,7 @@ def serve_http(service: Service, settings: HttpSettings, *, json_logs: bool) -> 
         # Collect garbage less often than Python would, which is more than once a request, and skip loaded modules.
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
 
         def work(shared: Path | None = None, supervisor: int | None = None) -> None:
             _Server(App(service, settings, authenticator, shared), settings, url, supervisor).run([listener])

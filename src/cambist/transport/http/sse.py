@@ -7,6 +7,8 @@ from mcp.server.lowlevel import Server
 from mcp.server.sse import SseServerTransport
 from starlette.types import Receive, Scope, Send
 
+from cambist.fairness.capacity import Capacity
+from cambist.transport.http.admission import MAX_SESSIONS_EACH, ticket_of, too_busy
 from cambist.transport.http.bodies import replay
 from cambist.transport.http.errors import HttpError
 
@@ -19,6 +21,7 @@ class SseEndpoint:
     def __init__(self, protocol: Server[Any], max_body: int) -> None:
         self._protocol = protocol
         self._transport = SseServerTransport("/messages/", max_request_body_size=max_body)
+        self._sessions = Capacity(each=MAX_SESSIONS_EACH)
 
     def running(self) -> AbstractAsyncContextManager[None]:
         """Do nothing, since this endpoint has no tasks of its own."""
@@ -29,8 +32,18 @@ class SseEndpoint:
         if scope["path"] == "/messages/":
             await self._transport.handle_post_message(scope, replay(body, receive), send)
         elif scope["method"] == "GET":
-            async with self._transport.connect_sse(scope, receive, send) as (incoming, outgoing):
-                await self._protocol.run(incoming, outgoing, self._protocol.create_initialization_options())
+            await self._run_session(scope, receive, send)
         else:  # a 405 tells a client that tried Streamable HTTP first to fall back
             message = "invalid_argument: This is the HTTP+SSE transport. Open /sse with GET."
             raise HttpError(405, "method", message, {"Allow": "GET"})
+
+    async def _run_session(self, scope: Scope, receive: Receive, send: Send) -> None:
+        caller = ticket_of(scope).caller
+        if not self._sessions.has_room(caller):
+            raise too_busy(f"You have {MAX_SESSIONS_EACH:,} sessions open already")
+        self._sessions.take(caller)
+        try:
+            async with self._transport.connect_sse(scope, receive, send) as (incoming, outgoing):
+                await self._protocol.run(incoming, outgoing, self._protocol.create_initialization_options())
+        finally:
+            self._sessions.release(caller)

@@ -5,6 +5,7 @@ such a session's requests statelessly, which is enough for a call or a read.
 """
 
 import secrets
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -13,11 +14,14 @@ from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Message, Receive, Scope, Send
 
+from cambist.transport import sdk
+from cambist.transport.callers import IS_LISTENING
+from cambist.transport.http.admission import MAX_SESSIONS_EACH, ticket_of
 from cambist.transport.http.bodies import MESSAGE, replay
 from cambist.transport.http.errors import HttpError
 
 _SESSION = b"mcp-session-id"
-_MAX_SESSIONS = 1000
+_MAX_SESSIONS = 4 * MAX_SESSIONS_EACH
 
 
 class StreamableEndpoint:
@@ -31,6 +35,10 @@ class StreamableEndpoint:
             protocol, max_request_body_size=max_body, max_sessions=_MAX_SESSIONS
         )
         self._session_prefix = secrets.token_hex(4).encode() + b"-"
+        self._owners: dict[str, str] = {}
+        """Each session's caller."""
+        self._opening: Counter[str] = Counter()
+        self._streams: Counter[bytes] = Counter()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -43,7 +51,7 @@ class StreamableEndpoint:
         message = scope.get(MESSAGE, {})
         session = next((value for name, value in scope["headers"] if name == _SESSION), b"")
         if message.get("method") == "initialize":
-            if await self._in_session(scope, None, replay(body, receive), send):
+            if await self._open_session(scope, replay(body, receive), send):
                 return
         elif session.startswith(self._session_prefix):
             await self._in_session(scope, session.removeprefix(self._session_prefix), replay(body, receive), send)
@@ -55,20 +63,43 @@ class StreamableEndpoint:
             _with_session(scope, None) if session else scope, replay(body, receive), send
         )
 
-    async def _in_session(self, scope: Scope, session: bytes | None, receive: Receive, send: Send) -> bool:
-        """Serve a request in a session, or open one. Returns False, having sent nothing, if there is no room."""
+    async def _open_session(self, scope: Scope, receive: Receive, send: Send) -> bool:
+        """Serve `initialize` in a new session. Returns False, having sent nothing, if there is no room."""
+        caller = ticket_of(scope).caller
+        self._owners = {key: owner for key, owner in self._owners.items() if sdk.has_session(self._sessions, key)}
+        if self._opening[caller] + list(self._owners.values()).count(caller) >= MAX_SESSIONS_EACH:
+            return False
         is_full = False
 
-        async def send_prefixed(event: Message) -> None:
+        async def send_noted(event: Message) -> None:
             nonlocal is_full
             if event["type"] == "http.response.start":
-                is_full = session is None and event["status"] == 503
-                event["headers"] = [(n, self._session_prefix + v if n == _SESSION else v) for n, v in event["headers"]]
+                is_full = event["status"] == 503
+                self._owners |= {value.decode(): caller for name, value in event["headers"] if name == _SESSION}
             if not is_full:
-                await send(event)
+                await send(self._prefixed(event))
 
-        await self._sessions.handle_request(_with_session(scope, session), receive, send_prefixed)
+        self._opening[caller] += 1
+        try:
+            await self._sessions.handle_request(_with_session(scope, None), receive, send_noted)
+        finally:
+            self._opening -= Counter([caller])
         return not is_full
+
+    async def _in_session(self, scope: Scope, session: bytes, receive: Receive, send: Send) -> None:
+        scope = {**_with_session(scope, session), IS_LISTENING: lambda: session in self._streams}
+        if is_stream := scope["method"] == "GET":
+            self._streams[session] += 1
+        try:
+            await self._sessions.handle_request(scope, receive, lambda event: send(self._prefixed(event)))
+        finally:
+            if is_stream:
+                self._streams -= Counter([session])
+
+    def _prefixed(self, event: Message) -> Message:
+        if event["type"] == "http.response.start":
+            event["headers"] = [(n, self._session_prefix + v if n == _SESSION else v) for n, v in event["headers"]]
+        return event
 
 
 def _with_session(scope: Scope, session: bytes | None) -> Scope:
