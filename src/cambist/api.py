@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from cambist.model.refresh import Refreshed
     from cambist.model.tables import RateTable
     from cambist.model.valuation import FileValuation, Portfolio
+    from cambist.questions.pages import KeptPages
 
 When = str | date | None
 AnyPath = str | PathLike[str]
@@ -257,8 +258,8 @@ class Cambist:
         )
         return await answer_file(self._services, request, ProgressTracker(progress))
 
-    async def keep_pages(self, pages: Sequence[str], caller: str | None) -> str:
-        """Keep the pages of a long result for an hour, for one caller of the server. Return the first one's link."""
+    async def keep_pages(self, pages: Sequence[str], caller: str | None) -> "KeptPages":
+        """Keep the pages of a long result for an hour, for one caller of the server."""
         from cambist.questions.pages import keep_pages
 
         return await keep_pages(self._services, pages, caller)
@@ -268,6 +269,12 @@ class Cambist:
         from cambist.questions.pages import read_page
 
         return await read_page(self._services, key, page, caller)
+
+    async def drop_expired_pages(self) -> None:
+        """Delete the pages whose hour is over, which otherwise waits for the next write to the store."""
+        from cambist.questions.pages import drop_expired_pages
+
+        await drop_expired_pages(self._services)
 
     @takes(RateOptions)
     async def add_table(

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -43,7 +43,8 @@ _SWITCHES = {"1": True, "true": True, "yes": True, "on": True} | dict.fromkeys((
 class Settings:
     """The checked settings of one `Cambist`."""
 
-    data_dir: Path
+    data_dir: Path | None
+    """None for a user who has no home folder, as in some containers."""
     offline: bool
     sources: str | None
     timezone: str | None
@@ -79,8 +80,8 @@ def load_settings(overrides: Mapping[str, str] | None = None) -> Settings:
     # A field that was left unfilled in a host must not hide the file's value.
     given = {name: text.strip() for name, text in os.environ.items() if not is_unfilled(text)} | overrides
     config_dir, data_dir = _folders(given.get("CAMBIST_HOME"))
-    config_file = config_dir / "config.toml"
-    values = {name: text for name, text in (_read_config(config_file) | given).items() if text}
+    from_file = _read_config(config_dir / "config.toml") if config_dir else {}
+    values = {name: text for name, text in (from_file | given).items() if text}
     return Settings(
         data_dir=data_dir,
         offline=_switch(values.get("CAMBIST_OFFLINE", "0")),
@@ -96,12 +97,22 @@ def load_settings(overrides: Mapping[str, str] | None = None) -> Settings:
     )
 
 
-def _folders(home: str | None) -> tuple[Path, Path]:
+def _folders(home: str | None) -> tuple[Path | None, Path | None]:
     if home:
-        return (Path(home).expanduser().absolute(),) * 2
+        return (_if_found(lambda: Path(home).expanduser().absolute()),) * 2
     from platformdirs import user_config_path, user_data_path
 
-    return user_config_path("cambist", appauthor=False), user_data_path("cambist", appauthor=False)
+    config = _if_found(lambda: user_config_path("cambist", appauthor=False))
+    return config, _if_found(lambda: user_data_path("cambist", appauthor=False))
+
+
+def _if_found(find: Callable[[], Path]) -> Path | None:
+    """Without a home folder, some releases of platformdirs fail, and others leave `~` in the path."""
+    try:
+        folder = find()
+    except RuntimeError:
+        return None
+    return None if folder.parts[:1] == ("~",) else folder
 
 
 def _read_config(path: Path) -> dict[str, str]:

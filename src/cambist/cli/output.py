@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from cambist.cli.signals import exiting_on_signal
 from cambist.model.answers import Answer
 from cambist.model.errors import CambistError
 
@@ -22,7 +23,8 @@ class Commands(click.Group):
             # A pipe on Windows has a code page, which may lack a character of a name.
             sys.stdout.reconfigure(errors="backslashreplace")
         try:
-            return super().invoke(ctx)
+            with exiting_on_signal():
+                return super().invoke(ctx)
         except CambistError as error:
             click.secho(str(error), err=True, fg="red")
             ctx.exit(FAILED)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import BinaryIO
 
+from cambist.export.terminal import encoded_for
+
 Rows = Sequence[Sequence[str]]
 
 _FORMULA = re.compile(r"\s*[-+=@＝＋－＠]|[\t\r]")
@@ -14,6 +16,8 @@ _SIGNED_NUMBER = re.compile(
 )
 # A line that starts like a formula or with a space, and is not just a negative number.
 _MAY_BE_FORMULA = re.compile(r"\n(?:[+=@＝＋－＠]|[^\S\n]|-(?![0-9.,]*+\n))")
+# A spreadsheet may split at another separator than ours, as Excel does at ; in much of Europe.
+_FORMULA_AFTER_SEPARATOR = re.compile(r"[,;\t|][^\S\n]*[-+=@＝＋－＠]")
 
 
 def guard_formula(cell: str) -> str:
@@ -63,17 +67,23 @@ class CsvOutput:
         self._file.flush()
 
     def _write(self, lines: list[str]) -> None:
-        self._file.write("\r\n".join([*lines, ""]).encode())
+        self._file.write(encoded_for(self._file, "\r\n".join([*lines, ""])))
 
 
 def _written_column(cells: Sequence[str], separator: str) -> Sequence[str]:
     text = "\n".join(cells)
-    if '"' in text or "\r" in text or text.count("\n") >= len(cells) or _MAY_BE_FORMULA.search(f"\n{text}\n"):
+    needs_quotes = '"' in text or "\r" in text or text.count("\n") >= len(cells) or _hides_formula(text)
+    if needs_quotes or _MAY_BE_FORMULA.search(f"\n{text}\n"):
         return [_quoted(guard_formula(cell), separator) for cell in cells]
     return [f'"{cell}"' if separator in cell else cell for cell in cells] if separator in text else cells
 
 
+def _hides_formula(text: str) -> bool:
+    # Looking for one character is many times faster than the search.
+    return ("," in text or ";" in text or "\t" in text or "|" in text) and bool(_FORMULA_AFTER_SEPARATOR.search(text))
+
+
 def _quoted(cell: str, separator: str) -> str:
-    if separator in cell or '"' in cell or "\n" in cell or "\r" in cell:
+    if separator in cell or '"' in cell or "\n" in cell or "\r" in cell or _hides_formula(cell):
         return '"' + cell.replace('"', '""') + '"'
     return cell

@@ -1,23 +1,31 @@
 """Cuts a table into pages of CSV, each small enough for a model to read."""
 
+import json
+
 from cambist.export.delimited import Rows, csv_line, csv_lines
 from cambist.model.formatting import to_json
 from cambist.model.valuation import Portfolio
 
 MOST_PAGES = 2000
+MOST_BYTES = 48 * 2**20
 # Figures take a token for every two or three bytes, and a page must stay under 10,000.
 _PAGE_BYTES = 16_000
 _HOLDING_COLUMNS = ("row", "asset", "amount", "value", "weight_pct", "rate", "as_of", "source", "note")
 
 
 class Pages:
-    """An output that keeps its rows in memory, as up to `MOST_PAGES` pages that each start with the header."""
+    """An output that keeps its rows in memory, as pages that each start with the header.
+
+    It takes up to `MOST_PAGES` pages, and `MOST_BYTES` as they are stored.
+    """
 
     def __init__(self) -> None:
         self.is_cut = False
-        """Whether rows were dropped for lack of pages."""
+        """Whether rows were dropped for lack of room."""
         self._header = ""
-        self._pages: list[list[str]] = []
+        self._full: list[str] = []
+        self._size = 0
+        self._lines: list[str] = []
         self._room = 0
 
     def start(self, top: Rows) -> None:
@@ -28,20 +36,36 @@ class Pages:
         """Add the next rows."""
         for line in () if self.is_cut else csv_lines(rows):
             if (size := len(line.encode()) + 1) > self._room:
-                if len(self._pages) == MOST_PAGES:
+                self._close_page()
+                if self.is_cut or len(self._full) == MOST_PAGES:
                     self.is_cut = True
                     return
-                self._pages.append([self._header])
-                self._room = _PAGE_BYTES - len(self._header.encode())
-            self._pages[-1].append(line)
+                # The rows get at least the room of the header, or a huge one would be repeated for every row.
+                header_bytes = len(self._header.encode())
+                self._room = max(_PAGE_BYTES - header_bytes, header_bytes)
+            self._lines.append(line)
             self._room -= size
 
     def finish(self, summary: object) -> None:
         """Do nothing: the tool's result is the summary."""
 
     def texts(self) -> list[str]:
-        """Return the pages."""
-        return ["\n".join(lines) + "\n" for lines in self._pages]
+        """Return the pages. No row can be added after this."""
+        self._close_page()
+        return self._full
+
+    def _close_page(self) -> None:
+        if self._lines:
+            page, self._lines = "\n".join([self._header, *self._lines, ""]), []
+            self._size += stored_size(page)
+            self.is_cut = self._size > MOST_BYTES
+            if not self.is_cut:
+                self._full.append(page)
+
+
+def stored_size(page: str) -> int:
+    """Return the bytes that a page takes in the store, where a character beyond ASCII has six."""
+    return len(json.dumps(page))
 
 
 def holding_pages(portfolio: Portfolio) -> list[str]:

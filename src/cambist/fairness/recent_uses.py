@@ -19,5 +19,10 @@ class RecentUses:
     def add(self, caller: str) -> None:
         """Count a use, and forget the callers who have none in the window."""
         now = time.monotonic()
-        self._times = {name: times for name, times in self._times.items() if times[-1] + self._seconds > now}
+        self._times = {name: times for name, times in self._times.items() if times and times[-1] + self._seconds > now}
         self._times.setdefault(caller, deque(maxlen=self._most)).append(now)
+
+    def take_back(self, caller: str) -> None:
+        """Forget the caller's latest use."""
+        if times := self._times.get(caller):
+            times.pop()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from cambist.model.assets import Asset
@@ -10,6 +11,7 @@ from cambist.model.formatting import one_line, to_json
 from cambist.model.moments import DAY, MINUTE
 from cambist.model.observations import Listing, Quote
 from cambist.pricing.fetcher import Fetcher
+from cambist.pricing.lookup_shares import LookupShares
 from cambist.pricing.quotes import restored_quote
 from cambist.sources.contract import Directory, Source
 from cambist.sources.failures import NotPublished, SourceFailure
@@ -19,6 +21,10 @@ from cambist.sources.http import Http
 
 class Directories(Fetcher):
     """Asks the aggregators about coins, and stores their answers for a while."""
+
+    @cached_property
+    def _shares(self) -> LookupShares:
+        return LookupShares()
 
     async def search(self, source: Directory, query: str) -> list[Listing]:
         """The coins that a name may mean."""
@@ -64,9 +70,10 @@ class Directories(Fetcher):
                     await self._store.key_values.put(name, content, self._now(), keep)
                 return content
 
-        return await self._store.key_values.get(name, self._now()) or await self._single_flight.share(
-            (source, name), work
-        )
+        if stored := await self._store.key_values.get(name, self._now()):
+            return stored
+        with self._shares.counted(source):
+            return await self._single_flight.share((source, name), work)
 
 
 def _clean(listing: Listing) -> Listing:

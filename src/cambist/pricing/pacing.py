@@ -1,21 +1,14 @@
 """Lets other callers in while one works through a long list."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from typing import TypeVar
-from weakref import WeakValueDictionary
+
+from cambist.fairness.priority import give_way as give_way
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _ITEMS_AT_ONCE = 200
-_queues: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
-
-
-async def give_way() -> None:
-    """Let waiting tasks run. Long jobs queue here, so that ten of them delay a short one no more than one does."""
-    async with _queues.setdefault(id(asyncio.get_running_loop()), asyncio.Lock()):
-        await asyncio.sleep(0)
 
 
 async def paced_map(function: Callable[[T], R], items: Sequence[T]) -> list[R]:

@@ -2,41 +2,66 @@
 
 import hashlib
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from cambist.export.pages import stored_size
+from cambist.fairness.priority import give_way
 from cambist.model.errors import InvalidArgument
+from cambist.model.legs import Notice
 from cambist.model.moments import HOUR
 from cambist.questions.common.services import Services
+from cambist.store import pages as stored
+from cambist.store.database import StoreUnavailable
+from cambist.store.retention import drop_expired
 
 PAGE_LINK = "cambist://valuation/{key}/{page}"
 _KEEP_SECONDS = HOUR
-_PAGES_A_VALUE = 64
+_PAGES_AT_ONCE = 8
 
 
-async def keep_pages(services: Services, pages: Sequence[str], caller: str | None) -> str:
-    """Store pages, and return the first one's link. A rerun with the same rows gets the same link."""
-    digest = hashlib.sha256(repr(caller).encode())
-    for page in pages:
+class KeptPages(NamedTuple):
+    """The first page's link, and a warning if the store could not take the pages."""
+
+    link: str
+    warnings: tuple[Notice, ...]
+
+
+async def keep_pages(services: Services, pages: Sequence[str], caller: str | None) -> KeptPages:
+    """Store pages, or else keep them in this process. A rerun with the same rows gets the same link."""
+    digest, size = hashlib.sha256(repr(caller).encode()), 0
+    for number, page in enumerate(pages, 1):
         digest.update(page.encode(errors="surrogatepass"))
-    key = digest.hexdigest()[:20]
-    for group, start in enumerate(range(0, len(pages), _PAGES_A_VALUE)):
-        own = pages[start : start + _PAGES_A_VALUE]
-        await services.store.key_values.put(_name(caller, key, group), own, services.clock().timestamp(), _KEEP_SECONDS)
-    return PAGE_LINK.format(key=key, page=1)
+        size += stored_size(page)
+        if number % _PAGES_AT_ONCE == 0:
+            await give_way()
+    key, store, now = digest.hexdigest()[:20], services.store, services.clock().timestamp()
+    link = PAGE_LINK.format(key=key, page=1)
+    if not (problem := store.database.problem):
+        try:
+            await store.pages.put(caller, key, pages, size, now, _KEEP_SECONDS)
+        except StoreUnavailable as failure:
+            problem = str(failure)
+        else:
+            return KeptPages(link, ())
+    await store.pages_in_memory.put(caller, key, pages, size, now, _KEEP_SECONDS)
+    message = f"The store {problem}, so the link opens only on this process of the server. Run `cambist doctor`."
+    return KeptPages(link, (Notice("store_unavailable", message),))
 
 
 async def read_page(services: Services, key: str, page: str, caller: str | None) -> str:
-    """Return a stored page, or fail if it has expired or is another caller's."""
+    """Return a kept page, or fail if it is gone or is another caller's."""
     if page.isascii() and page.isdigit() and len(page) < 10:
-        group, index = divmod(int(page) - 1, _PAGES_A_VALUE)
-        pages: list[str] = (
-            await services.store.key_values.get(_name(caller, key, group), services.clock().timestamp()) or []
-        )
-        if index < len(pages):
-            return pages[index]
+        for database in (services.store.database, services.store.pages_in_memory.database):
+            if text := await stored.read_page(database, caller, key, int(page), services.clock().timestamp()):
+                return text
     raise InvalidArgument(
-        "There is no such page. Pages count from 1, and are kept for an hour for whoever asked. Call the tool again."
+        "There is no such page. Pages count from 1, and are kept for whoever asked: for an hour, or until newer "
+        "results need their room. Call the tool again."
     )
 
 
-def _name(caller: str | None, key: str, group: int) -> str:
-    return f"pages {(caller, key, group)!r}"
+async def drop_expired_pages(services: Services) -> None:
+    """Delete the pages whose hour is over, and whatever else has expired. Every write does so too."""
+    now = int(services.clock().timestamp())
+    for database in (services.store.database, services.store.pages_in_memory.database):
+        await database.write(lambda db: drop_expired(db, now))

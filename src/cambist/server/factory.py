@@ -1,5 +1,6 @@
 """Builds Cambist's MCP server on `ToolServer`."""
 
+import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
@@ -24,6 +25,8 @@ from cambist.transport.sdk import RegisteredTool
 from cambist.transport.server import ToolServer
 from cambist.transport.service import Service
 
+_TIDY_SECONDS = 300
+
 
 def create_server(settings: Mapping[str, str] | None = None, *, clock: Clock = system_clock) -> ToolServer:
     """Build a server with Cambist's tools, resources and prompts, to which more can be added.
@@ -42,6 +45,13 @@ def create_server(settings: Mapping[str, str] | None = None, *, clock: Clock = s
     return server
 
 
+async def _tidy_store(cambist: Cambist) -> None:
+    """Pages hold users' rows, which must not outstay their hour just because the server is idle."""
+    while True:
+        await asyncio.sleep(_TIDY_SECONDS)
+        await cambist.drop_expired_pages()
+
+
 class _CambistServer(ToolServer):
     """A `ToolServer` that closes its `Cambist`s when it stops, and reports their health over HTTP."""
 
@@ -51,6 +61,7 @@ class _CambistServer(ToolServer):
             async with AsyncExitStack() as opened:
                 for cambist in cambists:
                     await opened.enter_async_context(cambist)
+                opened.callback(asyncio.create_task(_tidy_store(cambists[0])).cancel)
                 yield
 
         super().__init__(

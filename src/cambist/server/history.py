@@ -9,6 +9,7 @@ from mcp.types import CallToolResult, ContentBlock, ImageContent, ResourceLink
 
 from cambist.api import Cambist
 from cambist.charts.png import HOW_TO_INSTALL, can_draw, png
+from cambist.fairness.priority import thread_job
 from cambist.model.formatting import json_schema
 from cambist.model.history import History
 from cambist.model.legs import Notice
@@ -43,7 +44,8 @@ def add_history(server: ToolServer, cambist: Cambist) -> None:
         history = await cambist.history(base, quote, period, interval=interval, progress=progress_of(ctx), **options)
         extras: list[ContentBlock] = []
         if chart and can_draw():
-            picture = await run_blocking(lambda: png(history))
+            async with thread_job():
+                picture = await run_blocking(lambda: png(history))
             extras.append(ImageContent(type="image", data=b64encode(picture).decode(), mime_type="image/png"))
         elif chart:
             history = replace(history, warnings=(*history.warnings, Notice("no_chart", HOW_TO_INSTALL)))

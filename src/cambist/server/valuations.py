@@ -37,6 +37,10 @@ _LISTS = ("unpriced", "left_out", "by_asset", "by_month", "by_type", "first_rows
 def add_valuations(server: ToolServer, cambist: Cambist) -> None:
     """Add the two tools and their resource to a server."""
 
+    async def with_link(answer: V, pages: list[str], caller: str | None) -> V:
+        link, warnings = await cambist.keep_pages(pages, caller)
+        return replace(answer, link=link, pages=len(pages), warnings=(*answer.warnings, *warnings))
+
     @server.tool(title="Value holdings", annotations=ASKS_SOURCES)
     @takes(ConventionOptions)
     async def value_holdings(
@@ -56,8 +60,7 @@ def add_valuations(server: ToolServer, cambist: Cambist) -> None:
         if _size(answer) > _RESULT_BYTES:
             pages = holding_pages(answer)
             holdings_alone = tuple(replace(holding, legs=None) for holding in answer.holdings)
-            link = await cambist.keep_pages(pages, caller_of(ctx))
-            answer = replace(answer, holdings=holdings_alone, link=link, pages=len(pages))
+            answer = await with_link(replace(answer, holdings=holdings_alone), pages, caller_of(ctx))
         return tool_result(_fitted(answer))
 
     @server.tool(title="Value a file", annotations=_MAY_WRITE)
@@ -99,7 +102,7 @@ subtotals and unpriced rows. Pass the file as it is: do not read or clean it fir
             **options,
         )
         if texts := pages.texts():
-            answer = replace(answer, link=await cambist.keep_pages(texts, caller), pages=len(texts))
+            answer = await with_link(answer, texts, caller)
         return tool_result(_fitted(answer if caller is None else _for_http(answer)))
 
     @server.resource(PAGE_LINK, name="valuation", title="Valued rows", mime_type="text/csv")

@@ -86,6 +86,23 @@ class Database(ABC):
     async def aclose(self) -> None: ...
 
 
+class MissingDatabase(Database):
+    """A database for which there is no place. Every use fails with the reason."""
+
+    def __init__(self, reason: str, layout: Format) -> None:
+        super().__init__("nowhere", layout)
+        self._reason = reason
+
+    async def read(self, work: Callable[[Connection], T]) -> T:
+        raise StoreUnavailable(self._reason)
+
+    async def write(self, work: Callable[[Connection], T]) -> T:
+        raise StoreUnavailable(self._reason)
+
+    async def aclose(self) -> None:
+        """Do nothing, since nothing was opened."""
+
+
 def format_of(layout: Format, db: Connection) -> int:
     """The database's format, which is 0 if it is empty. Raises `NewerStore`."""
     if not db.has_table(layout.version_table):

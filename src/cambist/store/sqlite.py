@@ -20,6 +20,7 @@ T = TypeVar("T")
 _LOCK_WAIT = 3
 _LOGS = ("-wal", "-shm")
 _LARGEST_COPY = 128 * 2**20
+_SPARE_BYTES = 8 * 2**20
 _FAULTS = (sqlite3.DatabaseError, OSError, NewerStore)
 
 
@@ -165,7 +166,10 @@ class FileDatabase(_OnOneThread):
         try:
             if self._connection and not self._is_in_place(""):
                 self._let_go()
-            return super()._run(work, begin)
+            result = super()._run(work, begin)
+            if self._connection and begin != "BEGIN":
+                _give_space_back(self._connection)
+            return result
         except _FAULTS as error:
             self._close()  # the file may be moved away or repaired before the next try
             if self._durable and begin == "BEGIN":
@@ -179,12 +183,15 @@ class FileDatabase(_OnOneThread):
             raise StoreUnavailable(f"{self.place} cannot be used ({error})") from None
 
     def _open(self) -> _Connection:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         connection = _connect(str(self._path))
         try:
+            for suffix in ("", *_LOGS):  # SQLite gives a new log the mode of its file
+                _make_private(Path(f"{self._path}{suffix}"))
             version = format_of(self.layout, connection)
             _enter_wal_mode(connection)
             connection.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
+            connection.execute(f"PRAGMA journal_size_limit = {_SPARE_BYTES}")
             if version < self.layout.version:
                 _transact(connection, partial(migrate, self.layout), "BEGIN IMMEDIATE")
             self._opened = {suffix: _identity(f"{self._path}{suffix}") for suffix in ("", *_LOGS)}
@@ -198,6 +205,26 @@ class FileDatabase(_OnOneThread):
         log = Path(f"{self._path}-wal")
         is_whole = not log.exists() or not log.stat().st_size
         return _connect(f"{self._uri}?mode=ro&immutable={int(is_whole)}", uri=True)
+
+
+def _make_private(path: Path) -> None:
+    """Close a file to other users, since pages hold statements' rows. One that is not ours stays as it is."""
+    with suppress(OSError):
+        if (mode := path.stat().st_mode) & 0o077:
+            path.chmod(mode & 0o700)
+
+
+def _give_space_back(connection: _Connection) -> None:
+    """Shrink a file that is mostly free space, as after pages expire. If that fails, the next write tries again."""
+
+    def pragma(name: str) -> int:
+        return int(connection.execute(f"PRAGMA {name}").fetchone()[0])
+
+    with suppress(sqlite3.OperationalError):
+        free = pragma("freelist_count")
+        if free and free * pragma("page_size") > _SPARE_BYTES and 4 * free > 3 * pragma("page_count"):
+            connection.execute("VACUUM")
+            pragma("wal_checkpoint(TRUNCATE)")
 
 
 def _identity(path: str) -> tuple[int, int] | None:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable
 
+from cambist.fairness.capacity import Capacity
 from cambist.model.legs import Notice
 from cambist.model.moments import Clock
 from cambist.pricing.counters import Counters
@@ -36,7 +37,7 @@ class Services:
         self.pricer = Pricer(self.gateway, self._single_flight, self.store, clock)
         self.directories = Directories(self.gateway, self._single_flight, self.store, clock)
         self.tables = OwnTables(self.store)
-        self.long_series = asyncio.Semaphore(_LONG_SERIES_AT_ONCE)
+        self.long_series = Capacity(each=1, in_all=_LONG_SERIES_AT_ONCE)
         """Held while years of rates are worked out."""
 
     def deadline(self, timeouts: float) -> float:

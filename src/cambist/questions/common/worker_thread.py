@@ -9,6 +9,7 @@ from functools import partial
 from itertools import count
 from typing import TypeVar
 
+from cambist.fairness.priority import give_way_on_thread, thread_job
 from cambist.model.progress import ProgressTracker
 
 T = TypeVar("T")
@@ -35,7 +36,11 @@ class WorkerThread:
         """Run through work that yields how many rows are done. Between two steps it reports, and can be cancelled."""
 
         def advance_to(goal: int) -> int | None:
-            return next((done for done in rows_done if done >= goal), None)
+            for done in rows_done:
+                give_way_on_thread()
+                if done >= goal:
+                    return done
+            return None
 
         step = max(_ROWS_A_STEP, rows // _MOST_STEPS)
         tracker.expect(rows // step)
@@ -47,12 +52,13 @@ class WorkerThread:
 
 @asynccontextmanager
 async def worker_thread() -> AsyncIterator[WorkerThread]:
-    """Start a worker. Its files are closed on the same thread, and so after a step that was cancelled has ended."""
-    executor = ThreadPoolExecutor(1, "cambist-file")
-    worker = WorkerThread(executor)
-    try:
-        yield worker
-    finally:
-        closing = asyncio.wrap_future(executor.submit(worker.opened.close))
-        executor.shutdown(wait=False)
-        await asyncio.shield(closing)
+    """Start a worker in its caller's turn. Its files are closed on its thread, after a cancelled step has ended."""
+    async with thread_job():
+        executor = ThreadPoolExecutor(1, "cambist-file")
+        worker = WorkerThread(executor)
+        try:
+            yield worker
+        finally:
+            closing = asyncio.wrap_future(executor.submit(worker.opened.close))
+            executor.shutdown(wait=False)
+            await asyncio.shield(closing)

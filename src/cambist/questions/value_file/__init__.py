@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from cambist.export.files import check_output, writing
-from cambist.export.pages import MOST_PAGES, Pages
+from cambist.export.pages import Pages
 from cambist.model.arguments import ConventionOptions, EntryOptions, argument
 from cambist.model.errors import BadFile, CambistError
 from cambist.model.legs import Notice
@@ -110,8 +110,8 @@ async def answer_file(services: Services, request: FileRequest, tracker: Progres
                 raise BadFile(f"No row below the header has an amount. {advice}")
             notices = [*reader.notices(), *valuer.notices(), *quote.notices]
             notices += condensed([*rates.notices, *appraiser.caveats])
-            if isinstance(output, Pages) and output.is_cut:
-                notices.append(Notice("cut_short", f"Only {MOST_PAGES:,} pages are kept. For every row, pass output."))
+            if isinstance(output, Pages) and (kept := len(output.texts())) and output.is_cut:
+                notices.append(Notice("cut_short", f"Only {kept:,} pages are kept. For every row, pass output."))
             answer = FileValuation(
                 quote=quote.asset.code,
                 total=total.value,

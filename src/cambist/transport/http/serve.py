@@ -27,7 +27,7 @@ _KEEP_ALIVE_SECONDS = 75
 _BACKLOG = 2048
 _MIN_TOKEN_LENGTH = 16
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
-# After each system call the event loop waits this long for a busy thread, and a request makes several. Python's is 5 ms.
+# After each system call the event loop waits this long for a busy thread. A request makes several such calls.
 _THREAD_SWITCH_SECONDS = 0.0005
 
 
