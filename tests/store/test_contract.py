@@ -13,6 +13,7 @@ import pytest
 
 from cambist.model.tables import TableRate
 from cambist.store.database import StoreUnavailable, migrate
+from cambist.store.key_values import Entry
 from cambist.store.observations import ALL_PAIRS, Observation, Series
 from cambist.store.schema import CACHE
 from cambist.store.source_state import Health
@@ -28,6 +29,16 @@ def row(slot, rate="7.1", pair=SERIES.pair):
     return Observation(pair, slot, Decimal(rate), slot)
 
 
+async def known(store, series, span, now):
+    return (await store.observations.standing(series, span, now))[:2]
+
+
+async def put_first(key_values, content, now, keep):
+    """Returns what stood before."""
+    stored = await key_values.update(["booked"], now, lambda taken: [] if taken else [Entry("booked", content, keep)])
+    return stored.get("booked")
+
+
 async def save(store, rows, covered, series=SERIES, **how):
     await store.observations.save(series, rows, covered, **{"now": NOW, "retention": None} | how)
 
@@ -35,41 +46,42 @@ async def save(store, rows, covered, series=SERIES, **how):
 @pytest.mark.parametrize("rate", ["7.1000", "0.0000000012345678901234567890", "1" * 30 + "." + "9" * 30, "100"])
 async def test_a_rate_keeps_its_digits(store, open_store, rate):
     await save(store, [Observation(SERIES.pair, NOW, Decimal(rate), NOW + 1, inverted=True, units=100)], None)
-    ((found,), _) = await open_store().observations.between(SERIES, EVER, NOW)
+    ((found,), _) = await known(open_store(), SERIES, EVER, NOW)
     assert (format(found.rate, "f"), found.observed_at, found.inverted, found.units) == (rate, NOW + 1, True, 100)
 
 
 async def test_a_day_that_was_not_published_differs_from_one_that_was_not_fetched(store):
     await save(store, [row(10), row(30)], (10, 30))
-    assert await store.observations.between(SERIES, (20, 20), NOW) == ([], [(10, 30)])
-    assert await store.observations.between(SERIES, (40, 40), NOW) == ([], [])
-    assert await store.observations.latest(SERIES, 20, NOW) == (row(10), [(10, 30)])
-    assert await store.observations.latest(SERIES, 0, NOW) == (None, [])
+    assert (await store.observations.at(SERIES, [20], NOW))[:2] == ([], [(10, 30)])
+    assert (await store.observations.at(SERIES, [40], NOW))[:2] == ([], [])
+    assert await known(store, SERIES, (20, 20), NOW) == ([row(10)], [(10, 30)])
+    assert await known(store, SERIES, (0, 0), NOW) == ([], [])
 
 
 async def test_ranges_merge_only_where_no_slot_lies_between(store):
     for span in [(10, 30), (40, 50), (70, 80), (-20, 20)]:
         await save(store, [], span)
-    assert (await store.observations.between(SERIES, EVER, NOW))[1] == [(-20, 50), (70, 80)]
+    assert (await known(store, SERIES, EVER, NOW))[1] == [(-20, 50), (70, 80)]
 
 
 async def test_a_whole_publication_covers_every_pair_of_its_source_alone(store):
     await save(store, [row(10), row(10, "150", "USD/JPY")], (10, 10), SERIES._replace(pair=ALL_PAIRS))
-    assert await store.observations.between(SERIES, EVER, NOW) == ([row(10)], [(10, 10)])
+    assert await known(store, SERIES, EVER, NOW) == ([row(10)], [(10, 10)])
     for other in (SERIES._replace(source="other"), SERIES._replace(step=5)):
-        assert await store.observations.between(other, EVER, NOW) == ([], [])
+        assert await known(store, other, EVER, NOW) == ([], [])
 
 
 async def test_many_slots_are_read_at_once(store):
     rows = [row(slot * 10, str(slot + 1)) for slot in range(3000)]
     await save(store, rows, (0, 29990))
-    found, _ = await store.observations.at(SERIES, [each.slot for each in rows[::2]], NOW)
+    found, *_ = await store.observations.at(SERIES, [each.slot for each in rows[::2]], NOW)
     assert sorted(found, key=lambda each: each.slot) == rows[::2]
 
 
 async def test_a_settled_rate_changes_only_by_a_correction_which_is_recorded(store):
     async def state():
-        return (await store.observations.latest(SERIES, 10, NOW))[0], await store.observations.replaced_rate(SERIES, 10)
+        stored = await store.observations.at(SERIES, [10], NOW)
+        return stored.rows[0], stored.old_rates.get(10)
 
     await save(store, [row(10, "7.0")], None)
     await save(store, [row(10, "7.1")], (10, 10))
@@ -82,8 +94,8 @@ async def test_a_settled_rate_changes_only_by_a_correction_which_is_recorded(sto
 async def test_what_may_not_be_kept_is_hidden_and_then_deleted(store, place):
     await save(store, [row(10)], (10, 10), retention=60)
     await store.key_values.put("brief", 1, NOW, 60)
-    assert await store.observations.between(SERIES, EVER, NOW + 59) == ([row(10)], [(10, 10)])
-    assert await store.observations.between(SERIES, EVER, NOW + 60) == ([], [])
+    assert await known(store, SERIES, EVER, NOW + 59) == ([row(10)], [(10, 10)])
+    assert await known(store, SERIES, EVER, NOW + 60) == ([], [])
     assert [await store.key_values.get("brief", NOW + later) for later in (59, 60)] == [1, None]
     await store.key_values.put("lasting", 2, NOW + 60, None)
     with place.connect() as db:
@@ -103,11 +115,11 @@ async def test_any_text_can_name_a_memo_or_a_lease(store, name):
 
 async def test_of_memos_put_first_at_once_one_stands_until_it_expires(store, open_store):
     key_values = [store.key_values, open_store().key_values] * 4
-    told = await asyncio.gather(*(each.put_first("booked", [n], NOW, 60) for n, each in enumerate(key_values)))
+    told = await asyncio.gather(*(put_first(each, [n], NOW, 60) for n, each in enumerate(key_values)))
     winner = [told.index(None)]
     assert told.count(winner) == 7
     assert await store.key_values.get("booked", NOW) == winner
-    assert await store.key_values.put_first("booked", ["later"], NOW + 60, None) is None
+    assert await put_first(store.key_values, ["later"], NOW + 60, None) is None
     assert await store.key_values.get("booked", NOW + 60) == ["later"]
 
 
@@ -117,7 +129,7 @@ async def test_a_write_that_fails_half_way_leaves_nothing(store):
 
     with pytest.raises(ZeroDivisionError):
         await save(store, [row(10)], (10, 10), also=fail)
-    assert await store.observations.between(SERIES, EVER, NOW) == ([], [])
+    assert await known(store, SERIES, EVER, NOW) == ([], [])
 
 
 async def test_writers_take_turns(store, open_store):

@@ -52,7 +52,7 @@ class LiveQuotes(Fetcher):
         quote = restored_quote(stored["quote"], SoundQuote)
         # Whatever time a quote claims, it is no younger than its fetch.
         age = self._clock().timestamp() - min(quote.time.timestamp(), stored["fetched"])
-        return replace(_priced(hop, quote), stale=age <= source.max_age)
+        return replace(_priced(hop, quote), stale=0 <= age <= source.max_age)
 
     @cached_property
     def _batches(self) -> dict[LiveSource, _Batch]:

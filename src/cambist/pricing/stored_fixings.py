@@ -1,7 +1,7 @@
 """What the store and the installed history hold of one pair's fixings, and what that answers for a day."""
 
 from bisect import bisect_right
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from operator import attrgetter
 
@@ -85,8 +85,9 @@ class StoredFixings:
 
     def _in_hole(self, found: PricedRoute, day: date, hole: Doubt) -> PricedRoute:
         """The fixing before a hole stands in only until the hole is filled or believed."""
-        if self.source.calendar.closure(day):
-            return replace(found, provisional=True)
+        first = day_of(hole.first)
+        if all(self.source.calendar.closure(first + _ONE_DAY * number) for number in range((day - first).days + 1)):
+            return found
         code = MISSING_DAYS if hole.kind == LONG_HOLE else UNEXPECTED_CLOSURE
         message = f"{self.source.name} {_left_out(hole)}, for which we know of no holiday. It will be asked again."
         return found.with_notice(Notice(code, message), provisional=True)

@@ -48,8 +48,8 @@ def replace_doubts(db: Connection, series: tuple[str, str, int], span: tuple[int
 
 def still_doubted(hole: Doubt, earlier: Sequence[Doubt], fetched: Sequence[tuple[int, int]], now: int) -> Doubt | None:
     """A new reply's hole with its times, or None if the store already knows better or has now seen it long enough."""
-    seen = [doubt.seen_at for doubt in earlier if doubt.kind != SPIKE and doubt.overlaps(hole.first, hole.last)]
-    if not seen and any(first <= hole.first and hole.last <= last for first, last in fetched):
+    holes = [doubt for doubt in earlier if doubt.kind != SPIKE and doubt.overlaps(hole.first, hole.last)]
+    if not holes and any(first <= hole.first and hole.last <= last for first, last in fetched):
         return None
-    seen_at = min([now, *seen])
+    seen_at = min([now, *(doubt.seen_at for doubt in holes if doubt.first <= hole.first and hole.last <= doubt.last)])
     return replace(hole, seen_at=seen_at, asked_at=now) if now - seen_at < _BELIEVED_AFTER else None
