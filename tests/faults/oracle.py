@@ -71,6 +71,18 @@ class Oracle:
             assert answer["result"] == self._value(steps), "the result does not follow from the legs"
         return None
 
+    def judge_final_legs(self, answer):
+        """Under a wrong clock, an answer that calls itself final must have the figures that will stand."""
+        if not answer or answer["provisional"] or not self.question.when.day or self.question.parts:
+            return
+        for leg in answer.get("legs", ()):
+            if leg["source"] in COIN_SOURCES:
+                self._past_leg(leg, answer, {warning["code"] for warning in answer["warnings"]})
+            elif leg["kind"] != "fixed":
+                day = date.fromisoformat(leg["as_of"])
+                fixing = published.fixing(self.world, leg["source"], leg["base"], leg["quote"], day)
+                assert (Decimal(leg["rate"]), published.is_out(leg["source"], day, self.now)) == (fixing, True)
+
     def _value(self, steps):
         value = rounded(_exact([(self.question.amount, False), *steps]), _PLACES[self.question.quote])
         return f"{value or abs(value):f}"

@@ -63,6 +63,10 @@ class Question:
     def coins(self):
         return [code for code in (self.base, self.quote) if code in COINS]
 
+    def has_begun(self, now):
+        """Whether all that it asks about is past, whatever the zone."""
+        return all(not part.when.day or part.when.day < now.date() for part in (self, *self.parts))
+
     def arguments(self):
         given = {"quote": self.quote, "timezone": self.when.zone, "source": self.source}
         if self.tool == "value_file":

@@ -11,6 +11,7 @@ from random import Random
 from subprocess import PIPE
 
 import pytest
+from faults.bad_moments import CLOCK_ERRORS, DOUBTED, spoil_replies
 from faults.oracle import DAY, Oracle
 from faults.questions import draw, draw_again
 from faults.size import SEED, sized
@@ -55,6 +56,23 @@ def served(clock, env):
         assert replies.empty(), "a request got a second reply"
         log.seek(0)
         assert "Traceback" not in (logged := log.read()), logged[-3000:]
+
+
+def set_clock(clock, instant):
+    clock.with_name("next").write_text(str(instant))
+    clock.with_name("next").replace(clock)
+
+
+@contextmanager
+def noting(faults, now, question, reply):
+    """Gives the reply's answer, and files a failed judgement of it under its kind."""
+    answer = reply["result"].get("structuredContent")
+    try:
+        yield answer
+    except AssertionError as error:
+        kind = f"{traceback.extract_tb(error.__traceback__)[-1].lineno} {str(error).partition(':')[0]}"
+        case = f"{error}\nat {now}, {question.tool} {question.arguments()}\n{answer or text_of(reply)}"
+        faults.setdefault(kind, []).append(case[:3000])
 
 
 def leave_holes(random, world):
@@ -119,12 +137,22 @@ def test_every_question_gets_one_reply_which_is_right_or_a_coded_error(web, tmp_
     counts, faults, books, asked, times = Counter(), {}, Books(), [], []
     clock.write_text(str(web.now))
     with served(clock, (KEYS if number % 2 == 0 else {}) | {"CAMBIST_TIMEOUT": "2"}) as ask:
-        for _ in range(ROUNDS):
+        for round_number in range(ROUNDS):
             web.now += timedelta(seconds=random.choice(_STEPS))
             times.append(int(web.now.timestamp()))
-            clock.with_name("next").write_text(str(web.now))
-            clock.with_name("next").replace(clock)
             break_sources(random, web)
+            # A hole that comes twice is believed, so each home has one. It comes early, before all is stored.
+            spoil_replies(random, web, "hole" if round_number == number % 2 else random.choice(["spikes", None]))
+            if random.random() < 0.25:
+                ahead = web.now + timedelta(seconds=random.choice(CLOCK_ERRORS))
+                set_clock(clock, ahead)
+                early = [draw(random, ahead) for _ in range(AT_ONCE // 2)]
+                for question, reply in zip(early, ask(early), strict=True):
+                    counts["asked under a wrong clock"] += 1
+                    with noting(faults, web.now, question, reply) as answer:
+                        Oracle(web.world, question, web.now, times).judge_final_legs(answer)
+                asked += [question for question in early if question.has_begun(web.now)]
+            set_clock(clock, web.now)
             for _ in range(AT_ONCE):
                 if asked and random.random() < 0.3:
                     earlier = random.choice(asked[-random.choice([9, 999]) :])
@@ -132,17 +160,21 @@ def test_every_question_gets_one_reply_which_is_right_or_a_coded_error(web, tmp_
                 else:
                     asked.append(draw(random, web.now))
             for question, reply in zip(asked[-AT_ONCE:], ask(asked[-AT_ONCE:]), strict=True):
-                answer, oracle = reply["result"].get("structuredContent"), Oracle(web.world, question, web.now, times)
-                counts[f"{question.tool} answered" if answer else text_of(reply).partition(":")[0]] += 1
-                counts.update({f"({each['code']})" for each in answer["warnings"]} if answer else ())
-                try:
-                    oracle.judge(answer) if answer else oracle.judge_error(text_of(reply))
+                oracle = Oracle(web.world, question, web.now, times)
+                with noting(faults, web.now, question, reply) as answer:
+                    counts[f"{question.tool} answered" if answer else text_of(reply).partition(":")[0]] += 1
+                    warnings = {each["code"] for each in answer["warnings"]} if answer else set()
+                    counts.update(f"({code})" for code in warnings)
+                    if not answer:
+                        oracle.judge_error(text_of(reply))
+                    elif warnings & DOUBTED:
+                        continue
+                    else:
+                        oracle.judge(answer)
                     books.check(question, answer)
-                except AssertionError as error:
-                    kind = f"{traceback.extract_tb(error.__traceback__)[-1].lineno} {str(error).partition(':')[0]}"
-                    case = f"{error}\nat {web.now}, {question.tool} {question.arguments()}\n{answer or text_of(reply)}"
-                    faults.setdefault(kind, []).append(case[:3000])
-    print(f"\n{len(asked)} questions, {books.repeats} repeats, {len(web.requests)} requests: {sorted(counts.items())}")
+    print(
+        f"\n{ROUNDS * AT_ONCE} questions, {books.repeats} repeats, {len(web.requests)} requests: {sorted(counts.items())}"
+    )
     if faults:
         pytest.fail("\n\n".join(f"{len(cases)} times: {cases[0]}" for cases in faults.values()), pytrace=False)
-    assert sum(count for name, count in counts.items() if name.endswith("answered")) > len(asked) / 4
+    assert sum(count for name, count in counts.items() if name.endswith("answered")) > ROUNDS * AT_ONCE / 4

@@ -124,11 +124,8 @@ async def test_of_memos_put_first_at_once_one_stands_until_it_expires(store, ope
 
 
 async def test_a_write_that_fails_half_way_leaves_nothing(store):
-    def fail(_):
-        raise ZeroDivisionError
-
-    with pytest.raises(ZeroDivisionError):
-        await save(store, [row(10)], (10, 10), also=fail)
+    with pytest.raises(TypeError):
+        await save(store, [row(10)], (10, 10), also=[Entry("not JSON", object(), None)])
     assert await known(store, SERIES, EVER, NOW) == ([], [])
 
 
