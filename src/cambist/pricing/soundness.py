@@ -17,6 +17,8 @@ from cambist.store.doubts import LONG_HOLE, SHORT_HOLE, Doubt
 IMPLAUSIBLE = "implausible"
 MISSING_DAYS = "missing_days"
 UNEXPECTED_CLOSURE = "unexpected_closure"
+DOUBTS = (IMPLAUSIBLE, MISSING_DAYS, UNEXPECTED_CLOSURE)
+"""The warnings which say that a figure may be wrong."""
 
 NEIGHBOURS = 3
 """So many figures on each side say what is usual."""

@@ -13,6 +13,7 @@ from cambist.model.errors import InvalidArgument
 from cambist.model.formatting import format_decimal
 from cambist.model.legs import Leg, Notice, oldest, publishers
 from cambist.pricing.results import NoAnswer, PricedRoute, Result
+from cambist.pricing.soundness import DOUBTS
 from cambist.questions.common.question import Question, price, try_pricing
 from cambist.questions.common.services import Services
 from cambist.routing.comparable import comparable_sources
@@ -38,6 +39,7 @@ async def answer_comparison(
     exact = exact_rate(reference.legs)
     spread = deviations([exact_rate(priced.legs) for priced in found.values()])
     notices = [*question.notices, *reference.notices, *question.caveats(reference.legs)]
+    notices += [notice for each in found.values() for notice in each.notices if notice.code in DOUBTS]
     notices += [
         Notice("outlier", f"{row.source} is {row.deviation_pct:+f}% from the median.") for row in rates if row.outlier
     ]
