@@ -172,9 +172,8 @@ def test_every_question_gets_one_reply_which_is_right_or_a_coded_error(web, tmp_
                     else:
                         oracle.judge(answer)
                     books.check(question, answer)
-    print(
-        f"\n{ROUNDS * AT_ONCE} questions, {books.repeats} repeats, {len(web.requests)} requests: {sorted(counts.items())}"
-    )
+    total = ROUNDS * AT_ONCE
+    print(f"\n{total} questions, {books.repeats} repeats, {len(web.requests)} requests: {sorted(counts.items())}")
     if faults:
         pytest.fail("\n\n".join(f"{len(cases)} times: {cases[0]}" for cases in faults.values()), pytrace=False)
-    assert sum(count for name, count in counts.items() if name.endswith("answered")) > ROUNDS * AT_ONCE / 4
+    assert sum(count for name, count in counts.items() if name.endswith("answered")) > total / 4
