@@ -44,7 +44,7 @@ UNITS = [
     ("日期,幣別,折合港幣金額\n@,USD,780", "HKD", "780 HKD", ["unit_in_header"]),
     ("日期,USD金额\n@,5", None, "5 USD", []),
     ("Date,Transaction Currency,Amount\n@,USD,100\n@,,100", "CNY", "100 USD, 100 CNY", []),
-    ("日期,交易币种,金额\n@,美元现汇,1\n@,,2\n@,港币(钞),3", "CNY", "1 USD, 2 CNY, 3 HKD", []),
+    ("日期,交易币种,金额\n@,美元现汇,1\n@,,2\n@,港币(钞),4", "CNY", "1 USD, 2 CNY, 4 HKD", []),
     ("日期,外幣幣別,金額\n@,USD,1\n@,,2", "CNY", "1 USD, 2 CNY", ["asset_assumed"]),
     ("日期,外幣幣別,外幣金額\n@,USD,1\n@,,2", "CNY", "1 USD, 2 CNY", []),
     ("日期,金額,外幣幣別,外幣金額\n@,7,USD,1", "CNY", "7 CNY", ["asset_assumed", "column_chosen"]),
@@ -103,7 +103,7 @@ def around(row):
 
 @pytest.mark.parametrize(
     "row",
-    [",Total Energies fuel,60,EUR", "Pending,Balance transfer,500,EUR", "Pending,Total,9,EUR", "@,Total Oil,,EUR"],
+    [",Total Energies fuel,60,EUR", "Pending,Balance transfer,500,EUR", "Pending,Total,9,EUR", "@,Total Oil,n/a,EUR"],
 )
 async def test_a_transaction_that_mentions_a_total_is_not_dropped(offline, row):
     answer, _ = await read(offline, around(row))
@@ -185,7 +185,7 @@ async def test_a_merged_label_holds_for_its_rows_but_an_amount_counts_once(offli
         book["A"].merge_cells(cells)
     book.save(content := io.BytesIO())
     answer, rows = await read(offline, content.getvalue(), base="CNY")
-    assert (rows, [each.row for each in answer.unpriced]) == ("1 USD, 2 USD, 3 CNY", [6])
+    assert (rows, [each.row for each in answer.left_out]) == ("1 USD, 2 USD, 3 CNY", [6])
 
 
 @pytest.mark.parametrize("method", ["spot", "daily_close"])

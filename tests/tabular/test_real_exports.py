@@ -83,7 +83,7 @@ async def test_revolut_by_value_has_the_currency_inside_the_amount(offline, expo
 
     answer, _ = await valued(offline, content, amount_column="Value", base="SEK")
     reasons = {each.row: each.reason.partition(":")[0] for each in answer.unpriced}
-    assert reasons == dict.fromkeys((11, 12, 13), "invalid_argument") | {14: "ambiguous_asset"}
+    assert (reasons, [each.row for each in answer.left_out]) == ({14: "ambiguous_asset"}, [11, 12, 13])
     assert answer.total == known
     answer, _ = await valued(offline, content, amount_column="Value", base="USD")
     assert (answer.priced, answer.total) == (10, known + at_ecb(10, "USD", "EUR", "2025-05-09"))
@@ -96,6 +96,8 @@ async def test_binance_mixes_coins_and_money_and_has_broken_rows(cambist, web, e
     listed = {coin.code for coin in MAJORS}
     expected, missing = Decimal(0), []
     for number, (_, when, _, _, code, amount, *_) in enumerate(rows_of(content)[1:], 2):
+        if not amount and when:
+            continue
         if not when or code not in {*listed, "EUR"}:
             missing.append(number)
         elif code == "EUR":
@@ -104,9 +106,9 @@ async def test_binance_mixes_coins_and_money_and_has_broken_rows(cambist, web, e
             missing.append(number)
         else:
             expected += coin_in(web, amount, code, "EUR", when)
-    assert (answer.total, answer.rows, [each.row for each in answer.unpriced]) == (expected, 230, missing)
+    assert (answer.total, answer.rows, [each.row for each in answer.unpriced]) == (expected, 229, missing)
     reasons = {each.row: each.reason for each in answer.unpriced}
-    assert ("no date" in reasons[5], "no amount" in reasons[6], "BETH" in reasons[13]) == (True, True, True)
+    assert ("no date" in reasons[5], answer.left_out[0].row == 6, "BETH" in reasons[13]) == (True, True, True)
     assert (len(written), written[3][4]) == (230, reasons[5])
     assert str(answer).startswith("Partial: ")
     high = sum(row[4] == "HIGH" for row in rows_of(content))

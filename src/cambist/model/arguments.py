@@ -58,7 +58,15 @@ class EntryOptions(TableOptions):
     base: str | None = _option("ASSET", "The rows' currency, where the file has none or only $ or ¥")
     encoding: str | None = _option("NAME", "If misread, e.g. shift_jis")
     amount_column: str | None = _option("COLUMN", "Header or letter")
-    asset_column: str | None = _option("COLUMN", "Header or letter")
+    asset_column: str | None = _option("COLUMN", "Header or letter, or none")
+    debit_column: str | None = _option("COLUMN", "Money out")
+    credit_column: str | None = _option("COLUMN", "Money in")
+    sign_column: str | None = _option("COLUMN", "Tells in from out")
+    negative: str | None = _option("VALUES", "Those of sign_column that mean out: Sell,Send")
+    fee_column: str | None = _option("COLUMN", "A cost to take off each row")
+    where: str | None = _option("CONDITIONS", "Rows to keep: Type=Staking,Reward; txid!=")
+    period: str | None = _option("PERIOD", "Keep rows dated in it: 2024, 2024-04-06..2025-04-05")
+    group_by: str | None = _option("COLUMN", "Column to subtotal by, in by_type")
 
 
 @dataclass(frozen=True, kw_only=True)

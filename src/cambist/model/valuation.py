@@ -97,7 +97,7 @@ class Subtotal:
 
     name: str
     column: str | None = None
-    """The type or status column that `name` is a value of."""
+    """The `group_by`, type or status column that `name` is a value of."""
     rows: int
     amount: Decimal | None = None
     """Where all its rows are in one asset."""
@@ -137,6 +137,13 @@ class Reading:
     header_unit: str | None = None
     """What the header, or a line above it, says that the amounts are in."""
     sign_column: str | None = None
+    negative: str | None = None
+    """The values of `sign_column` that mean money out, unless they are known words."""
+    fee_column: str | None = None
+    """The fees that are taken off."""
+    balance_column: str | None = None
+    reconciles: bool | None = None
+    """Whether the amounts, as they are read, explain every step of that running balance."""
     date_order: str | None = None
     decimal_mark: str
 
@@ -157,7 +164,7 @@ class FileValuation(Valuation):
     read: Reading
     sources: tuple[str, ...]
     left_out: tuple[RowReason, ...]
-    """Rows that are not in the total on purpose: neutral ones, the file's own totals, and remarks."""
+    """Rows that are not in the total on purpose: neutral or unwanted ones, the file's own totals, and remarks."""
     left_out_count: int
     by_asset: tuple[Subtotal, ...]
     by_month: tuple[Subtotal, ...]

@@ -108,7 +108,7 @@ def read_date(text: str, style: ColumnStyle | None = None) -> WrittenDate:
     # `today` in a file is not the day on which it is read.
     word = None if style else next((word for word in DAYS_AGO if folded.startswith(word)), None)
     day, rest = (None, folded[len(word) :]) if word else _leading_day(folded, text, style)
-    rest = re.sub(r"^(?: ?[日号號])?(?:t(?=[0-9])|,? ?(?:at )?)", "", rest)
+    rest = re.sub(r"^(?: ?[日号號]|\.(?= |$))?(?:t(?=[0-9])|,? ?(?:at )?)", "", rest)
     clock = None
     if parts := _TIME.match(rest):
         clock, rest = _clock(parts, text), rest[parts.end() :]

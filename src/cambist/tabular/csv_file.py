@@ -24,6 +24,8 @@ _GUESSED = (
 _SUPERSETS = {"ascii": "utf-8-sig", "utf-8": "utf-8-sig", "big5": "cp950", "shift_jis": "cp932", "euc_kr": "cp949"}
 _SUPERSETS |= {"gb2312": "gb18030", "gbk": "gb18030"}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+# Banks write ="00123" so that Excel keeps the zeros.
+_AS_TEXT = re.compile(r'^="([^"]*)"\s*$')
 _DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d")
 
 
@@ -88,6 +90,8 @@ class _CsvSheet(Sheet):
                     self._check_quotes(rows, done + 1, width)
                 if (width := max(width, *map(len, rows))) > MOST_COLUMNS:
                     raise too_large(MOST_COLUMNS, "columns")
+                if '="' in "".join(lines):
+                    rows = [[_AS_TEXT.sub(r"\1", cell) for cell in row] for row in rows]
                 if wanted := rows[max(skip - done, 0) :]:
                     yield wanted
                 done += len(rows)

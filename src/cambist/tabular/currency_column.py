@@ -1,8 +1,10 @@
 """Decides what a file's amounts are in. A header, a column, a title and `base` may each say so, and may disagree."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 
 from cambist.catalog.coins import BY_CODE
 from cambist.catalog.currencies import CURRENT
@@ -10,7 +12,7 @@ from cambist.model.arguments import argument
 from cambist.model.errors import BadFile, CambistError, quoted
 from cambist.model.legs import Notice
 from cambist.parse.assets import resolve_asset
-from cambist.parse.labels import is_known
+from cambist.parse.labels import is_currency, is_known
 from cambist.tabular import vocabulary as terms
 from cambist.tabular.amount_column import read_cell
 from cambist.tabular.date_column import is_date
@@ -23,7 +25,7 @@ class CurrencyColumn:
     """Finds the `column` that names each row's asset, or else one `unit` for all, and the amounts' `scale`."""
 
     def __init__(
-        self, table: Table, base: str | None, amounts: Sequence[int], when: int | None, given: int | None
+        self, table: Table, base: str | None, amounts: Sequence[int], when: int | None, given: str | None
     ) -> None:
         self._table, self._base, self._amount = table, (base or "").strip(), amounts[0]
         self._others = [n for n in range(table.width) if n != when and n not in amounts]
@@ -37,7 +39,12 @@ class CurrencyColumn:
             raise BadFile(f"{table.names(amounts)} are in different units. {advice}")
         self.unit = max(each.asset for each in units)
         self.scale = max((each.scale for each in units), key=abs)
-        self.column = self._find_column() if given is None else given
+        self._is_given = bool(given)
+        if given and given.strip().lower() == "none":
+            self.column = None
+        else:
+            self.column = table.column(given, "asset") if given else self._find_column()
+        self.pair_side = self._side_of_pair()
         self._read_title()
         if self.column is None and not (self._base or self.unit or any(map(_unit_of, table.examples(self._amount)))):
             known = self._known(self._filled)
@@ -51,6 +58,11 @@ class CurrencyColumn:
         table, filled, amount = self._table, self._filled, self._table.heading(self._amount)
         # A header that says currency is believed, whatever blanks and unknown labels it has below it.
         labels = [n for n in filled if not table.mostly(n, lambda cell: is_date(cell, or_count=True))]
+        # What is counted in a column of quantities is not what the row's other sums are in.
+        counted = _has_quantities(table) and amount not in terms.QUANTITY
+        pairs = [n for n in labels if table.mostly(n, pair_in)]
+        labels = [n for n in labels if not (_has_shares(table, n) or (counted and table.heading(n) in terms.HOLDING))]
+        labels = [n for n in labels if n not in pairs and not self._is_another_sums(n)]
         named = [n for n in labels if terms.ASSET.rank(table.heading(n)) == 0]
         headed = [n for n in labels if table.heading(n) in terms.ANY_CURRENCY and not table.mostly(n, read_cell)]
         loose = [n for n in headed if table.heading(n) in terms.ASSET]
@@ -58,17 +70,21 @@ class CurrencyColumn:
         partners = [
             n for n in filled if _belong_together(amount, table.heading(n)) and (n in headed or self._known([n]))
         ]
-        if table.mostly(self._amount, _unit_of):
+        if table.mostly(self._amount, lambda cell: (unit := _unit_of(cell)) and not is_shared(unit)):
             best = partners or [n for n in named if n not in held and not table.mostly(n, is_coin)]
         elif self.unit and not is_shared(self.unit):
             return None
         else:
-            unnamed = (n for n in filled if not terms.ASSET.rules_out(table.heading(n)))
+            unnamed = (n for n in labels if not (counted or terms.ASSET.rules_out(table.heading(n))))
+            if table.mostly(self._amount, _unit_of):  # A column of coins cannot say which dollar is meant.
+                named, held = [n for n in named if n not in held and not table.mostly(n, is_coin)], []
+                unnamed, pairs = (n for n in unnamed if table.mostly(n, is_currency)), []
             best = (
                 partners
-                or (held if amount in terms.QUANTITY else [])
+                or (held or pairs if amount in terms.QUANTITY else [])
                 or named
                 or [n for n in loose if any(map(_is_asset, table.examples(n)))]
+                or pairs
                 or self._known(n for n in unnamed if table.is_full(n, self._amount))
                 or loose
                 or self._foreign(headed)
@@ -78,7 +94,31 @@ class CurrencyColumn:
             best = [min(best, key=lambda n: (abs(n - self._amount), -n))]  # Each sum has its own currency beside it.
         if not table.agree(best, str.strip):
             raise table.open_choice("asset", best)
+        sums = [n for n in self._filled if n in table.figures and terms.AMOUNT.rank(table.heading(n)) == 0]
+        if best and sums and not partners and terms.AMOUNT.rank(amount) != 0 and len(set(table.examples(best[0]))) > 1:
+            message = f"The assets are read from {table.shown(best[:1])}, which may belong to {table.shown(sums)}."
+            self._warn(f"{message} If so, pass {_no_column()} and {argument('base')}.")
         return best[0] if best else None
+
+    def _is_another_sums(self, column: int) -> bool:
+        """As "Billing Currency" is that of "Billing Amount", unless that is the amount."""
+        table, heading = self._table, self._table.heading(column)
+        if terms.ASSET.rank(heading) == 0 or _belong_together(table.heading(self._amount), heading):
+            return False
+        sums = (table.heading(n) for n in self._filled if n in table.figures)
+        return any((name in terms.AMOUNT or name in terms.FEE) and _belong_together(name, heading) for name in sums)
+
+    def _side_of_pair(self) -> int | None:
+        """A size is in a pair's first asset, and a price or a total in its second."""
+        table, heading = self._table, self._table.heading(self._amount)
+        if self.column is None or not table.mostly(self.column, pair_in):
+            return None
+        if heading in terms.QUANTITY:
+            return 0
+        side = 0 if terms.AMOUNT.rank(heading) == 0 and not _has_quantities(table) else 1
+        message = f"{table.shown([self._amount])} is taken to be in the {('first', 'second')[side]} asset of "
+        self._warn(f"{message}{table.shown([self.column])}. If not, pass another {argument('amount_column')}.")
+        return side
 
     def _foreign(self, headed: Sequence[int]) -> list[int]:
         """A foreign currency is the amount's own only where there is no other sum for it to belong to."""
@@ -87,7 +127,7 @@ class CurrencyColumn:
         if any(table.heading(n) in terms.AMOUNT or table.heading(n) in terms.FOREIGN for n in sums):
             return []
         if found := [n for n in headed if table.heading(n) in terms.FOREIGN]:
-            self._warn(f"The amounts are taken to be in {table.names(found)}. If not, remove that column.")
+            self._warn(f"The amounts are taken to be in {table.shown(found)}. If not, pass {_no_column()}.")
         return found
 
     def _empty_so_far(self) -> list[int]:
@@ -110,29 +150,31 @@ class CurrencyColumn:
         if self.column is None:
             self.unit, self._said_by = title.asset, quoted(said)
         elif not is_shared(title.asset) and self._differs(self.column, title.asset):
-            self._warn(f"The assets are read from {table.names([self.column])}, though the file says {quoted(said)}.")
+            message = f"The assets are read from {table.shown([self.column])}, though the file says {quoted(said)}."
+            self._warn(f"{message} For that, pass {_no_column()}.")
 
     def _warn_of_other_currencies(self) -> None:
         table, taken = self._table, self.unit if self.unit and not is_shared(self.unit) else ""
-        if self.column is not None or all(map(_unit_of, table.examples(self._amount))):
+        if self.column is not None or self._is_given or all(map(_unit_of, table.examples(self._amount))):
             return
         columns = (n for n in self._filled if self._known([n]) or self._is_currency_column(n))
+        columns = (n for n in columns if not (_has_shares(table, n) and _has_quantities(table)))
         others = [n for n in columns if self._differs(n, taken or self._base)]
         if taken:
-            overruled = [table.names(others)] if others else []
-            if self._base and not _same(self._base, taken):
+            overruled = [table.shown(others)] if others else []
+            if self._base and not same_asset(self._base, taken):
                 overruled.append(argument("base"))
             if overruled:
                 message = f"The amounts are taken as {taken}, as {self._said_by} says, whatever is in "
                 advice = f". If that is wrong, pass another {argument('amount_column')}, or correct those words."
                 self.notices.append(Notice("unit_in_header", message + " or ".join(overruled) + advice))
         elif others and self._base:
-            advice = f"If they are in {table.names(others)}, pass {argument('asset_column')}."
+            advice = f"If they are in {table.shown(others)}, pass {argument('asset_column')}."
             self._warn(f"The amounts are taken as {self._base}. {advice}")
 
     def _warn_of_header(self, maybe: str) -> None:
         heading = self._table.heading(self._amount)
-        is_borne_out = _same(maybe, self._base) if self.column is None else not self._differs(self.column, maybe)
+        is_borne_out = same_asset(maybe, self._base) if self.column is None else not self._differs(self.column, maybe)
         if word := maybe if maybe and not (self.unit or is_borne_out) else unread_in_brackets(heading):
             message = f"{quoted(word)} in {quoted(heading)} is not taken for a unit or a scale. If it is one, "
             self.notices.append(Notice("header_unread", message + 'write it like "Amount (KRW thousands)".'))
@@ -148,7 +190,7 @@ class CurrencyColumn:
         return (heading in terms.ASSET or heading in terms.ANY_CURRENCY) and not self._table.mostly(column, is_date)
 
     def _differs(self, column: int, asset: str) -> bool:
-        return any(not _same(cell, asset) for cell in set(self._table.cells(column)) if cell.strip())
+        return any(not same_asset(cell, asset) for cell in set(self._table.cells(column)) if cell.strip())
 
 
 def is_coin(cell: str) -> bool:
@@ -156,14 +198,58 @@ def is_coin(cell: str) -> bool:
     return (code := cell.strip().upper()) in BY_CODE and code not in CURRENT and len(code) > 1
 
 
+@lru_cache(4096)
+def pair_in(cell: str) -> tuple[str, str] | None:
+    """Return the two assets of a trading pair such as `BTC-EUR`, `ETH/BTC` or `SOLUSDT`."""
+    if not (parts := re.fullmatch(r"([A-Z0-9]{2,10})[-/_]([A-Z]{3,5})|[A-Z]{6,12}", text := cell.strip())):
+        return None
+    if parts[1]:
+        return (parts[1], parts[2]) if is_known(parts[2]) and not parts[1].isdigit() else None
+    halves = ((text[:n], text[n:]) for n in range(3, len(text) - 2))
+    return None if is_known(text) else next((pair for pair in halves if all(map(is_known, pair))), None)
+
+
+def holding_columns(table: Table) -> list[int]:
+    """Return the columns that name coins or pairs, of which a quantity is an amount."""
+    named = [n for n in range(table.width) if table.heading(n) in terms.HOLDING and not _has_shares(table, n)]
+    return named or [n for n in range(table.width) if table.mostly(n, _is_traded)]
+
+
+def own_currency(table: Table, column: int) -> int | None:
+    """Return the column that goes with a sum by its header, as "Fee Coin" does with "Fee"."""
+    named = (n for n in range(table.width) if n != column and _belong_together(table.heading(column), table.heading(n)))
+    return next((n for n in named if table.mostly(n, _is_asset) or table.heading(n) in terms.ANY_CURRENCY), None)
+
+
+def _no_column() -> str:
+    return argument("asset_column", "none")
+
+
+def _has_quantities(table: Table) -> bool:
+    return any(table.heading(n) in terms.QUANTITY for n in table.figures)
+
+
+def _has_shares(table: Table, column: int) -> bool:
+    """AMD among tickers is a share, and not the dram."""
+    if table.heading(column) not in terms.TICKER or table.mostly(column, _is_traded):
+        return False
+    return len(table.figures) > 1 or not all(map(_is_asset, table.examples(column)))
+
+
+def _is_traded(cell: str) -> bool:
+    return is_coin(cell) or bool(pair_in(cell))
+
+
 def _belong_together(amount: str, other: str) -> bool:
-    """As "Original Amount" goes with "Original Currency", and 入账金额 with 入账币种."""
+    """As "Original Amount" goes with "Original Currency", and Originalbetrag with Originalwährung."""
     first, second = words(amount), words(other)
-    is_alike = len(first) > 2 and first[:2] == second[:2] and first[0] >= "一" and other in terms.ANY_CURRENCY
+    stem = 2 if first[:1] >= "一" else 5
+    is_alike = len(first) > stem and first[:stem] == second[:stem] and other in terms.ANY_CURRENCY
     return is_alike or bool(set(first.split()) & set(second.split()))
 
 
-def _same(first: str, second: str) -> bool:
+def same_asset(first: str, second: str) -> bool:
+    """Tell whether the catalog shows that two labels name one asset."""
     try:
         one, other = (resolve_asset(name.strip(), date.max) for name in (first, second))
     except CambistError:

@@ -5,6 +5,7 @@ The first pass finds what only whole columns show, and the dates and assets that
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import date
 from decimal import MAX_PREC, ROUND_HALF_UP, Context, localcontext
 from functools import partial
@@ -12,22 +13,28 @@ from itertools import count
 from typing import BinaryIO
 
 from cambist.model.arguments import EntryOptions, argument
-from cambist.model.errors import CambistError, InvalidArgument, TooLarge, quoted
+from cambist.model.errors import AmbiguousAsset, AmbiguousDate, BadFile, CambistError, InvalidArgument, TooLarge, quoted
 from cambist.model.legs import Notice
 from cambist.model.valuation import Reading
 from cambist.parse.amounts import POINT
 from cambist.parse.labels import is_known
 from cambist.parse.zones import is_zone
+from cambist.tabular import vocabulary as terms
 from cambist.tabular.amount_column import parse_mark
+from cambist.tabular.currency_column import pair_in
 from cambist.tabular.date_column import DateColumn, time_in, without_times
 from cambist.tabular.entry import DatedAsset, Entry, Status
+from cambist.tabular.fees import Fees
 from cambist.tabular.input_file import file_changed
 from cambist.tabular.layout import find_layout, header_score
+from cambist.tabular.partial_dates import PartialDates
+from cambist.tabular.reconciliation import Reconciliation
 from cambist.tabular.row_amounts import RowAmounts
+from cambist.tabular.selection import Selection
 from cambist.tabular.sheet import Chunk, Row, letters
-from cambist.tabular.table import find_table
-from cambist.tabular.total_rows import TotalRows
-from cambist.tabular.vocabulary import says_total
+from cambist.tabular.table import encoding_doubt, find_table
+from cambist.tabular.total_rows import NO_AMOUNT, TotalRows
+from cambist.tabular.units import is_shared
 
 EXACT = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP)
 """Sums and products keep every digit in it."""
@@ -52,20 +59,40 @@ class EntryReader:
     """Finds the table in a file and reads it. Run through `first_pass`, then `entries`.
 
     Args:
-        dated: Whether the rows' dates are read.
+        dated: Whether every row needs a date. If not, its date is still read where that is possible.
+        period: The first and the last day of the rows to keep.
         months: Whether a month may stand for a date.
     """
 
-    def __init__(self, file: BinaryIO, options: EntryOptions, today: date, *, dated: bool, months: bool) -> None:
+    def __init__(
+        self,
+        file: BinaryIO,
+        options: EntryOptions,
+        today: date,
+        *,
+        dated: bool,
+        months: bool,
+        period: tuple[date, date] | None = None,
+    ) -> None:
         mark = parse_mark(options.decimal_mark)
         self._dates = DateColumn(today, options.date_order, months=months)
         self.table = find_table(file, options.sheet, partial(header_score, options), options.encoding)
-        self.layout = find_layout(self.table, options, dated=dated)
+        self._is_encoding_given, self._period = bool(options.encoding), period
+        dated = dated or period is not None
+        with self.explained():
+            self.layout = layout = find_layout(self.table, options, dated=dated)
+            self.selection = Selection(self.table, options.where)
+        self._partial_dates = PartialDates(self._dates, self.table.titles)
+        self._fees = None if layout.fee is None else Fees(self.table, layout, layout.fee, (options.base or "").strip())
+        self._reconciliation = layout.balance and Reconciliation(self.table, layout, layout.balance)
+        headings = (self.table.heading(n) for n in (layout.date, *layout.amounts) if n is not None)
+        self._may_be_garbled = any(not any(h in names for names in (terms.DATE, *terms.NUMERIC)) for h in headings)
         self.amounts = RowAmounts(self.table, self.layout, mark)
         self.width = max([self.table.width, *map(len, self.table.top)])
         self.last_row = 0
         self.dated_assets: list[DatedAsset] = []
-        """Each one that occurs, after the first pass."""
+        """Each one that is wanted, after the first pass."""
+        self._skips_rows = False
         self._dated, self._has_base = dated, bool((options.base or "").strip())
         self._totals = TotalRows(self.table, self.layout, dated=dated)
         self._by_chunk: list[list[DatedAsset]] = []
@@ -73,27 +100,50 @@ class EntryReader:
         """Those without a readable date or a known asset, whose rows may be totals or remarks."""
         self._notices: list[Notice] = []
 
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Add the headers and a few cells to an error in reading the table, so that its reader can settle it."""
+        try:
+            yield
+        except (AmbiguousAsset, AmbiguousDate, BadFile, InvalidArgument) as error:
+            doubt = "" if self._is_encoding_given else encoding_doubt(self.table.sheet)
+            raise type(error)(f"{error.message} The columns: {self.table.shown()}. {doubt}".strip()) from None
+
     def first_pass(self, is_currency: Callable[[str], bool], keeps_time: Callable[[str], bool]) -> Iterator[int]:
         """Scan the file, yielding the number of the last row of each chunk.
 
         Both tests are given an asset's label. Where `keeps_time` says no, the rows of a day share a `DatedAsset`.
         """
-        found = _DatedAssets()
+        found, dropped = _DatedAssets(), _DatedAssets()
         for chunk in self._chunks(self.table.width):
             self.width, self.last_row = max(self.width, len(chunk.rows[0])), chunk.first + len(chunk.rows) - 1
-            assets, units = chunk.column(self.layout.asset), self.amounts.scan(chunk)
+            assets, units = self._assets(chunk), self.amounts.scan(chunk)
             dates, zones = self._dates_and_zones(chunk, assets, units, keeps_time)
-            self._by_chunk.append([found[texts] for texts in zip(dates, zones, assets, units, strict=True)])
+            texts = zip(dates, zones, assets, units, strict=True)
+            if unwanted := self.selection.dropped(chunk):
+                self._by_chunk.append([(dropped if n in unwanted else found)[each] for n, each in enumerate(texts)])
+            else:
+                self._by_chunk.append([found[each] for each in texts])
             yield self.last_row
-        self.dated_assets = list(found.values())
-        date_texts = {text for text, *_ in found}
-        self._dates.decide(date_texts)
-        for (text, zone, *_), dated_asset in found.items():
-            self._complete(dated_asset, text, zone)
+        for dated_asset in dropped.values():
+            dated_asset.skipped = f"It does not match {argument('where')}."
+        with self.explained():
+            self._settle([*found.items(), *dropped.items()], is_currency)
+
+    def _settle(self, found: Sequence[tuple[tuple[str, ...], DatedAsset]], is_currency: Callable[[str], bool]) -> None:
+        """Decide what only whole columns show. Rows that are not wanted are evidence too."""
+        date_texts, has_dates = {texts[0] for texts, _ in found}, False
+        with suppress(*(() if self._dated else (CambistError,))):
+            self._partial_dates.decide(date_texts)
+            has_dates = True
+        for (text, zone, *_), dated_asset in found:
+            self._complete(dated_asset, text if has_dates else "", zone)
+        self.dated_assets = [each for _, each in found if not each.skipped]
+        self._skips_rows = len(self.dated_assets) < len(found)
         labels = {each.unit or each.asset for each in self.dated_assets} - {""}
         self._notices += self.amounts.decide_mark(
             lambda: not all(map(is_currency, labels)),
-            has_dotted_dates=any(text.count(".") == 2 for text in date_texts),
+            has_dotted_dates=any(text.count(".") >= 2 for text in date_texts),
         )
 
     def entries(self) -> Iterator[list[Entry]]:
@@ -136,6 +186,10 @@ class EntryReader:
             asset_column=name(layout.asset),
             header_unit=layout.header_unit or None,
             sign_column=name(layout.sign),
+            negative=layout.negative.text if layout.negative else None,
+            fee_column=name(layout.fee) if layout.takes_fee else None,
+            balance_column=name(layout.balance.column) if layout.balance else None,
+            reconciles=self._reconciliation.reconciles if self._reconciliation else None,
             date_order=self._dates.order if self._dated else None,
             decimal_mark=self.amounts.mark or POINT,
         )
@@ -147,10 +201,22 @@ class EntryReader:
             others = ", ".join(map(quoted, self.table.other_sheets[:10]))
             message = f"Only the sheet {self.table.sheet.name!r} is valued. For {others}, pass {argument('sheet')}."
             yield Notice("sheet_chosen", message)
-        yield from (*self.amounts.signs.notices(), *self._totals.notices())
-        if self.amounts.marks_only_credits:
-            yield Notice("debits_assumed", "Only credits are marked, so every other amount is taken as a debit.")
-        yield from (*self._dates.notices, *self._notices)
+        if self._may_be_garbled and not self._is_encoding_given and (doubt := encoding_doubt(self.table.sheet)):
+            yield Notice("encoding_assumed", f"Some of {self.table.shown()} is not understood. {doubt}")
+        check = self._reconciliation
+        if check:
+            yield from check.notices()
+        is_borne_out = bool(check and check.findings.steps and not check.findings.breaks)
+        if self._fees and not (is_borne_out and check and not check.findings.has_fees):
+            yield from self._fees.notices(are_in_balance=is_borne_out)
+        for values, _ in self.selection.conditions:
+            yield from values.notices()
+        yield from (*self.amounts.notices(), *self._totals.notices(reconciles=is_borne_out))
+        yield from (*(self._partial_dates.notices() if self._dated else ()), *self._notices)
+
+    def _assets(self, chunk: Chunk) -> Sequence[str]:
+        cells, side = chunk.column(self.layout.asset), self.layout.pair_side
+        return cells if side is None else [pair[side] if (pair := pair_in(cell)) else cell for cell in cells]
 
     def _chunks(self, width: int) -> Iterator[Chunk]:
         return self.table.sheet.chunks(len(self.table.top), width)
@@ -159,9 +225,9 @@ class EntryReader:
         self, chunk: Chunk, assets: Sequence[str], units: Sequence[str], keeps_time: Callable[[str], bool]
     ) -> tuple[Sequence[str], Sequence[str]]:
         layout = self.layout
-        cells, zones = chunk.column(layout.date if self._dated else None), chunk.column(layout.zone)
+        cells, zones = chunk.column(layout.date), chunk.column(layout.zone)
         days = without_times(cells)
-        if days is cells and layout.time is None and layout.zone is None:
+        if not self._dated or (days is cells and layout.time is None and layout.zone is None):
             return days, zones
         timed = {(asset, unit) for asset, unit in set(zip(assets, units, strict=True)) if keeps_time(unit or asset)}
         dates, times = list(days), chunk.column(layout.time)
@@ -175,13 +241,19 @@ class EntryReader:
 
     def _complete(self, dated_asset: DatedAsset, date_text: str, zone: str) -> None:
         try:
-            if self._dated:
-                written = self._dates.read(date_text)
+            with suppress(*(() if self._dated else (CambistError,))):
+                written = self._partial_dates.read(date_text)
                 dated_asset.when = written._replace(zone=zone.strip()) if zone and not written.zone else written
-            if says_total(dated_asset.asset, strictly=True):
+            if terms.says_total(dated_asset.asset, strictly=True):
                 raise InvalidArgument("The row names no asset. Fill it in.")
         except CambistError as error:
             dated_asset.when, dated_asset.problem = None, error.with_traceback(None)
+        day = dated_asset.when and dated_asset.when.day
+        if day and self._period and not self._period[0] <= day <= self._period[1]:
+            dated_asset.skipped = dated_asset.skipped or f"It is dated outside {argument('period')}."
+        # Under "Amount (CAD)", the $ of a cell is that dollar.
+        if not dated_asset.asset and is_shared(dated_asset.unit) and not is_shared(self.layout.header_unit):
+            dated_asset.asset = self.layout.header_unit
         label = dated_asset.unit or dated_asset.asset
         if dated_asset.problem or not (is_known(label) if label else self._has_base):
             self._doubtful.add(dated_asset)
@@ -203,4 +275,21 @@ class EntryReader:
                 entry.status, entry.reason = Status.LEFT_OUT, reason
             elif problem := problems.get(index) or entry.dated_asset.problem:
                 entry.status, entry.reason = Status.UNREADABLE, str(problem)
+                self._may_be_garbled |= not str(problem).isascii()
+        self._check_and_select(chunk, entries)
         return entries
+
+    def _check_and_select(self, chunk: Chunk, entries: list[Entry]) -> None:
+        """Hold the rows against the balance, take off any fees, and leave out the rows that are not wanted."""
+        fees = self._fees.read(chunk, entries, self.amounts) if self._fees else {}
+        if self._reconciliation and self.layout.balance:
+            balances = self.amounts.figures(chunk.column(self.layout.balance.column))
+            self._reconciliation.check(chunk, entries, balances, fees)
+        for index, fee in fees.items() if self.layout.takes_fee else ():
+            entry = entries[index]
+            entry.amount -= fee
+            if entry.reason == NO_AMOUNT and not entry.dated_asset.problem:
+                entry.status, entry.reason = Status.TRANSACTION, ""
+        for entry in entries if self._skips_rows else ():
+            if entry.dated_asset.skipped and entry.status is not Status.BLANK:
+                entry.status, entry.reason = Status.LEFT_OUT, entry.dated_asset.skipped

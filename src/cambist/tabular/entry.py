@@ -18,7 +18,7 @@ class Status(Enum):
     UNREADABLE = auto()
     """A transaction whose amount, sign or date cannot be read."""
     LEFT_OUT = auto()
-    """The file's own total, or a remark."""
+    """The file's own total, a remark, a row without an amount, or one that the caller did not want."""
     BLANK = auto()
 
 
@@ -33,6 +33,8 @@ class DatedAsset:
     when: WrittenDate | None = None
     """None where dates are not read, or there is a problem."""
     problem: CambistError | None = None
+    skipped: str = ""
+    """Why its rows are not wanted, if `where` or `period` drops them."""
 
 
 @dataclass(slots=True)

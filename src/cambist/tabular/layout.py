@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
 from cambist.model.arguments import EntryOptions, argument
-from cambist.model.errors import BadFile
+from cambist.model.errors import BadFile, InvalidArgument
 from cambist.model.legs import Notice
 from cambist.parse.labels import is_known
 from cambist.tabular import vocabulary as terms
 from cambist.tabular.amount_column import read_cell
-from cambist.tabular.currency_column import CurrencyColumn, is_coin
+from cambist.tabular.balance_column import Balance, find_balance
+from cambist.tabular.currency_column import CurrencyColumn, holding_columns
 from cambist.tabular.date_column import is_date, time_in, without_time, zone_in
-from cambist.tabular.signs import sign_column
+from cambist.tabular.selection import Values
+from cambist.tabular.signs import find_direction, stated_direction
 from cambist.tabular.table import Table
 from cambist.tabular.units import unit_in
 from cambist.tabular.vocabulary import Headers, bracketed, words
@@ -34,7 +35,16 @@ class Layout:
     time: int | None = None
     zone: int | None = None
     asset: int | None = None
+    pair_side: int | None = None
+    """Where `asset` has pairs such as BTC-EUR, the index of the one that the amounts are in."""
     sign: int | None = None
+    negative: Values | None = None
+    fee: int | None = None
+    takes_fee: bool = False
+    """Whether the caller asked for the fees to be taken off."""
+    balance: Balance | None = None
+    balance_spans_assets: bool = False
+    group: int | None = None
     types: list[int] = field(default_factory=list)
     header_unit: str = ""
     scale: int = 0
@@ -51,7 +61,8 @@ class Layout:
 def header_score(options: EntryOptions, row: Sequence[str]) -> int:
     """Score a row as the header of transactions. A date and an amount count double; a cell fills one role."""
     amounts = (terms.AMOUNT, terms.QUANTITY, terms.DEBIT, terms.CREDIT)
-    roles = ((options.date_column, (terms.DATE,), 2), (options.amount_column, amounts, 2))
+    amount = options.amount_column or options.debit_column or options.credit_column
+    roles = ((options.date_column, (terms.DATE,), 2), (amount, amounts, 2))
     cells, score = [cell for cell in row if cell.strip()], 0
     for given, kinds, weight in (*roles, (options.asset_column, (terms.ASSET,), 1)):
         named = [cell for cell in cells if given and words(given) and words(cell) == words(given)]
@@ -65,20 +76,33 @@ def find_layout(table: Table, options: EntryOptions, *, dated: bool) -> Layout:
     """Find each role's column, or fail with the argument that settles an open choice."""
     layout = Layout(amount=-1)
     best, others = date_columns(table, options.date_column)
-    layout.date = best[0] if best else None
+    layout.date = max(best, key=lambda n: sum(map(bool, map(str.strip, table.cells(n)))), default=None)
     if dated:
         _find_time(table, layout, best, others)
-    if options.asset_column:
-        layout.asset = table.column(options.asset_column, "asset")
-    if options.amount_column:
-        _take_amount(table, options.amount_column, layout)
+    fees = [n for group in ranked(table, terms.FEE, read_cell) for n in group]
+    layout.takes_fee = bool(options.fee_column)
+    layout.fee = table.column(options.fee_column, "fee") if options.fee_column else next(iter(fees), None)
+    layout.balance = find_balance(table, layout.date, layout.fee)
+    if options.debit_column or options.credit_column:
+        _take_sides(table, options, layout)
+    elif options.amount_column:
+        layout.amount = table.column(options.amount_column, "amount")
     else:
         _find_amount(table, layout, dated=dated)
-    found = CurrencyColumn(table, options.base, layout.amounts, layout.date, layout.asset)
+    _check_amount(table, layout)
+    found = CurrencyColumn(table, options.base, layout.amounts, layout.date, options.asset_column)
     layout.asset, layout.header_unit, layout.scale = found.column, found.unit, found.scale
+    layout.pair_side = found.pair_side
     layout.notices += found.notices
-    if layout.debit is None:
-        layout.sign = sign_column(table, layout.amount, layout.asset, layout.notices)
+    _check_assets(table, layout)
+    if options.sign_column or options.negative:
+        if layout.debit is not None:
+            raise InvalidArgument(f"A column of signs goes with one of amounts. Pass {argument('amount_column')} only.")
+        layout.sign, layout.negative = stated_direction(table, options)
+    elif layout.debit is None:
+        taken = (layout.asset, layout.date, layout.time, layout.zone, layout.balance.column if layout.balance else None)
+        layout.sign, layout.negative = find_direction(table, layout.amount, taken, layout.balance, layout.notices)
+    layout.group = table.column(options.group_by, "group_by", suffix="") if options.group_by else None
     types = [n for n in range(table.width) if table.heading(n) in terms.TYPE and table.examples(n)]
     layout.types = types[:_MOST_TYPE_COLUMNS]
     return layout
@@ -105,52 +129,123 @@ def date_columns(table: Table, given: str | None) -> tuple[list[int], list[int]]
 def _find_time(table: Table, layout: Layout, best: list[int], others: list[int]) -> None:
     if layout.date is None:
         raise BadFile(
-            f"None of the columns has dates: {table.names()}. "
+            "No column has dates. "
             f'Pass {argument("date_column")}, or {argument("on")} (such as "now") to value all rows at one moment.'
         )
-    if not table.agree(best, without_time):
-        raise table.open_choice("date", best)
-    if not table.agree([layout.date, *others], without_time):
-        layout.notices.append(_chosen(table, "date", layout.date, others))
+    rivals = [n for n in best if n != layout.date]
+    if not table.agree([layout.date, *rivals, *others], without_time):
+        layout.notices.append(_chosen(table, "date", layout.date, rivals + others))
     if not table.mostly(layout.date, time_in):
         named = [n for group in ranked(table, terms.TIME, time_in) for n in group if not table.mostly(n, is_date)]
-        layout.time = next((n for n in (*best[1:], *named) if table.mostly(n, time_in)), None)
+        layout.time = next((n for n in (*rivals, *named) if table.mostly(n, time_in)), None)
     layout.zone = next((n for group in ranked(table, terms.ZONE, str.strip) for n in group), None)
     zones = (zone_in(table.heading(n)) for n in (layout.time, layout.date) if n is not None)
     layout.header_zone = next(filter(None, zones), None)
 
 
-def _take_amount(table: Table, given: str, layout: Layout) -> None:
-    layout.amount = table.column(given, "amount")
-    with suppress(BadFile):
-        if (sides := _sides(table)) and layout.amount in sides:
-            advice = f"For the first less the second, omit {argument('amount_column')}."
-            layout.notices.append(Notice("column_chosen", f"Only one of {table.names(sides)} is valued. {advice}"))
+def _take_sides(table: Table, options: EntryOptions, layout: Layout) -> None:
+    """A result calls the column of money in `amount_column`, so that name is taken for it too."""
+    sides = []
+    given = {"credit": options.credit_column or options.amount_column, "debit": options.debit_column}
+    for (role, name), found in zip(given.items(), _sides(table), strict=True):
+        if not name and len(found) != 1:
+            raise InvalidArgument(
+                f"Pass {argument(role + '_column')} too, or one column as {argument('amount_column')}."
+            )
+        sides.append(table.column(name, role) if name else found[0])
+    if sides[0] == sides[1]:
+        raise InvalidArgument(f"Money in and out are in one column. Pass it as {argument('amount_column')} alone.")
+    layout.amount, layout.debit = sides
 
 
 def _find_amount(table: Table, layout: Layout, *, dated: bool) -> None:
-    def numeric(names: Headers) -> list[list[int]]:
-        groups = ([n for n in group if n != layout.date] for group in ranked(table, names, read_cell))
-        return list(filter(None, groups))
+    balance = layout.balance if layout.balance and layout.balance.is_evident else None
+    taken = (layout.date, balance and balance.column)
 
-    groups, quantities, sides = numeric(terms.AMOUNT), numeric(terms.QUANTITY), _sides(table)
-    assets = range(table.width) if layout.asset is None else [layout.asset]
-    if quantities and any(table.heading(n) in terms.HOLDING or table.mostly(n, is_coin) for n in assets):
-        groups = quantities + groups  # Of coins, and not of the items on an invoice.
-    elif sides and not any(terms.AMOUNT.rank(table.heading(n)) == 0 and n not in sides for g in groups for n in g):
-        layout.amount, layout.debit = sides
-        return
-    groups = groups or quantities or ([] if dated else numeric(terms.BALANCE)) or [_unnamed_amounts(table, layout)]
-    if not (best := groups[0]):
-        raise BadFile(f"None of the columns has amounts: {table.names()}. Pass {argument('amount_column')}.")
+    def numeric(names: Headers) -> list[list[int]]:
+        return list(filter(None, ([n for n in group if n not in taken] for group in ranked(table, names, read_cell))))
+
+    groups, (ins, outs) = numeric(terms.AMOUNT), _sides(table)
+    plain = [n for group in groups for n in group if terms.AMOUNT.rank(table.heading(n)) == 0 and n not in ins + outs]
+    # A quantity is of coins, or else a count of shares or of the items on an invoice.
+    quantities = numeric(terms.QUANTITY) if holding_columns(table) else []
+    if ins and outs and ins != outs and not (plain or quantities):
+        if len(ins) == len(outs) == 1:
+            layout.amount, layout.debit = ins[0], outs[0]
+            return
+        groups = [sorted({*ins, *outs})]
+    groups = quantities + groups or ([] if dated else numeric(terms.BALANCE))
+    is_named = bool(groups)
+    groups = groups or [[n for n in _unnamed_amounts(table, layout) if n not in taken]]
     # Beside "Amount", "Amount (EUR)" is somebody's conversion. Beside that, "Amount (foreign)" is only some rows'.
+    best = groups[0]
     with_unit = [n for n in best if unit_in(table.heading(n)).asset]
     best = [n for n in best if n not in with_unit and not bracketed(table.heading(n))] or with_unit or best
-    if len({tuple(map(str.strip, table.cells(n))) for n in best}) > 1:
-        raise table.open_choice("amount", best)
+    is_clear = len({tuple(map(str.strip, table.cells(n))) for n in best}) == 1
+    if balance and not (is_clear and (plain or quantities or balance.explained[best[0]] == balance.hits)):
+        _follow_balance(table, layout, balance)
+        return
+    if not is_clear:
+        where = f"The amount can be in {table.names(best)}" if best else "No column is known to have amounts of money"
+        raise BadFile(f"{where}. Pass {argument('amount_column')}, or {_both_sides()} for money out and money in.")
     layout.amount = best[0]
-    if others := [n for group in groups for n in group if n not in best]:
+    others = [n for group in groups for n in group if n not in best]
+    if others or (table.header and not is_named and not balance):
         layout.notices.append(_chosen(table, "amount", layout.amount, others))
+
+
+def _follow_balance(table: Table, layout: Layout, balance: Balance) -> None:
+    """Take the columns that move the balance. A card's balance is a debt, which only the headers can show."""
+    columns = balance.amounts
+    if len(columns) == 2:
+        ins, outs = _sides(table)
+        layout.debit = columns[0] if columns[0] in outs or columns[1] in ins else columns[1]
+    layout.amount = next(n for n in columns if n != layout.debit)
+    read = " less ".join(table.shown([n]) for n in layout.amounts)
+    message = f"The amount is read as {read}, which moves the balance {table.shown([balance.column])}."
+    layout.notices.append(
+        Notice("column_chosen", f"{message} If not, pass {argument('amount_column')}, or {_both_sides()}.")
+    )
+
+
+def _check_amount(table: Table, layout: Layout) -> None:
+    """Warn where the amount is a running balance, or only one of money in and money out."""
+    balance, amount = layout.balance, table.shown([layout.amount])
+    if layout.fee in layout.amounts:
+        if layout.takes_fee:
+            raise InvalidArgument(f"The fee is the amount itself. Pass another {argument('fee_column')}, or none.")
+        layout.fee, layout.balance = None, None
+    if balance and balance.column in layout.amounts:
+        layout.balance = None
+        if balance.is_evident:
+            message = (
+                f"{amount} is a running balance, whose sum means nothing. It moves by {table.shown(balance.amounts)}."
+            )
+            layout.notices.append(Notice("column_chosen", f"{message} Omit {argument('amount_column')}."))
+    own = list(map(bool, table.figures.get(layout.amount, ())))
+    for n, numbers in table.figures.items() if own and layout.debit is None else ():
+        rows = set(zip(own, map(bool, numbers), strict=True))
+        if (False, True) in rows and (True, True) not in rows and n not in (layout.fee, balance and balance.column):
+            message = f"Only {amount} is valued, but other rows have {table.shown([n])} instead."
+            layout.notices.append(Notice("column_chosen", f"{message} To net the two, pass {_both_sides()}."))
+            break
+
+
+def _check_assets(table: Table, layout: Layout) -> None:
+    """One balance that runs through the rows of several assets shows that those are not the amounts' own."""
+    balance, asset = layout.balance, layout.asset
+    if not balance or not balance.is_evident or balance.account is not None or asset is None:
+        return
+    cells = table.cells(asset)
+    layout.balance_spans_assets = len({cells[row].strip() for row in balance.changes} - {""}) > 1
+    if layout.balance_spans_assets and set(balance.amounts) == set(layout.amounts):
+        message = f"The assets are read from {table.shown([asset])}, but all the amounts move one balance. If they are "
+        advice = f"in one currency, pass {argument('asset_column', 'none')} and {argument('base')}."
+        layout.notices.append(Notice("asset_assumed", message + advice))
+
+
+def _both_sides() -> str:
+    return f"{argument('debit_column')} and {argument('credit_column')}"
 
 
 def _unnamed_amounts(table: Table, layout: Layout) -> list[int]:
@@ -158,22 +253,19 @@ def _unnamed_amounts(table: Table, layout: Layout) -> list[int]:
         """A memo such as CHECK 101 reads like 101 of some coin."""
         return bool((written := read_cell(cell)) and (not written.unit or is_known(written.unit)))
 
-    columns = [n for n in range(table.width) if n != layout.date and not terms.AMOUNT.rules_out(table.heading(n))]
+    others = (n for n in range(table.width) if n != layout.date and table.heading(n) not in terms.QUANTITY)
+    columns = [n for n in others if not terms.AMOUNT.rules_out(table.heading(n))]
     by_name = [n for n in columns if terms.AMOUNT.rank(table.heading(n)) == 0]
     return by_name or [n for n in columns if table.mostly(n, is_amount)]
 
 
-def _sides(table: Table) -> tuple[int, int] | None:
-    """The columns of money in and of money out. One of them may be empty throughout."""
+def _sides(table: Table) -> tuple[list[int], list[int]]:
+    """The columns that are headed as those of money in and of money out. One of them may be empty throughout."""
     numeric = [n for n in range(table.width) if table.mostly(n, read_cell) or not table.examples(n)]
     # The side may be in brackets, as in 金额(支出).
     headers = {n: re.sub(r"[()（）]", " ", _without_unit(table.heading(n))) for n in numeric}
     ins, outs = ([n for n in numeric if headers[n] in names] for names in (terms.CREDIT, terms.DEBIT))
-    if len(ins) == len(outs) == 1 and ins != outs and (table.examples(ins[0]) or table.examples(outs[0])):
-        return ins[0], outs[0]
-    if ins and outs and ins != outs and not any(terms.AMOUNT.rank(header) == 0 for header in headers.values()):
-        raise table.open_choice("amount", sorted({*ins, *outs}))
-    return None
+    return (ins, outs) if any(map(table.examples, ins + outs)) else ([], [])
 
 
 def _without_unit(header: str) -> str:
@@ -181,5 +273,5 @@ def _without_unit(header: str) -> str:
 
 
 def _chosen(table: Table, role: str, column: int, others: Sequence[int]) -> Notice:
-    advice = f"For {table.names(others[:5])}, pass {argument(role + '_column')}."
-    return Notice("column_chosen", f"The {role} is read from {table.names([column])}. {advice}")
+    advice = f"For {table.shown(others[:5]) or 'another'}, pass {argument(role + '_column')}."
+    return Notice("column_chosen", f"The {role} is read from {table.shown([column])}. {advice}")

@@ -1,12 +1,14 @@
 """Reads each row's signed amount, from one column or from a credit and a debit column."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
 
 from cambist.model.errors import CambistError, InvalidArgument, quoted
 from cambist.model.formatting import MAX_DIGITS
 from cambist.model.legs import Notice
-from cambist.parse.amounts import COMMA, POINT, plain_numbers
+from cambist.parse.amounts import COMMA, POINT, WrittenAmount, plain_numbers
 from cambist.tabular.amount_column import BLANKS, DecimalMarkEvidence, mark_argument, number_in, read_cell
 from cambist.tabular.layout import Layout
 from cambist.tabular.sheet import Chunk
@@ -17,6 +19,8 @@ from cambist.tabular.vocabulary import IN, OUT
 
 Problems = dict[int, CambistError]
 """Why rows cannot be read, by their index in a chunk."""
+
+_REMARK = re.compile(r"(?<=[0-9元]) ?[(（][^()（）]*[^\W\d][^()（）]*[)）]\s*$")
 
 
 class RowAmounts:
@@ -29,14 +33,13 @@ class RowAmounts:
         """The number of the last row that has an amount."""
         self.most_digits = 0
         """No amount has more."""
-        self.signs = Signs(table, layout.amounts, layout.sign)
+        self.signs = Signs(table, layout.amounts, layout.sign, layout.negative)
         self._table, self._layout = table, layout
         self._evidence = DecimalMarkEvidence()
         self._sides: set[int] = set()
         self._split_amounts = SplitAmounts(table, layout)
-        debits = [] if layout.debit is None else filter(None, map(read_cell, table.examples(layout.debit)))
-        minuses = [number < 0 for each in debits if (number := each.by_point or each.by_comma)]
-        self._debits_have_minus = 2 * sum(minuses) > len(minuses)
+        self._debits_have_minus = layout.debit is not None and table.has_minus_as_a_rule(layout.debit)
+        self._remark = ""
 
     @property
     def marks_only_credits(self) -> bool:
@@ -55,7 +58,7 @@ class RowAmounts:
                 continue
             digits += MAX_DIGITS
             for index, cell in enumerate(cells):
-                if written := read_cell(cell):
+                if written := self._written(cell):
                     self._evidence.see(cell, written)
                     self._sides.add(written.side)
                     self.last_row = max(self.last_row, chunk.first + index)
@@ -101,6 +104,37 @@ class RowAmounts:
         neutral = set() if layout.sign is None else self.signs.apply(amounts, chunk.column(layout.sign), problems)
         return amounts, problems, neutral
 
+    def figures(self, cells: Sequence[str]) -> Sequence[Decimal | None]:
+        """Read another column, such as the balance, with the amounts' decimal mark and scale."""
+        numbers: Sequence[Decimal | None]
+        if plain := self._plain(cells, self.mark):
+            numbers = list(map(Decimal, plain))
+        else:
+            numbers = list(map({cell: self._figure(cell) for cell in set(cells)}.__getitem__, cells))
+        scale = self._layout.scale
+        return [number and number.scaleb(scale) for number in numbers] if scale else numbers
+
+    def notices(self) -> Iterator[Notice]:
+        """Yield the guesses at signs and remarks, once every chunk is read."""
+        yield from self.signs.notices()
+        if self.marks_only_credits:
+            yield Notice("debits_assumed", "Only credits are marked, so every other amount is taken as a debit.")
+        if self._remark:
+            message = f"A remark after an amount, as in {quoted(self._remark)}, does not change it. Check those rows."
+            yield Notice("remark_ignored", message)
+
+    def _figure(self, cell: str) -> Decimal | None:
+        # Where the amounts are whole numbers, they have not shown the file's decimal mark.
+        for mark in (self.mark, None):
+            with suppress(CambistError):
+                return number_in(cell, read_cell(cell), mark)
+        return None
+
+    def _written(self, cell: str) -> WrittenAmount | None:
+        if not (written := read_cell(cell)) and (written := read_cell(_REMARK.sub("", cell[:200]))):
+            self._remark = self._remark or cell.strip()
+        return written
+
     def _plain(self, cells: Sequence[str], mark: str | None) -> list[str] | None:
         # A workbook's own numbers have a point, whatever its texts have.
         if mark is None or (mark == COMMA and self._table.sheet.name is not None):
@@ -121,7 +155,7 @@ class RowAmounts:
         return amounts, problems
 
     def _single(self, cell: str) -> Decimal:
-        number = number_in(cell, written := read_cell(cell), self.mark)
+        number = number_in(cell, written := self._written(cell), self.mark)
         if not (written and number and (written.side or self.marks_only_credits)):
             return number
         number = -abs(number) if written.minus else abs(number)

@@ -1,34 +1,78 @@
 """Gives amounts their signs, where a column or a word beside the amount says debit or credit."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+from cambist.model.arguments import EntryOptions, argument
 from cambist.model.errors import CambistError, InvalidArgument, quoted
 from cambist.model.legs import Notice
 from cambist.tabular.amount_column import read_cell
+from cambist.tabular.balance_column import Balance
+from cambist.tabular.selection import Values
 from cambist.tabular.table import Table
-from cambist.tabular.vocabulary import DIRECTIONS, IN, NEUTRAL, OUT, SIGN, words
+from cambist.tabular.vocabulary import DIRECTIONS, IN, NEUTRAL, NUMERIC, OUT, SIGN, words
+
+Direction = tuple[int | None, Values | None]
+"""The column of directions, and its values that mean money out unless they are known words."""
+
+_SHORT = re.compile(r"\D{0,14}|[0-9]")
 
 
-def sign_column(table: Table, amount: int, asset: int | None, notices: list[Notice]) -> int | None:
-    """Find the column of directions. One headed otherwise, such as Type, counts only if no amount has a sign."""
-    free = [n for n in range(table.width) if n not in (amount, asset) and table.examples(n)]
+def stated_direction(table: Table, options: EntryOptions) -> Direction:
+    """Read the arguments `sign_column` and `negative`. Either may be missing where the cells supply it."""
+    columns = [table.column(options.sign_column, "sign")] if options.sign_column else range(table.width)
+    if not options.negative:
+        if not any(words(cell) in DIRECTIONS for cell in table.examples(columns[0])):
+            raise InvalidArgument(f"Pass {argument('negative')} too: those of {table.shown(columns)} that mean out.")
+        return columns[0], None
+    found = [Values(table, n, options.negative, "negative") for n in columns]
+    if not options.sign_column and len(found := [v for v in found if any(map(v.has, table.cells(v.column)))]) != 1:
+        raise InvalidArgument(f"Pass {argument('sign_column')} too: the column that has {quoted(options.negative)}.")
+    return found[0].column, found[0]
+
+
+def find_direction(
+    table: Table, amount: int, taken: Sequence[int | None], balance: Balance | None, notices: list[Notice]
+) -> Direction:
+    """Find the column of directions. Unless its header says what it is, it counts only if no amount has a sign."""
+    free = [n for n in range(table.width) if n != amount and n not in taken and table.examples(n)]
     named = [n for n in free if table.heading(n) in SIGN]
     for n in named:
         if any(words(cell) in DIRECTIONS for cell in table.examples(n)):
-            return n
-    if any(written.side or written.minus for written in filter(None, map(read_cell, table.cells(amount)))):
-        return None
+            return n, None
+    written = list(map(read_cell, table.cells(amount)))
+    if any(each.side or each.minus for each in filter(None, written)):
+        return None, None
+    free = [n for n in free if n not in table.figures or not any(table.heading(n) in names for names in NUMERIC)]
+    values = {n: {cell.strip() for cell, has in zip(table.cells(n), written, strict=True) if has} for n in free}
     # A lone letter may be any kind of code.
-    likely = [n for n in free if table.mostly(n, _is_direction) and not all(map(_is_letter, table.examples(n)))]
+    likely = [n for n in free if table.mostly(n, _is_direction) and not all(map(_is_letter, values[n]))]
     for n in likely:
-        if all(words(cell) in DIRECTIONS for cell in table.cells(n) if cell.strip()) and table.is_full(n, amount):
-            return n
-    if unread := named or likely:
-        message = f"{table.names(unread)} gives no signs, so money in and money out are added up alike."
-        notices.append(Notice("signs_unread", f"{message} To net them, write debit or credit in each of its rows."))
-    return None
+        if all(words(cell) in DIRECTIONS for cell in values[n] - {""}) and table.is_full(n, amount):
+            return n, None
+    if balance and balance.is_evident and balance.amounts == [amount]:
+        for n in sorted(free, key=lambda n: len(values[n])):
+            if outs := _falling(table, n, values[n], balance):
+                return n, Values(table, n, ",".join(sorted(outs)), "negative")
+    twofold = [n for n in free if len(values[n] - {""}) == 2 and all(map(_SHORT.fullmatch, values[n]))]
+    if unread := list(dict.fromkeys(named + likely + twofold))[:5]:
+        message = f"No amount has a sign, so all are added up alike. If {table.shown(unread)} tells in from out, pass "
+        advice = f"it as {argument('sign_column')}, and its values that mean out as {argument('negative')}."
+        notices.append(Notice("signs_unread", message + advice))
+    return None, None
+
+
+def _falling(table: Table, column: int, values: set[str], balance: Balance) -> set[str]:
+    """The values at which the balance falls, if the column tells each fall from each rise."""
+    cells = table.cells(column)
+    outs, ins = (
+        {cells[row].strip() for row, change in balance.changes.items() if change * way > 0} for way in (OUT, IN)
+    )
+    # Of two values, the second follows from the first.
+    is_whole = len(values) == 2 or (values == outs | ins and 2 < len(values) <= len(balance.changes) // 2)
+    return outs if is_whole and not outs & ins and outs < values and column not in table.figures else set()
 
 
 def _is_direction(cell: str) -> bool:
@@ -36,21 +80,22 @@ def _is_direction(cell: str) -> bool:
 
 
 def _is_letter(cell: str) -> bool:
-    return len(cell.strip()) < 2 and cell.isascii()
+    return len(cell) < 2 and cell.isascii()
 
 
 class Signs:
     """Applies directions to amounts. A minus reverses one, unless the file writes it with a minus as a rule."""
 
-    def __init__(self, table: Table, amounts: Sequence[int], column: int | None) -> None:
+    def __init__(self, table: Table, amounts: Sequence[int], column: int | None, negative: Values | None) -> None:
         # WeChat marks a transfer between one's own accounts with a stroke, and Alipay with nothing.
         self._neutral = ("/", "") if column is not None and words(table.heading(column)) == "收支" else ("/",)
+        self._negative = negative
         self._seen: set[tuple[int, bool]] = set()
         counts: Counter[tuple[int | None, bool]] = Counter()
         for n in amounts:
             for cell, label in zip(table.cells(n), table.cells(n if column is None else column), strict=True):
                 if written := read_cell(cell):
-                    counts[written.side or OUT if column is None else DIRECTIONS.get(words(label)), written.minus] += 1
+                    counts[written.side or OUT if column is None else self._direction(label), written.minus] += 1
         usual = {direction for direction in (IN, OUT) if counts[direction, True] > counts[direction, False]}
         # Only a card statement, whose debits are positive, gives its credits a minus as a rule.
         self._with_minus = usual if counts[OUT, False] > counts[OUT, True] else usual - {IN}
@@ -63,20 +108,29 @@ class Signs:
 
     def apply(self, amounts: list[Decimal], cells: Sequence[str], problems: dict[int, CambistError]) -> set[int]:
         """Give the amounts the signs of their column. Returns the indexes of the neutral ones."""
-        neutral = set()
+        neutral, directions = set(), {cell: self._direction(cell) for cell in set(cells)}
         for index, (amount, cell) in enumerate(zip(amounts, cells, strict=True)):
-            direction = NEUTRAL if cell.strip() in self._neutral else DIRECTIONS.get(words(cell))
-            if direction is None:
+            if (direction := directions[cell]) is None:
                 what = quoted(cell.strip()) if cell.strip() else "An empty cell"
-                problems.setdefault(index, InvalidArgument(f"{what} says neither debit nor credit. Correct it."))
+                advice = f"Pass all the values that mean out as {argument('negative')}."
+                problems.setdefault(index, InvalidArgument(f"{what} says neither debit nor credit. {advice}"))
             elif direction == NEUTRAL:
                 neutral.add(index)
             elif amount:
                 amounts[index] = self.signed(amount, direction)
         return neutral
 
+    def _direction(self, cell: str) -> int | None:
+        known = NEUTRAL if cell.strip() in self._neutral else DIRECTIONS.get(words(cell))
+        if self._negative is None:
+            return known
+        if self._negative.has(cell):
+            return OUT
+        return NEUTRAL if known == NEUTRAL else IN
+
     def notices(self) -> Iterator[Notice]:
         """Yield a warning for each direction beside which a minus was seen."""
+        yield from self._negative.notices() if self._negative else ()
         for direction, name, way in ((IN, "credit", "in"), (OUT, "debit", "out")):
             if (direction, True) not in self._seen:
                 continue

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from typing import BinaryIO
 
 from cambist.model.arguments import argument
 from cambist.model.errors import BadFile, CambistError, InvalidArgument, quoted
 from cambist.model.formatting import one_line
+from cambist.parse.amounts import COMMA
 from cambist.tabular.amount_column import BLANKS, DecimalMarkEvidence, read_cell
 from cambist.tabular.csv_file import csv_sheets, encoding_advice
 from cambist.tabular.date_column import is_date
@@ -21,6 +23,7 @@ Score = Callable[[Sequence[str]], int]
 CONVINCING = 3
 _MOST_TITLE_ROWS = 100
 _EXAMPLES = 40
+_FIGURE_ROWS, _FIGURE_COLUMNS = 100, 24
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # By how they start, the more particular first.
 _OTHER_FORMATS = {
@@ -68,6 +71,14 @@ class Table:
         names = (quoted(self.name(n), 40) + f" ({letters(n)})" * self._has_namesake(n) for n in columns[:45])
         return ", ".join(names) + ", …" * (len(columns) > 45)
 
+    def shown(self, columns: Sequence[int] | None = None) -> str:
+        """List some columns, or all, each with a few of its cells."""
+        parts = []
+        for n in (range(self.width) if columns is None else columns)[:45]:
+            cells = list(dict.fromkeys(cell.strip() for cell in self.examples(n)))[:3]
+            parts.append(f"{self.names([n])} [{', '.join(quoted(cell, 20) for cell in cells)}]")
+        return ", ".join(parts)
+
     def as_argument(self, column: int) -> str:
         """Return what to pass as an argument to get this column."""
         return letters(column) if self._has_namesake(column) else self.name(column)
@@ -103,9 +114,9 @@ class Table:
         """Make the error for a role that several columns could have."""
         return BadFile(f"The {role} can be in {self.names(columns)}. Pass one of them as {argument(role + '_column')}.")
 
-    def column(self, wanted: str, role: str) -> int:
+    def column(self, wanted: str, role: str, suffix: str = "_column") -> int:
         """Find the column that the caller gave for a role, by its header, its letter or its number."""
-        everything, name = range(self.width), argument(f"{role}_column")
+        everything, name = range(self.width), argument(role + suffix)
         for found in (
             [n for n in everything if self.heading(n).casefold() == wanted.strip().casefold()],
             [n for n in everything if words(wanted) and words(self.heading(n)) == words(wanted)],
@@ -117,6 +128,25 @@ class Table:
             if found:
                 return found[0]
         raise InvalidArgument(f"There is no column {quoted(wanted)}. As {name}, pass one of {self.names()}.")
+
+    @cached_property
+    def figures(self) -> dict[int, list[Decimal | None]]:
+        """The first rows of each column of numbers, for checks by arithmetic."""
+        columns = [n for n in range(self.width) if self.mostly(n, read_cell)][:_FIGURE_COLUMNS]
+        has_comma = self.decimal_marks().shown == COMMA
+
+        def number(cell: str) -> Decimal | None:
+            if not (written := read_cell(cell)):
+                return None
+            readings = (written.by_comma, written.by_point) if has_comma else (written.by_point, written.by_comma)
+            return readings[1] if readings[0] is None else readings[0]
+
+        return {n: list(map(number, self.cells(n)[:_FIGURE_ROWS])) for n in columns}
+
+    def has_minus_as_a_rule(self, column: int) -> bool:
+        """Tell whether most of a column's numbers, zeros apart, are negative."""
+        numbers = (each.by_point or each.by_comma for each in filter(None, map(read_cell, self.cells(column))))
+        return sum(1 if number < 0 else -1 for number in numbers if number) > 0
 
     def decimal_marks(self) -> DecimalMarkEvidence:
         """Gather what all the sample's numbers show of the decimal mark."""
@@ -131,7 +161,8 @@ def find_table(file: BinaryIO, sheet_name: str | None, score: Score, encoding: s
     """Return the table whose header scores best, of all the file's sheets or separators."""
     found: list[tuple[tuple[int, int], Table]] = []
     failures: list[CambistError] = []
-    for sheet in _sheets(file, sheet_name, encoding):
+    sheets = _sheets(file, sheet_name, encoding)
+    for sheet in sheets:
         try:
             found += _table_in(sheet, score)
         except BadFile as error:  # With the wrong separator, quotes fall in the wrong places.
@@ -140,7 +171,8 @@ def find_table(file: BinaryIO, sheet_name: str | None, score: Score, encoding: s
     if failures and best[0] < CONVINCING:
         raise failures[0]
     if not found:
-        raise BadFile("The file has no table. It needs a header such as Date, Amount, Currency, and rows below it.")
+        advice = "It needs a header such as Date, Amount, Currency, and rows below it."
+        raise BadFile(f"The file has no table. {advice} {encoding_doubt(sheets[0]) if sheets else ''}".strip())
     table = next(table for rank, table in found if rank == best)
     equals = [table.sheet.name for rank, table in found if rank[0] == best[0] and table.sheet.name]
     if len(equals) > 1:
@@ -150,6 +182,13 @@ def find_table(file: BinaryIO, sheet_name: str | None, score: Score, encoding: s
         raise BadFile(f"There are no rows below the header in row {len(table.top)}. Export the file again.")
     others = tuple(t.sheet.name for rank, t in found if t.sheet.name and t is not table and rank[0] >= CONVINCING)
     return Table(table.sheet, table.top, table.header, table.sample, others)
+
+
+def encoding_doubt(sheet: Sheet) -> str:
+    """Name the argument `encoding`, unless the file's is beyond doubt."""
+    if (sheet.encoding or "ascii").startswith(("ascii", "utf")):
+        return ""
+    return f"The text is read as {sheet.encoding}. Is it garbled? {encoding_advice()}"
 
 
 def _sheets(file: BinaryIO, sheet: str | None, encoding: str | None) -> list[Sheet]:

@@ -3,25 +3,29 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, compress, count
+from operator import eq
 
+from cambist.model.arguments import argument
 from cambist.model.legs import Notice
 from cambist.parse.labels import is_known
-from cambist.tabular.amount_column import read_cell
+from cambist.tabular.amount_column import BLANKS, read_cell
 from cambist.tabular.date_column import is_date
 from cambist.tabular.entry import Entry
 from cambist.tabular.layout import Layout
+from cambist.tabular.selection import without
 from cambist.tabular.sheet import Chunk
 from cambist.tabular.table import Table
 from cambist.tabular.vocabulary import TOTAL_WORDS, says_balance, says_total
 
 _TOTAL = "It is the file's own total or balance, so it is not counted."
 _REMARK = "It has neither a date nor an amount, so it is taken for a remark."
+NO_AMOUNT = "It has no amount."
 _DOUBTS = {
-    "total_assumed": "These rows mention a total and equal the sum of those above, so they are left out: {}. "
+    "total_assumed": "These rows mention a total and equal the sum of those above, so they are left out: {rows}. "
     "Reword any that is a transaction.",
-    "total_suspected": "These rows mention a total or a balance, but are counted as transactions: {}. "
-    "Remove any that is none.",
+    "total_suspected": "These rows mention a total or equal the sum of those above, but are counted: {rows}. "
+    "If they are no transactions, pass {advice}.",
 }
 _MOST_NAMED = 10
 _MAY_SAY_TOTAL = re.compile(rf"{TOTAL_WORDS}|forward|[计計期页頁结結转轉额額]")
@@ -42,31 +46,43 @@ class TotalRows:
         self._own_totals = Decimal(0)
         self._last_total = (len(table.top), Decimal(0))
         """Its row, and the sum of the transactions above it."""
-        self._doubts: dict[str, list[int]] = {code: [] for code in _DOUBTS}
+        self._doubts: dict[str, list[Entry]] = {code: [] for code in _DOUBTS}
 
     def start(self, chunk: Chunk, amounts: Sequence[Decimal], last_amount_row: int) -> set[int]:
         """Move on to a chunk. Return the indexes of rows that may be totals though they read well."""
         self._first, self._sums = chunk.first, list(accumulate(amounts, initial=self._sums[-1]))
         last = last_amount_row - chunk.first
         indexes = {last} if 0 <= last < len(chunk.rows) else set()
+        indexes.update(compress(count(), map(eq, amounts, self._sums)))
         if self._may_have_label("\n".join(map("\n".join, chunk.rows))):
             for cells in zip(*chunk.rows, strict=True):
                 if self._may_have_label("\n".join(cells)):
                     indexes.update(index for index, cell in enumerate(cells) if says_total(cell) or says_balance(cell))
         return indexes
 
-    def notices(self) -> Iterator[Notice]:
-        """Yield a warning about the rows that were hard to tell."""
-        for code, rows in self._doubts.items():
-            if rows:
-                listed = ", ".join(map(str, rows[:_MOST_NAMED])) + (" and more" if len(rows) > _MOST_NAMED else "")
-                yield Notice(code, _DOUBTS[code].format(listed))
+    def notices(self, *, reconciles: bool) -> Iterator[Notice]:
+        """Yield a warning about the rows that were hard to tell. A row that moves the balance is no total."""
+        for code, entries in self._doubts.items():
+            balance = self._layout.balance if reconciles and code == "total_suspected" else None
+            if doubted := [each for each in entries if not (balance and each.cells[balance.column].strip())]:
+                rows = ", ".join(str(each.number) for each in doubted[:_MOST_NAMED])
+                rows += " and more" if len(doubted) > _MOST_NAMED else ""
+                yield Notice(code, _DOUBTS[code].format(rows=rows, advice=self._advice(doubted[0].cells)))
+
+    def _advice(self, row: Sequence[str]) -> str:
+        """The `where` that drops this row and its like, by the text that the fewest others share."""
+        table = self._table
+        texts = [n for n in range(table.width) if not (read_cell(row[n]) or is_date(row[n]) or ";" in row[n])]
+        if not (texts := [n for n in texts if n != self._layout.asset and table.examples(n) and len(row[n]) < 80]):
+            return argument("where")
+        column = min(texts, key=lambda n: (not row[n].strip(), table.cells(n).count(row[n])))
+        return f"{without(table, column, row[column])}, for {table.shown([column])}"
 
     def reason(self, entry: Entry, *, has_amount: bool) -> str | None:
         """Return why a row of the present chunk is no transaction, if it is none."""
         layout, row = self._layout, entry.cells
         when = "" if layout.date is None else row[layout.date]
-        has_date = is_date(when, or_count=True)
+        has_date = bool(entry.dated_asset.when) or is_date(when, or_count=True)
         has_asset = layout.asset is not None and is_known(row[layout.asset].strip())
         filled = [cell for cell in row if cell.strip()]
         # A footer has only the first cell, which may be the amount's.
@@ -79,15 +95,18 @@ class TotalRows:
             # Any other label must be borne out by the sum.
             labels = [cell for cell in filled if says_total(cell) and not (has_date and _MEANS_OF_PAYMENT.search(cell))]
             is_bare = not (has_date or has_asset) and all(map(read_cell, filled)) and self._has_words()
-            is_total = bool(is_bare or labels) and self._sums_those_above(entry)
+            is_sum = self._sums_those_above(entry)
+            is_total = bool(is_bare or labels) and is_sum
             if labels and is_total and not is_labelled:
                 self._doubt("total_assumed", entry)
-            elif labels and not is_total and has_amount and (has_date or not self._dated):
+            elif (labels or is_sum) and not is_total and has_amount and (has_date or not self._dated):
                 self._doubt("total_suspected", entry)
         if is_total:
             self._last_total = (entry.number, self._above(entry))
             self._own_totals += entry.amount
             return _TOTAL
+        if has_date and all(row[n].strip() in BLANKS for n in layout.amounts):
+            return NO_AMOUNT
         meant_as_date = re.match(r"\s*\d+[-/.年]\d+[-/.月]\d", when)
         return None if has_date or has_asset or has_figure or meant_as_date else _REMARK
 
@@ -96,8 +115,8 @@ class TotalRows:
         return any(part in text for part in _PARTS_OF_TOTAL) if self._dated else bool(_MAY_SAY_TOTAL.search(text))
 
     def _doubt(self, code: str, entry: Entry) -> None:
-        if len(self._doubts[code]) <= _MOST_NAMED:
-            self._doubts[code].append(entry.number)
+        if len(self._doubts[code]) <= _MOST_NAMED and not entry.dated_asset.skipped:
+            self._doubts[code].append(entry)
 
     def _has_words(self) -> bool:
         """In a file of nothing but numbers, a row of nothing but numbers is not remarkable."""

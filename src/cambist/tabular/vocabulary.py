@@ -86,7 +86,7 @@ AMOUNT = Headers(
 )
 QUANTITY = Headers(
     "quantity|quantity transacted|qty|units|size|volume|holding|holdings|数量|數量|Menge|Anzahl|quantité|cantidad|"
-    "quantità|aantal"
+    "quantità|aantal|shares|no of shares|vol|filled|executed|成交数量|成交數量"
 )
 DEBIT = Headers(
     "debit|debits|debit amount|withdrawal|withdrawals|withdrawal amount|paid out|money out|out|outflow|expense|"
@@ -102,9 +102,16 @@ CREDIT = Headers(
     inside=r"\b(credit|deposits?)\b|收入|存入|[贷貸]方",
     unless=_NOT_AN_AMOUNT,
 )
-BALANCE = Headers("balance|余额|餘額|结余|Saldo|Bestand|solde")
-NUMERIC = (AMOUNT, QUANTITY, DEBIT, CREDIT, BALANCE)
+BALANCE = Headers("balance|余额|餘額|结余|Saldo|Bestand|solde", inside=r"\bbalance\b|saldo|guthaben|[余餘][额額]")
+FEE = Headers(
+    "fee|fees",
+    inside=r"\b(fees?|commissions?|frais)\b|gebuhr|手[续續][费費]|手数料",
+    unless=r"\b(rate|incl\w*|excl\w*|after|before|net)\b|率",
+)
+NUMERIC = (AMOUNT, QUANTITY, DEBIT, CREDIT, BALANCE, FEE)
 
+TICKER = Headers("symbol|ticker")
+"""It may be a share's."""
 HOLDING = Headers("asset|coin|symbol|token|ticker|crypto|cryptocurrency|资产|資產|代币|代幣")
 _CURRENCY = r"\b(currency|ccy|devise|moneda|divisa)\b|wahrung|[币幣][种種别別]|[货貨][币幣]"
 ANY_CURRENCY = Headers(inside=_CURRENCY)
@@ -121,9 +128,7 @@ ASSET = Headers(
 
 SIGN = Headers(
     "收/支|收支类型|收支類型|借/贷|借/貸|借贷标志|借貸別|debit/credit|credit/debit|debit or credit|dr/cr|cr/dr|d/c|"
-    "credit debit indicator|in/out|direction|income/expense|Soll/Haben|S/H|Soll/Haben-Kennzeichen|Af Bij|sens",
-    inside=r"(?:^| )(?:交易|[资資]金)?(?:方向|"
-    r"(?:收[付支]|存[提取]|借[贷貸]|[进進]出|出入)(?:[标標].|[类類].|[别別]|方向)?)(?: |$)",
+    "credit debit indicator|in/out|direction|income/expense|Soll/Haben|S/H|Soll/Haben-Kennzeichen|Af Bij|sens|方向"
 )
 OUT, NEUTRAL, IN = -1, 0, 1
 DIRECTIONS = {
@@ -139,7 +144,8 @@ DIRECTIONS = {
 }
 
 TYPE = Headers(
-    "type|transaction type|operation|kind|category|类型|類型|交易类型|交易類型|交易分类|交易分類|交易類別|类别|類別|"
+    "type|transaction type|operation|side|kind|category|"
+    "类型|類型|交易类型|交易類型|交易分类|交易分類|交易類別|类别|類別|"
     "Typ|Art|Umsatzart|Kategorie|catégorie|tipo|categoria|soort",
     "status|state|transaction status|状态|狀態|交易状态|交易狀態|当前状态|statut|état|estado|stato",
 )

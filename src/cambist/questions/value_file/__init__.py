@@ -16,6 +16,7 @@ from cambist.model.progress import ProgressTracker
 from cambist.model.valuation import FileValuation
 from cambist.parse.dates import WrittenDate
 from cambist.parse.moments import moment_of
+from cambist.parse.periods import resolve_period
 from cambist.questions.common.appraisal import Appraiser, Convention
 from cambist.questions.common.caveats import condensed
 from cambist.questions.common.fetch_deadline import FetchDeadline
@@ -57,6 +58,10 @@ async def answer_file(services: Services, request: FileRequest, tracker: Progres
     now, convention, source = services.clock(), Convention.read(request.convention), request.source
     moment = convention.moment(request.on, request.timezone, services.settings.timezone, now)
     on = moment if request.on else None
+    period = None
+    if (request.reading.period or "").strip():
+        days = resolve_period(request.reading.period, None, None, request.timezone, services.settings.timezone, now)
+        period = days.start, days.end
     if isinstance(request.output, Path):
         check_output(request.output, request.file, overwrite=request.overwrite)
     is_past = not (on and on.needs_live_price(now))
@@ -73,7 +78,9 @@ async def answer_file(services: Services, request: FileRequest, tracker: Progres
     async with worker_thread() as worker:
         file, version = await worker.enter(open_input(request.file)), version_of(request.file)
         months = convention.by_month
-        reader = await worker.run(lambda: EntryReader(file, request.reading, now.date(), dated=not on, months=months))
+        reader = await worker.run(
+            lambda: EntryReader(file, request.reading, now.date(), dated=not on, months=months, period=period)
+        )
         scan = reader.first_pass(labels.is_currency, keeps_time)
         await worker.run_in_steps(scan, reader.table.sheet.length, tracker, "read")
 
@@ -96,7 +103,8 @@ async def answer_file(services: Services, request: FileRequest, tracker: Progres
         timezone = reader.layout.header_zone or request.timezone
         moments = await worker.run(lambda: _moments(services, reader, on, timezone, rates))
         async with deadline.enforced(lambda: rates.minutes):
-            await rates.fetch(moments, labels, appraiser, timezone)
+            with reader.explained():
+                await rates.fetch(moments, labels, appraiser, timezone)
 
         valuer = Valuer(reader, rates)
         with writing(request.output):
@@ -106,9 +114,9 @@ async def answer_file(services: Services, request: FileRequest, tracker: Progres
             total, unpriced = valuer.total(), valuer.unpriced_assets.total()
             priced = total.rows + valuer.neutral_count
             if not priced + unpriced:
-                advice = f"Check the file, or pass {argument('amount_column')}."
-                raise BadFile(f"No row below the header has an amount. {advice}")
-            notices = [*reader.notices(), *valuer.notices(), *quote.notices]
+                with reader.explained():
+                    raise _no_rows(request.reading)
+            notices = [*reader.notices(), *valuer.notices(), *_later_rows(reader, on), *quote.notices]
             notices += condensed([*rates.notices, *appraiser.caveats])
             if isinstance(output, Pages) and (kept := len(output.texts())) and output.is_cut:
                 notices.append(Notice("cut_short", f"Only {kept:,} pages are kept. For every row, pass output."))
@@ -156,13 +164,28 @@ def _moments(
 
     for dated_asset in reader.dated_assets:
         try:
-            if dated_asset.when:
-                moments[dated_asset] = own_moment(dated_asset.when)
-            elif on and not dated_asset.problem:
+            if on and not dated_asset.problem:
                 moments[dated_asset] = on
+            elif dated_asset.when:
+                moments[dated_asset] = own_moment(dated_asset.when)
         except CambistError as error:
             rates.problems[dated_asset] = error
     return moments
+
+
+def _no_rows(options: EntryOptions) -> BadFile:
+    if given := [argument(name) for name in ("where", "period") if getattr(options, name)]:
+        return BadFile(f"No row with an amount is within {' and '.join(given)}. Check that against the file.")
+    return BadFile(f"No row below the header has an amount. Check the file, or pass {argument('amount_column')}.")
+
+
+def _later_rows(reader: EntryReader, on: Moment | None) -> Iterator[Notice]:
+    """A balance at a year's end must not include January's rows."""
+    days = [each.when.day for each in reader.dated_assets if each.when and each.when.day] if on else []
+    if on and days and max(days) > on.day:
+        period = argument("period", f"{min(*days, on.day)}..{on.day}")
+        message = f"Rows dated after {on.day}, up to {max(days)}, are in the total. To leave them out, pass {period}."
+        yield Notice("rows_after_on", message)
 
 
 def _value_rows(reader: EntryReader, valuer: Valuer, output: Output | None, added: Iterable[str]) -> Iterator[int]:

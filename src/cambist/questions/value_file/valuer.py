@@ -6,6 +6,7 @@ from decimal import ROUND_HALF_UP, ROUND_UP, Decimal, localcontext
 from fractions import Fraction
 
 from cambist.calc.rounding import to_significant
+from cambist.model.arguments import argument
 from cambist.model.errors import quoted
 from cambist.model.formatting import format_decimal, one_line
 from cambist.model.legs import Notice
@@ -16,7 +17,7 @@ from cambist.tabular.entry import Entry, Status
 from cambist.tabular.sheet import Row
 
 _MOST_LISTED = 1000
-_MOST_TYPES = 200
+_MOST_TYPES = 1000
 _FEW = 10
 
 
@@ -34,7 +35,11 @@ class Valuer:
         self._rounding = ROUND_UP if rates.convention.rounds_up(rates.quote) else ROUND_HALF_UP
         self._smallest_unit = Decimal(1).scaleb(-self._places)
         self._zero = 0 * self._smallest_unit
-        self._by_type: dict[int, dict[str, Sums]] = {column: {} for column in reader.layout.types}
+        columns = (reader.layout.group, *reader.layout.types)
+        self._by_type: dict[int, dict[str, Sums]] = {column: {} for column in columns if column is not None}
+        chosen = {values.column for values, _ in reader.selection.conditions}
+        self._unchosen_types = [column for column in reader.layout.types if column not in chosen]
+        self._skipped_count = 0
 
     def value(self, entries: Sequence[Entry]) -> list[Row]:
         """Return the output's row for each entry."""
@@ -75,7 +80,7 @@ class Valuer:
         return tuple(self._subtotal(name, groups[name], one_asset=one_asset) for name in sorted(groups))
 
     def by_type(self) -> tuple[Subtotal, ...]:
-        """Return a subtotal for each value in the type and status columns."""
+        """Return a subtotal for each value in the column of `group_by`, and in those of type and status."""
         return tuple(
             self._subtotal(name, own, column=self._table.name(column))
             for column, types in self._by_type.items()
@@ -84,11 +89,12 @@ class Valuer:
 
     def notices(self) -> Iterator[Notice]:
         """Yield warnings of what the total includes and lacks."""
-        if self._by_type:
+        if self._unchosen_types:
             yield Notice(
                 "all_types_included",
-                f"The total includes the rows of every {self._table.names(list(self._by_type))}, with their signs as "
-                "the file has them: transfers, sales and cancelled payments too. See by_type for each one's subtotal.",
+                f"The total includes the rows of every {self._table.shown(self._unchosen_types)}: transfers, sales and "
+                f"cancelled payments too. See by_type for each one's subtotal. To keep only some, pass "
+                f"{argument('where')}; to subtract some, {argument('sign_column')} and {argument('negative')}.",
             )
         if self.unpriced_assets.total() > _FEW:
             counts = ", ".join(f"{quoted(name, 20)} {rows}" for name, rows in self.unpriced_assets.most_common(_FEW))
@@ -128,6 +134,10 @@ class Valuer:
 
     def _leave_out(self, entry: Entry) -> None:
         self.left_out_count += 1
+        if entry.dated_asset.skipped:
+            self._skipped_count += 1
+            if self._skipped_count > _FEW:
+                return  # The caller dropped them, and they would crowd out the rows that need a look.
         if len(self.left_out) < _MOST_LISTED:
             self.left_out.append(RowReason(row=entry.number, reason=entry.reason))
 

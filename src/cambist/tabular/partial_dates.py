@@ -1,0 +1,60 @@
+"""Reads the dates that a statement leaves incomplete or doubles: `03/13` under a title with the year, and `as of`."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from cambist.model.errors import quoted
+from cambist.model.legs import Notice
+from cambist.parse.dates import MONTH_NUMBERS, WrittenDate
+from cambist.tabular.date_column import DateColumn
+from cambist.tabular.sheet import Row
+
+_AS_OF = re.compile(r"(?i) as of .*")
+_YEAR = re.compile(r"(?<![0-9])(20[0-9]{2})(?:[-/.年] ?(1[0-2]|0?[1-9]))?(?![0-9])")
+_TIME = r"( [0-9]{1,2}:.*)?"
+_WITHOUT_YEAR = {
+    re.compile(rf"([0-9]{{1,2}}([-/.])[0-9]{{1,2}})\.?{_TIME}"): r"\1\g<2>{year}\3",
+    re.compile(r"[0-9]{1,2}月[0-9]{1,2}日.*"): r"{year}年\g<0>",
+    re.compile(rf"([0-9]{{1,2}}[- ][^\W\d]{{3,9}}|[^\W\d]{{3,9}} [0-9]{{1,2}}){_TIME}"): r"\1 {year}\2",
+}
+
+
+class PartialDates:
+    """Completes a column's dates before its `DateColumn` reads them."""
+
+    def __init__(self, column: DateColumn, titles: Sequence[Row]) -> None:
+        self._column = column
+        title = " ".join(cell[:200] for row in titles for cell in row)
+        found = [(int(year), int(month or 0)) for year, month in _YEAR.findall(title)]
+        self._year, self._month = max(found, default=(0, 0))
+        named = (MONTH_NUMBERS.get(word) for word in re.findall("[a-z]+", title.lower()))
+        # A title with two years is for the turn of the later one.
+        self._month = self._month or (1 if len(dict(found)) > 1 else next(filter(None, named), 0))
+        self._examples: dict[str, str] = {}
+
+    def decide(self, cells: Collection[str]) -> None:
+        """Settle the column's style."""
+        self._column.decide({self._completed(cell, self._year) for cell in cells})
+
+    def read(self, cell: str) -> WrittenDate:
+        """Read a cell. In January's statement, 12/28 is in the year before."""
+        written = self._column.read(self._completed(cell, self._year))
+        if _AS_OF.search(cell):
+            self._examples.setdefault("date_assumed", f"Of two dates, as in {quoted(cell)}, the first is taken.")
+        elif self._completed(cell, self._year) != cell and written.day:
+            years_off = round((written.day.month - self._month) / 12) if self._month else 0
+            written = self._column.read(self._completed(cell, self._year - years_off))
+            message = f"The year is taken from the title: {quoted(cell)} is read as {written.day}."
+            self._examples.setdefault("year_assumed", message)
+        return written
+
+    def notices(self) -> Iterator[Notice]:
+        """Yield the column's warnings, and one for each kind of date that was completed."""
+        yield from self._column.notices
+        yield from (Notice(code, message) for code, message in self._examples.items())
+
+    def _completed(self, cell: str, year: int) -> str:
+        for pattern, template in _WITHOUT_YEAR.items() if year else ():
+            if parts := pattern.fullmatch(cell.strip()):
+                return parts.expand(template.format(year=year))
+        return _AS_OF.sub("", cell)

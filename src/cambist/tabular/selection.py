@@ -1,0 +1,63 @@
+"""Reads the argument `where`, and tells which rows it keeps."""
+
+import re
+from collections.abc import Iterator
+
+from cambist.model.arguments import argument
+from cambist.model.errors import InvalidArgument, quoted
+from cambist.model.legs import Notice
+from cambist.tabular.sheet import Chunk
+from cambist.tabular.table import Table
+
+
+class Values:
+    """The values of one column that an argument lists, as in `Sell,Send`. Letter case and padding do not count."""
+
+    def __init__(self, table: Table, column: int, text: str, name: str) -> None:
+        self.column, self.text = column, text
+        self._table, self._name = table, name
+        self._unseen = {part.strip().strip("'\"").casefold() for part in re.split("[,，]", text)}
+        # A value may have a comma of its own.
+        self._whole = text.strip().strip("'\"").casefold()
+        self._wanted = {self._whole, *self._unseen}
+
+    def has(self, cell: str) -> bool:
+        """Tell whether a cell is one of the values."""
+        if (value := cell.strip().casefold()) not in self._wanted:
+            return False
+        self._unseen -= self._wanted if value == self._whole else {value}
+        return True
+
+    def notices(self) -> Iterator[Notice]:
+        """Yield a warning of the values that no row had, which may be slips."""
+        if unseen := ", ".join(map(quoted, sorted(self._unseen - {""})[:10])):
+            column = self._table.shown([self.column])
+            yield Notice("no_match", f"No row has {unseen} in {column}. Check {argument(self._name)}.")
+
+
+class Selection:
+    """Conditions such as `Type=Staking,Reward; txid!=`. A row is kept if it meets them all."""
+
+    def __init__(self, table: Table, where: str | None) -> None:
+        self.conditions: list[tuple[Values, bool]] = []
+        for text in filter(str.strip, re.split("[;；\n]", where or "")):
+            if not (parts := re.fullmatch(r"([^=]*?[^=!<>])(!=|==?)(.*)", text)):
+                example = argument("where", '"Type=Staking,Reward; txid!="')
+                raise InvalidArgument(f"{quoted(text.strip())} is no condition. Write it like {example}.")
+            column = table.column(parts[1], "where", suffix="")
+            self.conditions.append((Values(table, column, parts[3], "where"), parts[2] != "!="))
+
+    def dropped(self, chunk: Chunk) -> set[int]:
+        """Return the indexes of the rows that fail a condition."""
+        indexes: set[int] = set()
+        for values, is_wanted in self.conditions:
+            cells = chunk.column(values.column)
+            failing = {cell for cell in set(cells) if values.has(cell) != is_wanted}
+            indexes.update(index for index, cell in enumerate(cells) if cell in failing)
+        return indexes
+
+
+def without(table: Table, column: int, cell: str) -> str:
+    """Spell the `where` that drops the rows which have this cell."""
+    name = table.as_argument(column)
+    return argument("where", f'"{column + 1 if re.search("[=;；!<>]", name) else name}!={cell.strip()}"')
