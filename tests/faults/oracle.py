@@ -44,9 +44,15 @@ class Oracle:
     now: datetime
     times: list[int]
     """Each second at which the clock has stood."""
+    takes_nearest: bool = False
+    """The series says that some of its prices are those of a nearby time."""
 
     def judge_error(self, text):
         question, code = self.question, text.partition(": ")[0]
+        if code == "too_large" and question.tool == "value_file":
+            # Between silent sources and the wait for a quota, even a short file can reach its deadline.
+            assert "Call again" in text
+            return
         assert code in ("no_rate", "source_unavailable"), "a valid question is refused"
         if question.parts:  # A portfolio without one priced holding fails as its first does.
             replace(self, question=question.parts[0]).judge_error(text)
@@ -65,7 +71,7 @@ class Oracle:
             return self._valuation(answer, warnings)
         assert (answer["base"], answer["quote"]) == (question.base, question.quote)
         if question.tool == "rate_history":
-            return self._history(answer)
+            return replace(self, takes_nearest="nearest_point" in warnings)._history(answer)
         steps = self._comparison(answer) if question.tool == "compare_rates" else self._rate(answer, warnings)
         if question.amount:
             assert answer["result"] == self._value(steps), "the result does not follow from the legs"
@@ -286,6 +292,8 @@ class Oracle:
                 seconds = [second for second in self.times if self.now.timestamp() - second < 5]
             elif source in ("coingecko", "coinmarketcap"):  # whose samples may be an hour apart
                 seconds += [when.target // HOUR * HOUR, (when.target + 15 * 60) // HOUR * HOUR]
+            elif self.takes_nearest and not published.price(*series, when.target):
+                seconds = range(when.target - HOUR, min(when.target + HOUR, when.day_end) + 1, 60)
             return [(price, None) for second in seconds if (price := published.price(*series, second))]
         if base in COINS or quote in COINS:
             return []
