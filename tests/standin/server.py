@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from standin import aggregators, banks, exchanges
 from standin.frankfurter import frankfurter
+from standin.hmrc import hmrc
 from standin.replies import Request, encode
 from standin.world import World
 
@@ -16,6 +17,7 @@ SOURCES = {
     "cbc": banks.cbc,
     "cfets": banks.cfets,
     "frankfurter": frankfurter,
+    "hmrc": hmrc,
     "exchangerate-host": banks.exchangerate_host,
     "coinbase": exchanges.coinbase,
     "kraken": exchanges.kraken,

@@ -61,6 +61,20 @@ def year_of(day: date) -> Span:
     return _months(day, 12)
 
 
+def uk_year_end(day: date) -> Span | None:
+    """The day alone if it is 31 March or 31 December, and otherwise None."""
+    return day_of(day) if (day.month, day.day) in ((3, 31), (12, 31)) else None
+
+
+PERIODS: dict[str, Callable[[date], Span | None]] = {
+    "weekly": week_of,
+    "monthly": month_of,
+    "quarterly": between_quarter_ends,
+    "uk_year_end": uk_year_end,
+}
+"""The periods for which sources set rates. A period's row is dated its first day."""
+
+
 def _months(day: date, count: int) -> Span:
     before = (day.month - 1) // count * count
     years, month = divmod(before + count, 12)

@@ -71,6 +71,8 @@ class Fixings(Fetcher):
     async def _stored(self, hop: Hop, source: CurrencySource, start: date, end: date) -> StoredFixings:
         """The fixings from the one that stands on `start` up to `end`."""
         stored = StoredFixings(source, hop.pair)
+        if period := source.calendar.period_of(end):
+            end = period.last  # An amendment ends the rate before it.
         if archive := source.archive():
             stored.installed_until = archive.last_day
             stored.fixings += archive.between(hop.quote.code, start, end)
@@ -173,6 +175,9 @@ class Fixings(Fetcher):
         first, newest = proven_span(map(slot_of, days), asked, calendar.longest_gap * DAY)
         # A blend or a close goes on moving until its day ends.
         last = newest if source.kind == "fixing" else min(newest, slot_of(today - _ONE_DAY))
+        if (running := calendar.period_of(today)) and day_of(newest) >= running.first:
+            # No later row can show yet that the running period's rate stands, so the reply itself must.
+            last = max(last, slot_of(min(today, window[1])))
         by_pair: defaultdict[str, list[Observation]] = defaultdict(list)
         for fixing in sorted((each for each in fixings if each.rate > 0), key=lambda each: each.day):
             row = as_observation(fixing, source.pivot or hop.base.code)

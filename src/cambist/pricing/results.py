@@ -43,10 +43,10 @@ class PricedRoute:
         return replace(self, notices=(*self.notices, notice), provisional=self.provisional or provisional)
 
     def is_carried(self, day: date) -> bool:
-        """Whether every published leg is the fixing of an earlier day. A row of a user's table is in force daily."""
+        """Whether every published leg is the fixing of an earlier day. Tables and periods are in force daily."""
         published = [leg for leg in self.legs if leg.kind != "fixed"]
         return bool(published) and all(
-            leg.kind != "table" and type(leg.as_of) is date and leg.as_of < day for leg in published
+            leg.kind not in ("table", "period") and type(leg.as_of) is date and leg.as_of < day for leg in published
         )
 
 

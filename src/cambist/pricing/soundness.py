@@ -81,6 +81,9 @@ def coin_holes(slots: Sequence[int], step: int) -> Iterator[Doubt]:
 
 def fixing_holes(slots: Sequence[int], calendar: Calendar) -> Iterator[Doubt]:
     """The stretches between the days of a reply, which ascend, that the publisher's calendar does not explain."""
+    if calendar.period:
+        yield from _period_holes(slots, calendar)
+        return
     for before, after in pairwise(slots):
         if after - before == DAY:
             continue
@@ -92,6 +95,17 @@ def fixing_holes(slots: Sequence[int], calendar: Calendar) -> Iterator[Doubt]:
             yield Doubt(LONG_HOLE, before + DAY, after - DAY)
         elif open_days:
             yield Doubt(SHORT_HOLE, before + DAY, after - DAY)
+
+
+def _period_holes(slots: Sequence[int], calendar: Calendar) -> Iterator[Doubt]:
+    """The whole periods without a row."""
+    for before, after in pairwise(slots):
+        first_day, last_day = from_epoch(before).date(), from_epoch(after).date()
+        if (earlier := calendar.period_of(first_day)) and (later := calendar.period_of(last_day)):
+            first = before + ((earlier.last - first_day).days + 1) * DAY
+            last = after - ((last_day - later.first).days + 1) * DAY
+            if first <= last:
+                yield Doubt(LONG_HOLE, first, last)
 
 
 def traded(candles: Sequence[Point], step: int) -> list[Point]:

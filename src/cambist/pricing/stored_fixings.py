@@ -43,7 +43,13 @@ class StoredFixings:
     def record_on(self, day: date) -> Record:
         """What is known up to a day."""
         after = bisect_right(self.fixings, day, key=_DAY_OF)
-        return Record(self.source, self.pair, day, self.fixings[after - 1] if after else None, self.fetched)
+        latest = self.fixings[after - 1] if after else None
+        if not self.source.calendar.period:
+            return Record(self.source, self.pair, day, latest, self.fetched)
+        from cambist.pricing.period_rates import PeriodRecord
+
+        following = self.fixings[after] if after < len(self.fixings) else None
+        return PeriodRecord(self.source, self.pair, day, latest, self.fetched, following)
 
     def correctable(self, now: datetime) -> tuple[date, date] | None:
         """The newest fixing's day and the next open one, if the first was fetched before the second was due.

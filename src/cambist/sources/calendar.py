@@ -9,6 +9,8 @@ from zoneinfo import ZoneInfo
 if TYPE_CHECKING:
     from holidays import HolidayBase
 
+    from cambist.model.spans import Span
+
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
@@ -31,6 +33,16 @@ class Calendar:
     """It publishes on every open day and on no other."""
     days_ahead: int = 1
     """How far ahead of today it may date a fixing. A later row is a mistake, and is dropped."""
+    period: str | None = None
+    """Where a rate holds for a period rather than a day, its key in `model.spans.PERIODS`."""
+
+    def period_of(self, day: date) -> "Span | None":
+        """The days that share this day's period rate, or None if the day has none."""
+        if not self.period:
+            return None
+        from cambist.model.spans import PERIODS
+
+        return PERIODS[self.period](day)
 
     def today(self, now: datetime) -> date:
         """The date in the publisher's zone."""
@@ -42,6 +54,8 @@ class Calendar:
 
     def closure(self, day: date) -> str | None:
         """The holiday or weekend day for which no fixing is expected, or None on an open day."""
+        if self.period:
+            return None
         if self.holidays:
             if name := _holidays(self.holidays).get(day):
                 return str(name)

@@ -107,7 +107,12 @@ class Provider(_Frankfurter):
         return f"{PROVIDER_PREFIX}providers"
 
     def window(self, day: date, today: date) -> tuple[date, date]:
-        return (day, day) if self.frequency == "daily" else super().window(day, today)
+        return (day, day) if self.frequency == "daily" else self.span(day, day, today)
+
+    def span(self, first: date, last: date, today: date) -> tuple[date, date]:
+        start, end = super().span(first, last, today)
+        # A period's rate may be out before the period begins.
+        return start, max(end, last) if self.calendar.period else end
 
     def shares_request(self, quote: str) -> bool:
         return not self.facts.prints_in_pivot(quote)

@@ -29,9 +29,9 @@ _CALENDARS = {
 # For the rest, neither the holidays nor the delay are known.
 _CALENDARS_BY_FREQUENCY = {
     "daily": Calendar(longest_gap=14, lag=_MONTHLY_BATCH),
-    "weekly": Calendar(longest_gap=14, lag=14),
-    "monthly": Calendar(longest_gap=31, lag=31),
-    "quarterly": Calendar(longest_gap=92, lag=92),
+    "weekly": Calendar(period="weekly", longest_gap=14, lag=14, days_ahead=14),
+    "monthly": Calendar(period="monthly", longest_gap=31, lag=31, days_ahead=31),
+    "quarterly": Calendar(period="quarterly", longest_gap=92, lag=92),
 }
 
 

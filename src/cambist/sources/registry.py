@@ -41,6 +41,9 @@ BUILT_IN: Mapping[str, type[Source]] = {
     )
 }
 
+# Their module is loaded when one is first needed.
+HMRC_SERIES = ("hmrc:average", "hmrc:spot")
+
 CURRENCY_ORDER = ("ecb", "cbc", "frankfurter")
 # An aggregator for which the user has a key goes before all of these.
 LIVE_ORDER = ("coinbase", "kraken", "coinmarketcap", "coingecko", "defillama", "binance")
@@ -56,13 +59,17 @@ class Registry:
 
     def names(self) -> list[str]:
         """The names of the built-in sources and the installed plug-ins."""
-        return list(dict.fromkeys([*BUILT_IN, *self._plug_ins]))
+        return list(dict.fromkeys([*BUILT_IN, *HMRC_SERIES, *self._plug_ins]))
 
     def tiers(self, name: str) -> tuple[Source, ...]:
         """The source with the user's key, if there is one, then without."""
         if name not in self._tiers:
             if provider := re.fullmatch(r"frankfurter:(\w{1,20})", name, re.ASCII):
                 return (Provider(provider[1]),)
+            if name in HMRC_SERIES:
+                from cambist.sources.hmrc import Hmrc
+
+                return self._tiers.setdefault(name, (Hmrc(name),))
             if name.startswith(TABLE_PREFIX):
                 return (OwnTable(name.removeprefix(TABLE_PREFIX)),)
             source = BUILT_IN.get(name) or self._load(name)

@@ -19,6 +19,7 @@ def caveats(base: Asset, quote: Asset, moment: Moment, legs: Sequence[Leg]) -> I
         yield Notice("daily_fixing", "The currency rate is a daily reference rate, not a live or a dealing one.")
     if not (base.is_coin or quote.is_coin):
         yield from _yuan(legs)
+        yield from _cross(legs)
     for code in (base.id, quote.id):
         if code in RECUT and legs:
             day, units = RECUT[code]
@@ -53,6 +54,13 @@ def _provider_digits(legs: Sequence[Leg]) -> Iterator[Notice]:
                 why = "the direction in which it prints them is not known, and Frankfurter rounds the other"
             yield Notice("digits_unverified", f"The last digits may not be those of {facts.key.upper()}: {why}.")
             return
+
+
+def _cross(legs: Sequence[Leg]) -> Iterator[Notice]:
+    """It names no pair, so that a file of many currencies says it once."""
+    if len(legs) > 1 and len(sources := {leg.source for leg in legs if leg.kind != "fixed"}) > 1:
+        whose = " and ".join(sorted(sources))
+        yield Notice("unpublished_cross", f"Nobody publishes this rate: it is a cross of the rates of {whose}.")
 
 
 def _yuan(legs: Sequence[Leg]) -> Iterator[Notice]:

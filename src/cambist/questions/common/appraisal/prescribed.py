@@ -28,6 +28,8 @@ from cambist.sources.contract import CurrencySource
 from cambist.sources.failures import NotOutYet
 
 _USUAL_PLACES = 4
+# A rate that is later than this is missing rather than still to come.
+_LONGEST_DELAY = 92 * ONE_DAY
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +78,10 @@ class PrescribedRates:
             listed = rule.listed.get(code)
             if not listed or not listed.first <= rule.day(span) <= listed.last:
                 return self._no_rate(span, f"{code} was not in the prescribed table")
-        is_early = self.source.calendar.today(self.services.clock()) < self._out_on(span)
-        return self._not_out(span) if is_early else None
+        return self._not_out(span) if self._today() < self._out_on(span) else None
+
+    def _today(self) -> date:
+        return self.source.calendar.today(self.services.clock())
 
     def _days_taken(self, span: Span) -> list[date]:
         """The days whose published rates make up the span's."""
@@ -103,7 +107,7 @@ class PrescribedRates:
     def _pick(self, span: Span, results: Mapping[date, Result]) -> Prescribed | CambistError:
         published: dict[date, PricedRoute] = {}
         for day, result in results.items():
-            if _is_pending(result):
+            if _is_pending(result) and self._today() - self._out_on(span) <= _LONGEST_DELAY:
                 return self._not_out(span)
             if isinstance(result, NoAnswer):
                 return NoAnswer(result.misses, self.rule.advice, subject=self._subject(span)).as_error()
