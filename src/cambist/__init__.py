@@ -34,6 +34,7 @@ if TYPE_CHECKING:
         Matches,
         RankedCoin,
         Ranking,
+        RuleSummary,
         SourceList,
         SourceStatus,
     )
@@ -80,6 +81,7 @@ __all__ = [
     "RefreshedPair",
     "RouteSpan",
     "RowReason",
+    "RuleSummary",
     "SourceList",
     "SourceRate",
     "SourceStatus",

@@ -106,14 +106,32 @@ class SourceStatus:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RuleSummary:
+    """One value of the argument `rule`."""
+
+    name: str
+    title: str
+    currency: str
+    """It must be on one side of the pair."""
+    rate: str
+    source: str
+    legal_source: str
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.title}, in {self.currency}. It is {self.rate}. {self.legal_source}."
+
+
+@dataclass(frozen=True, kw_only=True)
 class SourceList(Answer):
     """The answer of `list_sources`: the status of every source."""
 
     offline: bool
     sources: tuple[SourceStatus, ...]
+    rules: tuple[RuleSummary, ...] = ()
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.sources))
+        rules = ["", "Prescribed rates, to pass as rule:", *self.rules] if self.rules else []
+        return "\n".join(map(str, [*self.sources, *rules]))
 
     def _facts(self) -> list[str]:
         offline = ["CAMBIST_OFFLINE is set: only stored figures are used."] if self.offline else []

@@ -1,6 +1,7 @@
 """`list_sources`: what each source covers, and how it fared when last asked."""
 
-from cambist.model.directory import SourceList, SourceStatus
+from cambist.catalog.rules import RULES, Rule
+from cambist.model.directory import RuleSummary, SourceList, SourceStatus
 from cambist.model.errors import InvalidArgument, SourceUnavailable
 from cambist.model.legs import Notice
 from cambist.model.tables import RateTable
@@ -31,7 +32,23 @@ async def answer_sources(services: Services) -> SourceList:
         statuses += [_table_status(services, table) for table in await services.tables.all()]
     except SourceUnavailable as error:
         notices.append(Notice("store_unavailable", error.message))
-    return SourceList(offline=services.settings.offline, sources=tuple(statuses), warnings=services.warnings(notices))
+    return SourceList(
+        offline=services.settings.offline,
+        sources=tuple(statuses),
+        rules=tuple(map(_summary, RULES.values())),
+        warnings=services.warnings(notices),
+    )
+
+
+def _summary(rule: Rule) -> RuleSummary:
+    return RuleSummary(
+        name=rule.name,
+        title=rule.title,
+        currency=rule.currency,
+        rate=rule.wording,
+        source=rule.source,
+        legal_source=rule.legal_source,
+    )
 
 
 def _table_status(services: Services, table: RateTable) -> SourceStatus:

@@ -10,6 +10,8 @@ Cambist gives exact crypto prices and exchange rates, now or in the past, each w
 - Do sources agree, or is a bank's offer fair: compare_rates.
 - Pass names as the user wrote them (USD, 美金, 比特币). If one is unknown or ambiguous, call find_asset.
 - Leave `on` out for now. Pass a local time as written, with `timezone`.
+- For a tax or customs return pass `rule`: de-vat, eu-customs, eu-oss, eu-inforeuro, uk-monthly, uk-average, uk-spot, \
+us-treasury, us-fbar, pl-tax or cn-income-tax.
 - For 人民币中间价 pass source=cfets. Otherwise leave source out.
 
 Numbers are decimal strings: quote them unchanged. Tell the user the source, `as_of` and any warning. `stale` means \

@@ -86,5 +86,5 @@ def add_tools(server: ToolServer, cambist: Cambist) -> None:
 
     @server.tool(title="List sources", annotations=LOCAL)
     async def list_sources() -> Annotated[CallToolResult, json_schema(SourceList)]:
-        """The data sources, with coverage, key status, health and credit."""
+        """The data sources, with coverage, key status, health and credit, and the tax rules."""
         return tool_result(await cambist.sources())
