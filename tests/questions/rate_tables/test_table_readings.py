@@ -70,6 +70,8 @@ def stored():
         ),
         ("幣別,匯率,即期\nUSD,買入,7.1027\nKRW,買入,0.00000", f"{CNY} --on 2024-03-01", [DOLLAR]),
         ("Currency:,EUR,CNY\nTime Period,EU,CH\n2024-03-01,ND,7.1027", f"{CNY} --base USD --rate-column C", [DOLLAR]),
+        ("Period:,March\nCurrency,Rate\nUSD,7.1027", f"{CNY} --on 2024-03-01", [DOLLAR]),
+        ("Currency,In yuan,Start date,End date\nJPY,ND,2024-03-01,\nUSD,7.1027E+00,2024-03-01,", CNY, [DOLLAR]),
         ("Year,GBP/HKD\n2025,10.2566", "", ["2025-01-01,GBP,HKD,10.2566,2025-12-31"]),
         ("Date,GBP/HKD\n2025-01-02,10.4", "", ["2025-01-02,GBP,HKD,10.4"]),
         ("Date,USD,JPY\n2024-02-29,.,ND\n2024-03-01,7.1027,nd", CNY, [DOLLAR]),
@@ -111,6 +113,7 @@ def test_a_stated_unit_is_reported_and_holds_where_the_ecb_has_no_rate():
         ("日期,USD\n202413,7.1", CNY, "a month like 2024-03"),
         ("日期,USD\n2024.1,7.1", CNY, "a month like 2024-03"),
         ("Country,Currency code,Per pound\nUSA,USD,1.25", "--base GBP", "Pass --on"),
+        ("DATE,SERIES\n2024-02-29,seven\n2024-03-01,7.1", f"{CNY} --base USD", "row 2: The rate 'seven'"),
         ("Currency,Rate\nUSD,7.1", f"{CNY} --on soon", "--on 'soon' is not"),
         ("Currency,Rate\nUSD,7.1", f"{CNY} --on 2024-04..2024-03", "Swap the two"),
         ("Date,A1,A2,Rate\n2024-03-01,HKD,USD,7.1", CNY, "Pass one of them as --currency-column"),
@@ -139,6 +142,11 @@ def test_a_table_in_a_publishers_layout_gives_the_right_figure(case):
     done = CliRunner().invoke(main, ["tables", "add", "z", str(CASES / case["file"]), *flags])
     assert (done.exit_code, done.stderr) == (0, "")
     assert str(cambist.convert(**case["convert"], source="table:z").result) == case["expect"]["result"]
+
+
+def test_a_gap_is_reported_where_the_row_is_one_currencys_rate():
+    assert "'n/a' are left out" in add("Date,Currency,Rate\n2024-03-01,JPY,N/A\n2024-03-01,USD,7.1", CNY).stderr
+    assert add("Date,JPY,USD\n2024-03-01,N/A,7.1", f"{CNY} --force").stderr == ""
 
 
 def test_a_likely_choice_is_reported():

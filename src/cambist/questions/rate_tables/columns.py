@@ -13,7 +13,7 @@ from cambist.tabular import vocabulary as terms
 from cambist.tabular.amount_column import read_cell
 from cambist.tabular.layout import ranked
 from cambist.tabular.sheet import Row
-from cambist.tabular.table import Table
+from cambist.tabular.table import CONVINCING, Table
 from cambist.tabular.vocabulary import Headers, words
 
 _BASE = Headers("base|base currency|from|from currency|source currency|von|基准货币|基準貨幣|原币|原幣|源币种")
@@ -44,7 +44,7 @@ class RateColumns(NamedTuple):
 
 
 def header_score(options: RateOptions, row: Sequence[str]) -> int:
-    """Score a row as the header of a rate table. Days with rates convince; one role or mere words are a last resort."""
+    """Score a row as the header of a rate table. Days with rates score best, and mere words are a last resort."""
 
     def has(given: str | None) -> bool:
         return bool(given and words(given) and words(given) in map(words, row))
@@ -64,7 +64,15 @@ def header_score(options: RateOptions, row: Sequence[str]) -> int:
     score = 2 * (is_dated or bool(dates)) + 2 * has_rates
     if sum(bool(cell.strip()) for cell in row) < 2:
         return score
-    return max(score, 2 if has_currencies else 0, 0 if has_numbers else 1)
+    if (
+        options.on and has_currencies and has_rates
+    ):  # A table without dates must win over a line such as "Period:, March".
+        return CONVINCING + 2
+    if has_numbers:
+        return score
+    if is_dated or (dates and has_currencies):
+        return max(score, CONVINCING)
+    return max(score, 2 if has_currencies else 1)
 
 
 def find_rates(table: Table, options: RateOptions, dated: Sequence[int], warn: Warn) -> RateColumns:
@@ -281,7 +289,9 @@ def _counting(pair: Pair, units: str) -> Pair:
 
 
 def _has_decimals(table: Table, column: int) -> bool:
-    return any(re.fullmatch(r"\s*[0-9][0-9.,' ]*[.,][0-9]+\s*", cell) for cell in table.cells(column))
+    return any(
+        re.fullmatch(r"\s*[0-9][0-9.,' ]*[.,][0-9]+(?:[eE][-+]?[0-9]+)?\s*", cell) for cell in table.cells(column)
+    )
 
 
 def _upper(cell: str) -> str:

@@ -39,11 +39,7 @@ def read_rates(file: BinaryIO, options: RateOptions, today: date, warn: Warn = l
         rows = _without_remarks(table, list(_rows(table, len(columns))), days.start, list(columns), warn)
     days.decide([row for _, row in rows])
     mark = given_mark or _mark(table, [row[column] for _, row in rows for column in columns])
-    gaps = _GAPS | {""} if may_be_empty else set(_GAPS)
-    # Banks print 0.0000 for a currency that they do not deal in. A bare 0 is more likely a slip, and is refused.
-    if zeros := {cell for _, row in rows for n in columns if _PRINTED_ZERO.fullmatch(cell := row[n].strip())}:
-        gaps |= zeros
-        warn(f"Rates of {min(zeros)} are left out as gaps. If a currency should have one, correct the file.")
+    gaps = _gaps({row[n].strip().lower() for _, row in rows for n in columns}, warn, may_be_empty=may_be_empty)
 
     rates: dict[tuple[date, str, str], tuple[int, TableRate]] = {}
     bad: list[str] = []
@@ -101,6 +97,17 @@ def _without_remarks(
         listed = ", ".join(map(str, list(remarks)[:20])) + (", …" if len(remarks) > 20 else "")
         warn(f"Rows without a day or a rate are left out: {listed}. Check that none was meant as a rate.")
     return [(number, row) for number, row in rows if number not in remarks]
+
+
+def _gaps(cells: set[str], warn: Warn, *, may_be_empty: bool) -> set[str]:
+    """Return those of the rates' cells that stand for no rate. They are expected only where a row is a day."""
+    marked = cells & _GAPS
+    # Banks print 0.0000 for a currency that they do not deal in. A bare 0 is more likely a slip, and is refused.
+    zeros = set(filter(_PRINTED_ZERO.fullmatch, cells))
+    if unexpected := zeros if may_be_empty else zeros | marked:
+        listed = ", ".join(map(quoted, sorted(unexpected)))
+        warn(f"Rates written as {listed} are left out as gaps. If a currency should have one, correct the file.")
+    return marked | zeros | {""} if may_be_empty else marked | zeros
 
 
 def _mark(table: Table, cells: Sequence[str]) -> str | None:
