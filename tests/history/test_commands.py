@@ -66,11 +66,16 @@ def test_csv_and_json_have_every_day(command):
 def test_a_csv_export_can_be_a_table_whose_rows_count_while_they_are_in_force(command, tmp_path):
     (path := tmp_path / "closes.csv").write_text(command(*YEAR, "--interval", "month", "--format", "csv").stdout)
     assert command("tables", "add", "books", path).returncode == 0
+    in_april = cambist.history("EUR", "USD", "2024-04", source="table:books")
+    published = [rate for day, rate in PUBLISHED.items() if day.month == 4]
+    assert (in_april.summary.average, in_april.gaps) == (twelve_digits(sum(published) / len(published)), ())
+    # By its dates instead of its periods, each month's close holds from its own day.
+    assert command("tables", "add", "books", path, "--date-column", "date", "--force").returncode == 0
     history = cambist.history("EUR", "USD", "2024-04", source="table:books")
     march, april = (PUBLISHED[date(2024, *day)] for day in ((3, 28), (4, 30)))
     assert history.summary.average == twelve_digits((28 * march + april) / 29)
     assert [(str(gap.first), str(gap.last)) for gap in history.gaps] == [("2024-04-29", "2024-04-29")]
-    assert "On 28 days with no currency rate of their own" in history.details()
+    assert "On 28 days, a currency's rate was not published" in history.details()
 
 
 def test_beancount_reads_every_price_and_a_partial_export_exits_with_3(command, tmp_path):
