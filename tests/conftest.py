@@ -27,6 +27,13 @@ _TEST_SETTINGS = ("CAMBIST_RECORDINGS", "CAMBIST_EXPORTS")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that lacks something, as CI does")
+    parser.addoption("--heavy", action="store_true", help="also run the tests marked heavy, as CI does")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--heavy"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("heavy")])
+        items[:] = [item for item in items if not item.get_closest_marker("heavy")]
 
 
 @pytest.hookimpl(wrapper=True)
