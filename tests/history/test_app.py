@@ -96,7 +96,7 @@ async def host(bundle, browser, client):
 
 async def test_it_draws_every_day_and_shows_the_one_under_the_pointer(host):
     await host.show(EURO)
-    await host.expect("dl").to_contain_text("Average of 256 days1.08238046875")
+    await host.expect("dl").to_contain_text("Average of 256 days1.08238First")
     await host.expect("footer").to_have_text("Sources: ecb (EUR/USD).")
     assert (await host.find(".curve").get_attribute("d")).count(",") == 256
 

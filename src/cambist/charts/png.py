@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from cambist.charts.axis import ticks
 from cambist.charts.line import unbroken_runs
-from cambist.model.formatting import format_decimal, format_time
+from cambist.model.formatting import format_time, readable, readable_change
 from cambist.model.history import History
 from cambist.model.legs import as_instant
 from cambist.model.moments import DAY
@@ -52,13 +52,13 @@ def png(history: History) -> bytes:
 
 def _captions(figure: "Figure", history: History) -> None:
     summary = history.summary
-    pair, last = _latin(f"{history.base}/{history.quote}"), format_decimal(summary.last)
+    pair, last = _latin(f"{history.base}/{history.quote}"), readable(summary.last)
     size = min(16, 700 / len(pair + last))  # A token without a ticker goes by its address.
     figure.text(_MARGIN, 0.925, pair, size=size, weight="bold", color=_INK)
     figure.text(1 - _MARGIN, 0.925, last, size=size, color=_INK, ha="right")
-    period = f"{history.start} to {history.end}, average {format_decimal(summary.average)} over {history.extent}"
+    period = f"{history.start} to {history.end}, average {readable(summary.average)} over {history.extent}"
     figure.text(_MARGIN, 0.87, period, color=_MUTED, size=9)
-    figure.text(1 - _MARGIN, 0.87, f"{summary.change_pct:+f}%", color=_MUTED, size=9, ha="right")
+    figure.text(1 - _MARGIN, 0.87, readable_change(summary.change_pct), color=_MUTED, size=9, ha="right")
 
     routes = "; ".join(f"{stretch.source} ({stretch.route})" for stretch in history.sources)
     credit = _latin(" ".join([*(history.credits or ()), f"Sources: {routes}."]))
@@ -104,7 +104,7 @@ def _plot(figure: "Figure", history: History) -> None:
             at, across = (_x(when), float(rate)), (_x(when) - start) / (end - start)
             side = "left" if across < 0.25 else "right" if across > 0.75 else "center"
             axes.plot(*at, "o", color=_LINE, markersize=5, markeredgecolor="white", clip_on=False)
-            note = f"{name} {format_decimal(rate)} on {format_time(when)}"
+            note = f"{name} {readable(rate)} on {format_time(when)}"
             axes.annotate(note, at, (0, lift), textcoords="offset points", ha=side, size=8, color=_INK)
 
 

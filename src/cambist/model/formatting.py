@@ -1,20 +1,44 @@
-"""Writes values as text and JSON: decimals without exponents, ISO dates and UTC instants."""
+"""Writes values as text and JSON: decimals without exponents, ISO dates and UTC instants, and figures for eyes."""
 
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from datetime import UTC, date, datetime
-from decimal import Decimal
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin
 
 MAX_DIGITS = 60
+_READABLE_DIGITS = 6
+_HALF_UP = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP)
 _JSON_TYPES = {str: "string", Decimal: "string", date: "string", int: "integer", bool: "boolean"}
 
 
 def format_decimal(number: Decimal) -> str:
     """Write a number with all its digits and no exponent."""
     return format(number, "f")
+
+
+def readable(number: Decimal) -> str:
+    """Write a rate for a chart or a terminal's table: `14,327,817`, `97,026.51` or `1.08238`.
+
+    It has six significant digits, but all of its whole part, and its cents under 100,000. No digit is ever added.
+    """
+    magnitude = number.adjusted()
+    places = 0 if magnitude >= 5 else max(2, _READABLE_DIGITS - 1 - magnitude)
+    given = len(format_decimal(number).partition(".")[2])
+    return grouped(_HALF_UP.quantize(number, Decimal(1).scaleb(-min(places, given))))
+
+
+def grouped(amount: Decimal) -> str:
+    """Write an amount for a terminal's table, with all its digits: `1,250,000.50`."""
+    return format(amount, ",f")
+
+
+def readable_change(percentage: Decimal) -> str:
+    """Write a change for a chart or a terminal's table: `+2.20%`."""
+    cut = _HALF_UP.quantize(percentage, Decimal("0.01"))
+    return f"{cut:+,f}%" if cut else "0.00%"
 
 
 def counted(count: int, noun: str) -> str:
