@@ -240,7 +240,8 @@ class Cambist:
         Give `path`, or the file's content as `text`. `output` is a path, or a binary stream that takes CSV.
         Rates that take longer than `fetch_seconds` to fetch raise `TooLarge`; those that came are kept.
         """
-        from cambist.questions.value_file import FileRequest, answer_file
+        from cambist.questions.common.files import FileRequest
+        from cambist.questions.value_file import answer_file
 
         convention = ConventionOptions.taken_from(options)
         request = FileRequest(

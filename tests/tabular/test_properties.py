@@ -17,7 +17,7 @@ from sums import product, rounded
 from cambist import Cambist, CambistError
 from cambist.export.delimited import csv_line, csv_lines
 from cambist.parse.amounts import plain_numbers
-from cambist.questions.value_file.row_rates import factor_of
+from cambist.questions.common.files.row_rates import factor_of
 from cambist.tabular.amount_column import number_in, read_cell
 from cambist.tabular.date_column import DateColumn
 

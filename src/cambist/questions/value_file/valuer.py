@@ -11,7 +11,7 @@ from cambist.model.errors import quoted
 from cambist.model.formatting import format_decimal, one_line
 from cambist.model.legs import Notice
 from cambist.model.valuation import RowReason, Subtotal, ValuedRow
-from cambist.questions.value_file.row_rates import RateCells, RowRate, RowRates, Sums
+from cambist.questions.common.files.row_rates import RateCells, RowRate, RowRates, Sums
 from cambist.tabular.entries import EXACT, EntryReader
 from cambist.tabular.entry import Entry, Status
 from cambist.tabular.sheet import Row

@@ -2,7 +2,6 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from decimal import ROUND_DOWN, ROUND_UP, Context, Decimal
 from fractions import Fraction
@@ -56,9 +55,11 @@ class RowRates:
     """The rates of one file in `quote`. `fetch` fills them in."""
 
     quote: Asset
-    convention: Convention
+    appraiser: Appraiser
     amount_digits: int
     """No amount in the file has more."""
+    moments: dict[DatedAsset, Moment] = field(default_factory=dict)
+    """When each rate is wanted."""
     rates: dict[DatedAsset, RowRate] = field(default_factory=dict)
     problems: dict[DatedAsset, CambistError] = field(default_factory=dict)
     sums: defaultdict[tuple[Asset, str], Sums] = field(default_factory=lambda: defaultdict(Sums))
@@ -69,15 +70,18 @@ class RowRates:
     minutes: int = 0
     """How many of the rates are those of a minute."""
 
-    async def fetch(
-        self, moments: Mapping[DatedAsset, Moment], labels: Labels, appraiser: Appraiser, timezone: str | None
-    ) -> None:
+    @property
+    def convention(self) -> Convention:
+        """How the rates are chosen and rounded."""
+        return self.appraiser.convention
+
+    async def fetch(self, labels: Labels, timezone: str | None) -> None:
         """Give each date and asset a rate or a problem."""
-        wanted = await self._needs(moments, labels)
+        wanted = await self._needs(labels)
         needs = [need for need, _ in wanted]
         self.minutes = sum(need.moment.instant is not None for need in needs)
         notices: defaultdict[int, list[Notice]] = defaultdict(list)
-        async for index, appraisal in appraiser.appraise(needs, timezone):
+        async for index, appraisal in self.appraiser.appraise(needs, timezone):
             need, users = wanted[index]
             for dated_asset, meaning in users:
                 if isinstance(appraisal, CambistError):
@@ -90,18 +94,16 @@ class RowRates:
         # In the order of the needs, which does not depend on what was stored already.
         self.notices = [notice for index in sorted(notices) for notice in notices[index]]
 
-    async def _needs(
-        self, moments: Mapping[DatedAsset, Moment], labels: Labels
-    ) -> list[tuple[Need, list[tuple[DatedAsset, Resolved]]]]:
+    async def _needs(self, labels: Labels) -> list[tuple[Need, list[tuple[DatedAsset, Resolved]]]]:
         """Each rate once, with the dates and assets that it serves."""
-        label_of = {each: Label(each.asset, era_of(moment.day), each.unit) for each, moment in moments.items()}
+        label_of = {each: Label(each.asset, era_of(moment.day), each.unit) for each, moment in self.moments.items()}
         meanings = await labels.resolve(label_of.values())
         # A file that is all in `$` needs an argument, not a reason on every row.
         ambiguous = [each for each in meanings.values() if isinstance(each, AmbiguousAsset)]
         if ambiguous and not any(isinstance(each, Resolved) for each in meanings.values()):
             raise ambiguous[0]
         wanted: dict[object, tuple[Need, list[tuple[DatedAsset, Resolved]]]] = {}
-        for dated_asset, moment in moments.items():
+        for dated_asset, moment in self.moments.items():
             if isinstance(meaning := meanings[label_of[dated_asset]], CambistError):
                 self.problems[dated_asset] = meaning
                 continue

@@ -1,0 +1,173 @@
+"""The steps of a file question: read the file once for the rates that it needs, fetch those, and read it again."""
+
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from functools import cache
+from pathlib import Path
+
+from cambist.export.files import writing
+from cambist.export.pages import Pages
+from cambist.export.xlsx import Cell, CellType
+from cambist.model.arguments import argument
+from cambist.model.errors import BadFile, CambistError
+from cambist.model.legs import Notice
+from cambist.model.moments import Moment
+from cambist.model.progress import ProgressTracker
+from cambist.parse.dates import WrittenDate
+from cambist.parse.moments import moment_of
+from cambist.questions.common.appraisal import Appraiser
+from cambist.questions.common.caveats import condensed
+from cambist.questions.common.file_output import Output, open_output
+from cambist.questions.common.files.request import CheckedRequest
+from cambist.questions.common.files.row_rates import RowRates, is_by_minute
+from cambist.questions.common.services import Services
+from cambist.questions.common.worker_thread import WorkerThread, worker_thread
+from cambist.tabular.entries import EntryReader
+from cambist.tabular.entry import DatedAsset, Entry
+from cambist.tabular.input_file import file_changed, open_input, version_of
+from cambist.tabular.sheet import Row
+
+_MOST_ZONES = 10
+
+
+@asynccontextmanager
+async def read_file(
+    services: Services, request: CheckedRequest, tracker: ProgressTracker, *, dated: bool
+) -> AsyncIterator["FileRun"]:
+    """Find the file's table and make the first pass. `dated` says whether every row needs a date."""
+    given, convention = request.given, request.appraiser.convention
+
+    def keeps_time(label: str) -> bool:
+        return is_by_minute(convention, request.quote.asset, is_coin=not request.labels.is_currency(label))
+
+    async with worker_thread() as worker:
+        file, version = await worker.enter(open_input(given.file)), version_of(given.file)
+        today, months = request.started.date(), convention.by_month
+        reader = await worker.run(
+            lambda: EntryReader(file, given.reading, today, dated=dated, months=months, period=request.period)
+        )
+        scan = reader.first_pass(request.labels.is_currency, keeps_time)
+        await worker.run_in_steps(scan, reader.table.sheet.length, tracker, "read")
+        yield FileRun(services, request, tracker, worker, reader, version)
+
+
+class FileRun:
+    """One question's work on a file that was scanned. Call `open_output`, `fetch_rates`, `write_rows` and `publish`."""
+
+    def __init__(
+        self,
+        services: Services,
+        request: CheckedRequest,
+        tracker: ProgressTracker,
+        worker: WorkerThread,
+        reader: EntryReader,
+        version: object,
+    ) -> None:
+        self.request, self.reader = request, reader
+        self.quote, self.convention = request.quote.asset, request.appraiser.convention
+        self.rates: list[RowRates] = []
+        """Every set of rates that was asked for."""
+        self._services, self._tracker, self._worker, self._version = services, tracker, worker, version
+        self._timezone = reader.layout.header_zone or request.given.timezone
+        self._output: Output | None = None
+        self._publish: Callable[[], None] = lambda: None
+        self._added: list[str] = []
+
+    async def open_output(self, added: Mapping[str, CellType]) -> None:
+        """Open any output, for the input's columns and the `added` ones. Done first, a slip in it costs no waiting."""
+        self._added, given, places = list(added), self.request.given, self.convention.places(self.quote)
+        if (target := given.output) is not None:
+            opened = self._worker.opened
+            with writing(target):
+                self._output, self._publish = await self._worker.run(
+                    lambda: open_output(opened, target, self.reader, added, places, overwrite=given.overwrite)
+                )
+
+    async def plan_rates(
+        self, dated_assets: Iterable[DatedAsset], on: Moment | None = None, appraiser: Appraiser | None = None
+    ) -> RowRates:
+        """Ask for these assets' rates, each at its own date or all `on` one. `fetch_rates` fills them in."""
+        rates = RowRates(self.quote, appraiser or self.request.appraiser, self.reader.amounts.most_digits)
+        await self._worker.run(lambda: self._place_in_time(dated_assets, on, rates))
+        self.rates.append(rates)
+        return rates
+
+    async def fetch_rates(self) -> None:
+        """Fetch all the rates that were planned, within the request's time."""
+        async with self.request.deadline.enforced(lambda: sum(rates.minutes for rates in self.rates)):
+            with self.reader.explained():
+                for rates in self.rates:
+                    await rates.fetch(self.request.labels, self._timezone)
+
+    async def write_rows(self, calculate: Callable[[Sequence[Entry]], list[Row]]) -> None:
+        """Make the second pass. `calculate` gets the entries in chunks, and returns the output's row for each."""
+
+        def rows_done() -> Iterator[int]:
+            if self._output:
+                self._output.start(self.reader.top_rows(self._added))
+            for entries in self.reader.entries():
+                rows = calculate(entries)
+                if self._output:
+                    self._output.write(rows)
+                yield entries[-1].number
+
+        with writing(self.request.given.output):
+            await self._worker.run_in_steps(rows_done(), self.reader.last_row, self._tracker, "valued")
+        if version_of(self.request.given.file) != self._version:
+            raise file_changed()
+
+    async def publish(self, summary: Iterable[Sequence[Cell]]) -> None:
+        """Finish any output, with a summary if it is a workbook, and give it its name."""
+        if output := self._output:
+            with writing(self.request.given.output):
+                await self._worker.run(lambda: output.finish(summary))
+                await self._worker.run(self._publish)
+
+    def require_rows(self, count: int) -> None:
+        """Fail if no row was a transaction, since a total of zero would pass for an answer."""
+        if count:
+            return
+        options = self.request.given.reading
+        with self.reader.explained():
+            if given := [argument(name) for name in ("where", "period") if getattr(options, name)]:
+                raise BadFile(f"No row with an amount is within {' and '.join(given)}. Check that against the file.")
+            column = argument("amount_column")
+            raise BadFile(f"No row below the header has an amount. Check the file, or pass {column}.")
+
+    def warnings(self, own: Iterable[Notice]) -> tuple[Notice, ...]:
+        """Return the warnings of the reading, the question's `own`, and those of the rates and the output."""
+        notices = [*self.reader.notices(), *own, *self.request.quote.notices]
+        of_rates = [notice for rates in self.rates for notice in rates.notices]
+        notices += condensed([*of_rates, *(notice for rates in self.rates for notice in rates.appraiser.caveats)])
+        if isinstance(output := self._output, Pages) and (kept := len(output.texts())) and output.is_cut:
+            notices.append(Notice("cut_short", f"Only {kept:,} pages are kept. For every row, pass output."))
+        return self._services.warnings(notices)
+
+    @property
+    def output_path(self) -> str | None:
+        """The output's name, if it is a file."""
+        return str(target) if isinstance(target := self.request.given.output, Path) else None
+
+    @property
+    def zones(self) -> str | None:
+        """The zones that the rows are read in. A day ends in UTC unless its zone was given."""
+        moments = (moment for rates in self.rates for moment in rates.moments.values())
+        zones = {"UTC" if each.is_day and not each.zone_given else each.zone_name for each in moments}
+        return ", ".join(sorted(zones)[:_MOST_ZONES]) or None
+
+    def _place_in_time(self, dated_assets: Iterable[DatedAsset], on: Moment | None, rates: RowRates) -> None:
+        """Give each date and asset the moment of its rate. One that has none, being in the future, gets a problem."""
+        now, zone_setting = self._services.clock(), self._services.settings.timezone
+
+        @cache
+        def own_moment(written: WrittenDate) -> Moment:
+            return moment_of(written, self._timezone, zone_setting, now, ahead=bool(self.convention.rule))
+
+        for dated_asset in dated_assets:
+            try:
+                if on and not dated_asset.problem:
+                    rates.moments[dated_asset] = on
+                elif dated_asset.when:
+                    rates.moments[dated_asset] = own_moment(dated_asset.when)
+            except CambistError as error:
+                rates.problems[dated_asset] = error
