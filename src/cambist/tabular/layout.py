@@ -16,7 +16,7 @@ from cambist.tabular.currency_column import CurrencyColumn, holding_columns
 from cambist.tabular.date_column import is_date, time_in, without_time, zone_in
 from cambist.tabular.selection import Values
 from cambist.tabular.signs import find_direction, stated_direction
-from cambist.tabular.table import Table
+from cambist.tabular.table import Table, is_written_date
 from cambist.tabular.units import unit_in
 from cambist.tabular.vocabulary import Headers, bracketed, words
 
@@ -123,7 +123,8 @@ def date_columns(table: Table, given: str | None) -> tuple[list[int], list[int]]
         return groups[0], [n for group in groups[1:] for n in group]
     everything = range(table.width)
     by_name = [n for n in everything if terms.DATE.rank(table.heading(n)) == 0 and not table.mostly(n, time_in)]
-    return [n for n in everything if table.mostly(n, is_date)] or by_name[:1], []
+    by_cells = ([n for n in everything if table.mostly(n, test)] for test in (is_date, is_written_date))
+    return next(filter(None, by_cells), by_name[:1]), []
 
 
 def _find_time(table: Table, layout: Layout, best: list[int], others: list[int]) -> None:
@@ -197,6 +198,10 @@ def _find_amount(table: Table, layout: Layout, *, dated: bool) -> None:
 def _follow_balance(table: Table, layout: Layout, balance: Balance) -> None:
     """Take the columns that move the balance. A card's balance is a debt, which only the headers can show."""
     columns = balance.amounts
+    # The first row makes no change that can be seen, and may be the only one of its side.
+    rises = {change > 0 for change in balance.changes.values()}
+    if len(columns) == len(rises) == 1 and (other := _complement(table, layout, columns[0])) is not None:
+        columns = [columns[0], other] if True in rises else [other, columns[0]]
     if len(columns) == 2:
         ins, outs = _sides(table)
         layout.debit = columns[0] if columns[0] in outs or columns[1] in ins else columns[1]
@@ -222,13 +227,19 @@ def _check_amount(table: Table, layout: Layout) -> None:
                 f"{amount} is a running balance, whose sum means nothing. It moves by {table.shown(balance.amounts)}."
             )
             layout.notices.append(Notice("column_chosen", f"{message} Omit {argument('amount_column')}."))
-    own = list(map(bool, table.figures.get(layout.amount, ())))
-    for n, numbers in table.figures.items() if own and layout.debit is None else ():
-        rows = set(zip(own, map(bool, numbers), strict=True))
-        if (False, True) in rows and (True, True) not in rows and n not in (layout.fee, balance and balance.column):
-            message = f"Only {amount} is valued, but other rows have {table.shown([n])} instead."
-            layout.notices.append(Notice("column_chosen", f"{message} To net the two, pass {_both_sides()}."))
-            break
+    if layout.debit is None and (other := _complement(table, layout, layout.amount)) is not None:
+        message = f"Only {amount} is valued, but other rows have {table.shown([other])} instead."
+        layout.notices.append(Notice("column_chosen", f"{message} To net the two, pass {_both_sides()}."))
+
+
+def _complement(table: Table, layout: Layout, column: int) -> int | None:
+    """A column that has a figure only in rows where this one has none."""
+    taken = (layout.fee, layout.balance and layout.balance.column)
+    for n, numbers in table.figures.items() if column in table.figures else ():
+        rows = set(zip(map(bool, table.figures[column]), map(bool, numbers), strict=True))
+        if (False, True) in rows and (True, True) not in rows and n not in taken:
+            return n
+    return None
 
 
 def _check_assets(table: Table, layout: Layout) -> None:

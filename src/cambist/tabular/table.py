@@ -243,4 +243,10 @@ def _is_value(cell: str) -> bool:
 
 
 def _is_entry(row: Row) -> bool:
-    return any(map(is_date, row)) and any(read_cell(cell) for cell in row)
+    dates = [cell for cell in row if is_written_date(cell)]
+    return bool(dates) and any(read_cell(cell) for cell in row if cell not in dates)
+
+
+def is_written_date(cell: str) -> bool:
+    """Tell whether a cell is a date with no header to say so: 20240305 is, but not a serial day or an epoch."""
+    return is_date(cell, or_count=bool(re.fullmatch(r"(?:19|20)[0-9]{6}", cell.strip())))
