@@ -233,7 +233,8 @@ def _has_shares(table: Table, column: int) -> bool:
     """AMD among tickers is a share, and not the dram."""
     if table.heading(column) not in terms.TICKER or table.mostly(column, _is_traded):
         return False
-    return len(table.figures) > 1 or not all(map(_is_asset, table.examples(column)))
+    has_currency = any(table.heading(n) in terms.ANY_CURRENCY for n in range(table.width))
+    return has_currency or len(table.figures) > 1 or not all(map(_is_asset, table.examples(column)))
 
 
 def _is_traded(cell: str) -> bool:

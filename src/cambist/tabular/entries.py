@@ -207,8 +207,8 @@ class EntryReader:
         if check:
             yield from check.notices()
         is_borne_out = bool(check and check.findings.steps and not check.findings.breaks)
-        if self._fees and not (is_borne_out and check and not check.findings.has_fees):
-            yield from self._fees.notices(are_in_balance=is_borne_out)
+        if self._fees and not (is_borne_out and check and check.findings.has_fees is False):
+            yield from self._fees.notices(are_in_balance=bool(is_borne_out and check and check.findings.has_fees))
         for values, _ in self.selection.conditions:
             yield from values.notices()
         yield from (*self.amounts.notices(), *self._totals.notices(reconciles=is_borne_out))

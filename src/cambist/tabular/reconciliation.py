@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import product
 
 from cambist.model.arguments import argument
 from cambist.model.formatting import format_decimal
@@ -34,7 +35,8 @@ class _Findings:
     """Whether rows without a balance count towards the next, as where only a day's last row has one."""
     first_row: int = 0
     """A counted row above its account's first balance."""
-    has_fees: bool = False
+    has_fees: bool | None = None
+    """Whether the balance falls by the fees as well as by the amounts. None until a row has a fee."""
 
 
 class Reconciliation:
@@ -59,12 +61,17 @@ class Reconciliation:
         accounts: Sequence[object] = chunk.column(self._balance.account)
         if self._layout.asset not in (None, self._balance.account) and not self._layout.balance_spans_assets:
             accounts = list(zip(accounts, chunk.column(self._layout.asset), strict=True))
-        trials = [self.findings]
-        if not self.findings.steps:
-            trials.append(deepcopy(self.findings))
-            trials[1].direction *= -1
-        for found in trials:
-            self._follow(found, entries, accounts, balances, fees)
+        known = self.findings
+        directions = [known.direction] if known.steps else [1, -1]
+        with_fees = [known.has_fees]
+        if fees and known.has_fees is None:
+            with_fees = [True] if self._layout.takes_fee else [True, False]
+        # What is still open is tried each way, on a copy.
+        choices = list(product(directions, with_fees))
+        trials = [known, *(deepcopy(known) for _ in choices[1:])]
+        for found, choice in zip(trials, choices, strict=True):
+            found.direction, found.has_fees = choice
+            self._follow(found, entries, accounts, balances, fees if found.has_fees else {})
         self.findings = min(trials, key=lambda found: found.breaks)
 
     def _follow(
@@ -106,7 +113,6 @@ class Reconciliation:
                         f"but the file has {format_decimal(balance)}"
                     )
         found.steps += steps
-        found.has_fees |= bool(fees)
 
     def notices(self) -> Iterator[Notice]:
         """Yield a warning for each way in which the reading and the balance differ."""

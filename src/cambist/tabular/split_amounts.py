@@ -18,8 +18,9 @@ class SplitAmounts:
     """Finds rows whose amount was split at its comma, by a number in a later column that should have text."""
 
     def __init__(self, table: Table, layout: Layout) -> None:
-        # A number that lands in one of these leaves its row unpriced anyway.
-        checked = (layout.asset, layout.date, layout.sign, table.width)
+        # A number that lands in one of these leaves its row unpriced, or breaks the balance, anyway.
+        balance = layout.balance.column if layout.balance and layout.balance.is_evident else None
+        checked = (layout.asset, layout.date, layout.sign, balance, table.width)
         exposed = [n for n in layout.amounts if table.sheet.separator == "," and n + 1 not in checked]
         self._text_columns = {n: found for n in exposed if (found := _text_columns(table, layout, n))}
 
