@@ -1,4 +1,4 @@
-"""The caller can state a file's reading, a running balance checks it, and following the advice gives the right total."""
+"""The caller can state a file's reading, a running balance checks it, and our advice leads to the right total."""
 
 import io
 import random
@@ -11,6 +11,7 @@ from file_kit import valued
 from sums import codes
 
 from cambist import BadFile, CambistError, InvalidArgument
+from cambist.tabular.csv_file import csv_sheets
 
 pytestmark = pytest.mark.anyio
 
@@ -306,3 +307,9 @@ async def test_an_ods_workbook_and_a_csv_that_is_named_xls_are_read(offline, tmp
 async def test_other_formats_are_refused_by_name(offline, content, name):
     with pytest.raises(BadFile, match=name):
         await read(offline, content)
+
+
+def test_a_table_that_is_dropped_leaves_the_file_to_its_owner():
+    file = io.BytesIO(b"Date,Amount\n2024-03-05,1\n")
+    assert csv_sheets(file, None)[0].sample()[1] == ["2024-03-05", "1"]
+    assert not file.closed

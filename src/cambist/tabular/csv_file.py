@@ -42,7 +42,7 @@ def csv_sheets(file: BinaryIO, encoding: str | None) -> list[Sheet]:
         raise BadFile(f"The file is not text, or not in a known encoding. {encoding_advice()}")
     try:
         name = codecs.lookup(encoding.strip()).name
-        text = io.TextIOWrapper(file, _SUPERSETS.get(name, name), newline="")
+        text = _BorrowedText(file, _SUPERSETS.get(name, name), newline="")
     except (LookupError, ValueError):
         raise InvalidArgument(f"There is no encoding {quoted(encoding)}. {encoding_advice()}") from None
     return [_CsvSheet(text, name.removesuffix("-sig"), separator, lines) for separator in _SEPARATORS]
@@ -63,6 +63,13 @@ def _count_lines(file: BinaryIO) -> int:
     if lines > MOST_ROWS + SAMPLE_ROWS and not has_quotes:
         raise too_large(MOST_ROWS, "rows")
     return lines
+
+
+class _BorrowedText(io.TextIOWrapper):
+    """The text of a file that somebody else opened, and will close."""
+
+    def __del__(self) -> None:
+        """Leave the file open. A plain wrapper would close it, with a `ResourceWarning`."""
 
 
 class _CsvSheet(Sheet):
