@@ -105,15 +105,17 @@ class Cambist:
         timezone: str | None = None,
         offered: Amount | None = None,
         amount: Amount | None = None,
+        side: str | None = None,
         source: str | None = None,
     ) -> "Comparison":
-        """Each source's rate, and what it costs to hand over `amount` of `base` for `offered` `quote` each."""
+        """Each source's rate, and what it costs to sell or buy (`side`) `amount` of `base` at `offered` each."""
         from cambist.questions.compare import answer_comparison
+        from cambist.questions.offer import Deal
 
         offer = None if offered is None else parse_amount(offered, "offered")
-        number = None if amount is None else parse_amount(amount)
+        deal = Deal.read(offer, None if amount is None else parse_amount(amount), side)
         question = await parse_question(self._services, base, quote, on, timezone, source)
-        return await answer_comparison(self._services, question, offer, number)
+        return await answer_comparison(self._services, question, deal)
 
     async def history(
         self,

@@ -36,3 +36,12 @@ def looks_inverted(offered: Fraction, reference: Fraction) -> bool:
     """
     apart, from_inverse = ratio_apart(offered, reference), ratio_apart(offered, 1 / reference)
     return apart > Fraction(105, 100) and from_inverse <= PLAUSIBLE and from_inverse**3 < apart
+
+
+def looks_inverted_per_hundred(offered: Fraction, reference: Fraction) -> bool:
+    """Whether an offer seems to be for 100 units, and quoted the other way round as well.
+
+    It must be implausible as it stands, because near a rate of 10 every offer fits this reading too.
+    """
+    apart = ratio_apart(offered, 100 / reference)
+    return apart <= PLAUSIBLE < ratio_apart(offered, reference) and apart < ratio_apart(offered, 100 * reference)

@@ -78,12 +78,14 @@ def convert(amount: str, base: str, quote: str, as_json: bool, **options: Any) -
 @click.command()
 @click.argument("base")
 @click.argument("quote")
-@click.option("--offered", metavar="RATE", help="The QUOTE that a bank gives for each BASE.")
-@click.option("--amount", metavar="AMOUNT", help="The BASE that you hand over.")
+@click.option("--offered", metavar="RATE", help="A bank's rate, in QUOTE for each BASE.")
+@click.option("--amount", metavar="AMOUNT", help="The BASE that you sell or buy.")
+@click.option("--side", metavar="SIDE", help="sell if you hand over BASE, buy if you get it. Default: sell.")
 @moment_options
 def compare(base: str, quote: str, as_json: bool, **options: Any) -> None:
     """Every source's rate, and what an offer costs."""
-    show(ask(lambda cambist: cambist.compare(base, quote, **options)), as_json=as_json)
+    with arguments_as_flags():
+        show(ask(lambda cambist: cambist.compare(base, quote, **options)), as_json=as_json)
 
 
 @click.command()

@@ -55,6 +55,8 @@ class Rate(ConventionAnswer):
     rate: Decimal
     on: str
     timezone: str
+    quoted_at: date | None = None
+    """The time of a coin's own price. `as_of` is that of the oldest leg, which may be a fixing of days before."""
     as_of: date
     valid_from: date | None = None
     """With `valid_to`, the days for which a rule or a method gives this rate."""
@@ -68,11 +70,19 @@ class Rate(ConventionAnswer):
     quote_id: str | None = None
 
     def __str__(self) -> str:
-        return f"1 {self.base} = {format_decimal(self.rate)} {self.quote} @ {format_time(self.as_of)}"
+        return f"1 {self.base} = {format_decimal(self.rate)} {self.quote} @ {self._time()}"
+
+    def _time(self) -> str:
+        """The time that the plain answer gives. A past one keeps `as_of`, which users have in their books."""
+        is_live = any(leg.kind == "live" for leg in self.legs)
+        return format_time(self.quoted_at if is_live and self.quoted_at else self.as_of)
 
     def _facts(self) -> list[str]:
         coins = [(self.name, self.id), (self.quote_name, self.quote_id)]
         facts = [f"Coin: {name} ({coin_id})." for name, coin_id in coins if coin_id]
+        if self.quoted_at and self.quoted_at != self.as_of:
+            times = f"{format_time(self.quoted_at)}, and converted at a currency rate of {format_time(self.as_of)}"
+            facts.insert(0, f"Quoted at {times}.")
         facts += super()._facts()
         if self.valid_from:
             facts.append(f"It holds from {self.valid_from} to {self.valid_to}.")
@@ -114,4 +124,4 @@ class Conversion(Rate):
 
     def __str__(self) -> str:
         amount, result = format_decimal(self.amount), format_decimal(self.result)
-        return f"{amount} {self.base} = {result} {self.quote} @ {format_time(self.as_of)}"
+        return f"{amount} {self.base} = {result} {self.quote} @ {self._time()}"

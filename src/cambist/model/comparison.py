@@ -8,6 +8,8 @@ from cambist.model.answers import Answer
 from cambist.model.formatting import format_decimal, format_time
 from cambist.model.legs import Leg
 
+SELL, BUY = "sell", "buy"
+
 
 @dataclass(frozen=True, kw_only=True)
 class SourceRate:
@@ -46,6 +48,8 @@ class Offer:
     offered: Decimal
     loss_pct: Decimal
     received: Decimal | None = None
+    """What a seller of `amount` gets. A buyer has `paid`."""
+    paid: Decimal | None = None
     cost: Decimal | None = None
 
 
@@ -59,6 +63,7 @@ class Comparison(Answer):
     timezone: str
     reference: Decimal
     reference_source: str
+    quoted_at: date | None = None
     as_of: date
     stale: bool
     provisional: bool
@@ -68,23 +73,30 @@ class Comparison(Answer):
     amount: Decimal | None = None
     result: Decimal | None = None
     """`amount` at the reference rate."""
+    side: str | None = None
+    """Whether the offer was read as one to `sell` the base or to `buy` it."""
     offer: Offer | None = None
 
     def __str__(self) -> str:
+        time = self.quoted_at if self.on == "now" and self.quoted_at else self.as_of
         lines = [
-            f"1 {self.base} = {format_decimal(self.reference)} {self.quote} @ {format_time(self.as_of)}",
+            f"1 {self.base} = {format_decimal(self.reference)} {self.quote} @ {format_time(time)}",
             f"Reference: {self.reference_source}. Spread: {format_decimal(self.spread_pct)}%.",
             *map(str, self.rates),
         ]
         if self.amount is not None and self.result is not None:
             lines.append(f"{format_decimal(self.amount)} {self.base} = {format_decimal(self.result)} {self.quote}")
-        if offer := self.offer:
-            verdict, outcome = ("worse", "loss") if offer.loss_pct >= 0 else ("better", "gain")
-            line = f"The offer of {offer.offered:f} is {offer.loss_pct.copy_abs():f}% {verdict}"
-            if offer.received is not None and offer.cost is not None:
-                line += f": {offer.received:f} {self.quote}, a {outcome} of {offer.cost.copy_abs():f}"
-            lines.append(line + ".")
+        if self.offer:
+            lines += self._verdict(self.offer)
         return "\n".join(lines)
+
+    def _verdict(self, offer: Offer) -> list[str]:
+        verdict, outcome = ("worse", "loss") if offer.loss_pct >= 0 else ("better", "gain")
+        line = f"The offer of {offer.offered:f} is {offer.loss_pct.copy_abs():f}% {verdict}"
+        if offer.cost is not None:
+            total = offer.paid if self.side == BUY else offer.received
+            line += f": {total:f} {self.quote}, a {outcome} of {offer.cost.copy_abs():f}"
+        return [f"You {self.side} {self.base} and {'pay' if self.side == BUY else 'get'} {self.quote}.", f"{line}."]
 
     def _facts(self) -> list[str]:
         sources = [f"{rate.source}: {'; '.join(map(str, rate.legs))}." for rate in self.rates]

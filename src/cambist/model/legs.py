@@ -66,6 +66,11 @@ def oldest(legs: Sequence[Leg]) -> date | None:
     return times.pop() if len(times) == 1 else min(times, key=_age, default=None)
 
 
+def quoted_at(legs: Sequence[Leg]) -> date | None:
+    """The time of the coin's own price, which a day's fixing beside it does not make older. Of two, the older."""
+    return oldest([leg for leg in legs if leg.kind in ("live", "close", "intraday")])
+
+
 def _age(when: date) -> tuple[datetime, bool]:
     return as_instant(when), isinstance(when, datetime)
 

@@ -12,7 +12,7 @@ from cambist.model.arguments import ConventionOptions
 from cambist.model.assets import Asset
 from cambist.model.errors import CambistError
 from cambist.model.formatting import format_decimal
-from cambist.model.legs import Notice, oldest
+from cambist.model.legs import Notice, oldest, quoted_at
 from cambist.model.observations import Quote
 from cambist.model.progress import ProgressTracker
 from cambist.pricing.results import PricedRoute
@@ -56,6 +56,7 @@ async def find_rate(
     fields = _question_fields(question) | convention.fields(question.quote, question.base) | rate.validity
     fields |= {
         "rate": rate.rate,
+        "quoted_at": quoted_at(rate.legs),
         "as_of": rate.as_of,
         "stale": rate.stale,
         "provisional": rate.provisional,
@@ -123,6 +124,7 @@ def _rate_fields(services: Services, question: Question, found: PricedRoute) -> 
     return {
         **_question_fields(question),
         "rate": shown_rate(legs),
+        "quoted_at": quoted_at(legs),
         "as_of": oldest(legs) or question.moment.day,
         "stale": found.stale,
         "provisional": found.provisional,

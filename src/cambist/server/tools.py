@@ -59,13 +59,14 @@ def add_tools(server: ToolServer, cambist: Cambist) -> None:
         quote: Quote,
         on: On = None,
         timezone: Timezone = None,
-        offered: Annotated[str | None, "A bank's rate: units of quote it gives for 1 base"] = None,
-        amount: Annotated[str | None, "Amount of base that the user hands over"] = None,
+        offered: Annotated[str | None, "A bank's rate: units of quote for 1 base"] = None,
+        amount: Annotated[str | None, "Amount of base"] = None,
+        side: Annotated[str | None, "sell (default): the user hands over base. buy: the user gets it"] = None,
         source: Annotated[str | None, "Sources to compare, e.g. ecb,cfets. Usually omit"] = None,
     ) -> Annotated[CallToolResult, json_schema(Comparison)]:
         """Every source's rate side by side, with spread and outliers. With offered: what that rate costs the user."""
-        answer = cambist.compare(base, quote, on=on, timezone=timezone, offered=offered, amount=amount, source=source)
-        return tool_result(await answer)
+        deal = {"offered": offered, "amount": amount, "side": side}
+        return tool_result(await cambist.compare(base, quote, on=on, timezone=timezone, source=source, **deal))
 
     add_history(server, cambist)
     add_valuations(server, cambist)
