@@ -248,7 +248,19 @@ class Oracle:
         figures = {"first": rates[0], "last": rates[-1], "low": min(rates), "high": max(rates)}
         for name, figure in (figures | {"average": product(sum(rates), over=[len(rates)])}).items():
             assert Decimal(summary[name]) == twelve_digits(figure), f"the summary's {name} is wrong"
-        assert Decimal(summary["change_pct"]) == rounded(100 * (rates[-1] / rates[0] - 1), 4)
+        baseline = (
+            self._previous(answer) if "previous" in summary else rates[list(points).index(summary["change_from_date"])]
+        )
+        assert Decimal(summary["change_pct"]) == rounded(100 * (rates[-1] / baseline - 1), 4)
+
+    def _previous(self, answer):
+        """The close before a history, which must have been published too."""
+        summary = answer["summary"]
+        when = When(date.fromisoformat(summary["previous_date"]), zone=self.question.when.zone)
+        ways = [steps for stretch in answer["sources"] for steps in self._ways(stretch, when)]
+        steps = next((steps for steps in ways if _shown(steps) == Decimal(summary["previous"])), None)
+        assert steps is not None, "the previous close is not what was published"
+        return _exact(steps)
 
     def _moments(self):
         """By the name that a point has."""

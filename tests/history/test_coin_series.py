@@ -55,7 +55,7 @@ async def test_only_what_is_missing_is_fetched(web, cambist):
     await cambist.history("BTC", "USD", "2024-01..2024-09")
     assert [(request.query["start"][:10], request.query["end"][:10]) for request in web.requests] == [
         ("2024-07-01", "2024-09-30"),
-        ("2024-01-01", "2024-03-31"),
+        ("2023-12-31", "2024-03-30"),
     ]
 
 

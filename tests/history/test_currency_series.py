@@ -59,12 +59,13 @@ async def test_a_month_has_its_close_and_its_average_and_the_summary_has_every_d
         "count": 20,
         "source": "ecb",
     }
-    low, high, (first, *_, last) = min(rates, key=rates.get), max(rates, key=rates.get), rates.values()
+    low, high, (*_, last) = min(rates, key=rates.get), max(rates, key=rates.get), rates.values()
     summary = history.summary
     assert (len(history), summary.count, summary.average) == (12, 256, average(rates.values()))
     assert (summary.low_date, summary.low) == (low, twelve_digits(rates[low]))
     assert (summary.high_date, summary.high) == (high, twelve_digits(rates[high]))
-    assert summary.change_pct == rounded(product(100, last, over=[first]) - 100, 4)
+    (previous,) = ecb_series("GBP", "JPY", "2023-12-29", "2023-12-31").values()
+    assert summary.change_pct == rounded(product(100, last, over=[previous]) - 100, 4)
 
 
 async def test_a_week_that_spans_new_year_is_one_point(offline):

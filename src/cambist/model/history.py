@@ -43,6 +43,12 @@ class Summary:
     last_date: dt.date
     low_date: dt.date
     high_date: dt.date
+    previous: Decimal | None = None
+    """The close before the period, where the change is measured from it."""
+    previous_date: dt.date | None = None
+    change_from: Decimal | None = None
+    """The rate from which `change_pct` runs to `last`: `previous`, or else the close of the `start` day."""
+    change_from_date: dt.date | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,7 +129,10 @@ class History(Answer, Sequence[dict[str, Any]]):
         summary, partial = self.summary, "" if self.complete else "Partial: "
         return (
             f"{partial}{self.base}/{self.quote} from {self.start} to {self.end}: "
-            f"average {format_decimal(summary.average)} over {self.extent}, change {summary.change_pct:+f}%\n"
+            f"average {format_decimal(summary.average)} over {self.extent}, change {summary.change_pct:+f}% "
+            f"from {format_decimal(summary.change_from or summary.first)} "
+            f"@ {format_time(summary.change_from_date or summary.first_date)} "
+            f"to {format_decimal(summary.last)} @ {format_time(summary.last_date)}\n"
             f"first {format_decimal(summary.first)} @ {format_time(summary.first_date)}\n"
             f"last {format_decimal(summary.last)} @ {format_time(summary.last_date)}\n"
             f"low {format_decimal(summary.low)} @ {format_time(summary.low_date)}\n"

@@ -71,6 +71,18 @@ class Period:
     zone: tzinfo
     zone_name: str
     zone_given: bool = False
+    from_start_close: bool = False
+    """Its change is measured from the close of `start`, as the question named that day, not from the close before."""
+    from_first_rate: bool = False
+    """It asks for all that there is, so `start` is only where the search begins."""
+    since: datetime | None = None
+    """With `until`, the whole hours of UTC to which an hourly series keeps, where the question gave times of day."""
+    until: datetime | None = None
+
+    @property
+    def day_before(self) -> Moment:
+        """The day whose close the period opens with."""
+        return self.on(self.start - timedelta(days=1))
 
     @property
     def last(self) -> date:
@@ -88,8 +100,8 @@ class Period:
     def hours(self, now: datetime) -> list[Moment]:
         """The end of each finished hour of UTC's clock, with the day to which the hour belongs."""
         zone = self.zone if self.zone_given else UTC
-        first = ceil(day_start(self.start, zone).timestamp() / HOUR) * HOUR
-        last = int(min(now, day_start(self.last + timedelta(days=1), zone)).timestamp())
+        first = ceil((self.since or day_start(self.start, zone)).timestamp() / HOUR) * HOUR
+        last = int(min(now, self.until or day_start(self.last + timedelta(days=1), zone)).timestamp())
         return [
             self.on(from_epoch(start).astimezone(zone).date(), from_epoch(start + HOUR))
             for start in range(first, last - HOUR + 1, HOUR)

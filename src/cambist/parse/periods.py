@@ -57,7 +57,15 @@ def resolve_period(
         raise FutureDate(f"The period starts on {first}, which has not begun anywhere. Ask for a past one.")
     if first > last:
         raise InvalidArgument(f"The period starts on {first}, after its end on {last}. Swap start and end.")
-    return Period(start=first, end=last, today=today, zone=zone, zone_name=zone_name(zone), zone_given=bool(given))
+    return Period(
+        start=first,
+        end=last,
+        today=today,
+        zone=zone,
+        zone_name=zone_name(zone),
+        zone_given=bool(given),
+        from_start_close=bool(texts[1]),
+    )
 
 
 def _folded(value: str | date | None) -> str:

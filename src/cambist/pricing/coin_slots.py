@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from cambist.model.moments import MINUTE, from_epoch
+from cambist.model.moments import DAY, MINUTE, from_epoch
 from cambist.model.observations import Point
 from cambist.pricing.fetcher import Fetcher, Fetching
 from cambist.pricing.nearest import fills_slots, sample_for_each
@@ -112,6 +112,10 @@ class SlotReader(Fetcher):
         reach = source.reach(step)
         border = self._now() - reach if reach else None
         runs = windows(wanted, set(missing), (source.range_size(step) - 1) * step, border)
+        if fetching.with_day_before and not fetching.by_hour and runs[-1][0] == wanted[0]:
+            day_before = wanted[0] - DAY
+            if runs[-1][-1] - day_before < source.range_size(step) * step and (not border or day_before > border):
+                runs[-1] = [day_before, *runs[-1]]
         fetching.tracker.expect(len(runs))
         problem: NotPublished | SourceFailure | None = None
         is_exhausted = False

@@ -20,6 +20,8 @@ class Fetching:
     """If not, what the store lacks is `NotStored`."""
     by_hour: bool = False
     """The moments are the ends of hours, for which hourly candles take a sixtieth of the requests."""
+    with_day_before: bool = False
+    """A coin's close before the first moment will be wanted next, so a request that has room should bring it too."""
 
 
 class Fetcher:

@@ -3,22 +3,23 @@
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from itertools import groupby
 from urllib.parse import quote as escaped
 from urllib.parse import urlencode
 
 from cambist.calc.rates import shown_rate
-from cambist.calc.rounding import percent, to_significant
+from cambist.calc.rounding import to_significant
 from cambist.calc.series import SPANS, mean
 from cambist.catalog.changeovers import RECUT
-from cambist.model.errors import InvalidArgument, TooLarge, quoted
+from cambist.model.errors import InvalidArgument, NoRate, TooLarge, quoted
 from cambist.model.formatting import format_time
 from cambist.model.history import Gap, History, HistoryPoint, RouteSpan, Summary
 from cambist.model.legs import Leg, Notice, publishers
 from cambist.model.moments import Moment, Period
 from cambist.model.progress import ProgressTracker
 from cambist.pricing.pacing import give_way, paced_map
+from cambist.questions.common.change import Baseline, find_baseline
 from cambist.questions.common.question import Question, build_question
 from cambist.questions.common.series import RateSeries, Sample, SeriesRequest
 from cambist.questions.common.services import Services
@@ -31,6 +32,8 @@ _FEW_POINTS, _FEW_CHARACTERS = 120, 5000
 _MOST_HOURLY_DAYS = 366
 _MOST_LISTED = 5
 _LONG = 2000
+# The day of Bitcoin's first block, before which no source has a coin's price.
+_FIRST_COIN_DAY = date(2009, 1, 3)
 
 
 class HistoryRequest:
@@ -47,7 +50,14 @@ class HistoryRequest:
     ) -> None:
         self.period = period
         self.interval = _interval(interval, question, period)
-        self.series = SeriesRequest(services, question.base, question.quote, question.order, tracker)
+        self.series = SeriesRequest(
+            services,
+            question.base,
+            question.quote,
+            question.order,
+            tracker,
+            with_day_before=not period.from_start_close,
+        )
         self._services, self._question, self._source = services, question, source
         self._moments: dict[bool, list[Moment]] = {}
 
@@ -65,7 +75,19 @@ class HistoryRequest:
             raise series.as_error(
                 f"{question.base.code}/{question.quote.code} rates from {period.start} to {period.end}"
             )
-        return await self.describe(series, reaches_end=True)
+        if period.from_first_rate:
+            self._begin_at_first_rate(series)
+        baseline = await find_baseline(self.series, self.period, series)
+        return await self.describe(series, reaches_end=True, baseline=baseline)
+
+    def _begin_at_first_rate(self, series: RateSeries) -> None:
+        """The years before a pair's first rate are no gap, unless a source failed for them."""
+        first = series.samples[0]
+        if series.gaps and series.gaps[0].first < first.when:
+            if series.gaps[0].code != NoRate.code:
+                return
+            del series.gaps[0], series.reasons[0]
+        self.period = replace(self.period, start=first.day)
 
     def moments(self, interval: str) -> list[Moment]:
         """The period's hours for the interval `hour`, and else its days."""
@@ -76,9 +98,13 @@ class HistoryRequest:
             self._moments[by_hour] = zoned.hours(self._services.clock()) if by_hour else self.period.days()
         return self._moments[by_hour]
 
-    async def describe(self, series: RateSeries, *, reaches_end: bool) -> History:
-        """Sum up a series that has samples. One that stops before the period does says nothing of its end."""
+    async def describe(self, series: RateSeries, *, reaches_end: bool, baseline: Baseline | None = None) -> History:
+        """Sum up a series that has samples. One that stops before the period does says nothing of its end.
+
+        A page has no `baseline`, so its change is measured from its own first rate.
+        """
         question, period, samples = self._question, self.period, series.samples
+        baseline = baseline or Baseline(samples[0])
         closes = tuple(await paced_map(_close, samples))
         finest = "hour" if isinstance(samples[0].when, datetime) else "day"
         interval, points = await _points(
@@ -88,6 +114,7 @@ class HistoryRequest:
         legs = [leg for own in routes.values() for leg in own[0].legs]
         unfinished = reaches_end and _is_unfinished(question, period, samples[-1], self._services.clock())
         notices = [*question.notices, *_notices(question, period, series, closes, unfinished), *question.caveats(legs)]
+        notices += [*baseline.notices, *_redenominations(question, period, baseline), *_whole_days(period, finest)]
         await give_way()
         return History(
             base=question.base.code,
@@ -96,7 +123,7 @@ class HistoryRequest:
             end=period.end,
             timezone=question.timezone,
             interval=interval,
-            summary=_summary(samples),
+            summary=_summary(samples, baseline),
             complete=not series.gaps,
             provisional=unfinished or any(sample.provisional for sample in samples),
             sources=tuple(
@@ -109,7 +136,7 @@ class HistoryRequest:
             closes=closes,
             link=_link(question, period, finest if self.interval == AUTO else self.interval, self._source),
             warnings=self._services.warnings(notices),
-            credits=question.credits(legs),
+            credits=question.credits([*legs, *baseline.sample.legs]),
             **question.coin_names(),
         )
 
@@ -136,6 +163,8 @@ async def request_history(
 ) -> HistoryRequest:
     """Identify the assets as they were on the period's last day."""
     question = await build_question(services, base, quote, period.on(period.last), source, live=False)
+    if period.from_first_rate and question.has_coin:
+        period = replace(period, start=_FIRST_COIN_DAY)
     return HistoryRequest(services, question, period, interval, source, tracker)
 
 
@@ -185,7 +214,7 @@ async def _spans(samples: Sequence[Sample], closes: Sequence[HistoryPoint], inte
     return tuple(await paced_map(point, [list(group) for _, group in groupby(range(len(names)), names.__getitem__)]))
 
 
-def _summary(samples: Sequence[Sample]) -> Summary:
+def _summary(samples: Sequence[Sample], baseline: Baseline) -> Summary:
     first, last = samples[0], samples[-1]
     low, high = (extreme(samples, key=lambda sample: sample.rate) for extreme in (min, max))
     return Summary(
@@ -195,11 +224,15 @@ def _summary(samples: Sequence[Sample]) -> Summary:
         low=shown_rate(low.legs),
         high=shown_rate(high.legs),
         average=to_significant(mean([sample.rate for sample in samples])),
-        change_pct=percent(last.rate - first.rate, first.rate),
+        change_pct=baseline.change_pct(last),
         first_date=first.when,
         last_date=last.when,
         low_date=low.when,
         high_date=high.when,
+        previous=shown_rate(baseline.sample.legs) if baseline.is_previous else None,
+        previous_date=baseline.sample.when if baseline.is_previous else None,
+        change_from=shown_rate(baseline.sample.legs),
+        change_from_date=baseline.sample.when,
     )
 
 
@@ -234,9 +267,18 @@ def _notices(
         is_live = any(leg.kind == "live" for leg in samples[-1].legs)
         upto = format_time(samples[-1].when) + (", which has the live price" if is_live else "")
         yield Notice("period_unfinished", f"The period has not ended. These figures run to {upto}.")
+
+
+def _redenominations(question: Question, period: Period, baseline: Baseline) -> Iterator[Notice]:
     for code in (question.base.id, question.quote.id):
-        if code in RECUT and period.start < RECUT[code][0] <= period.last:
-            yield Notice("redenominated", f"{code} changed its unit on {RECUT[code][0]}, so the average mixes two.")
+        if code in RECUT and min(period.start, baseline.sample.day) < RECUT[code][0] <= period.last:
+            yield Notice("redenominated", f"{code} changed its unit on {RECUT[code][0]}, so the figures mix two.")
+
+
+def _whole_days(period: Period, finest: str) -> Iterator[Notice]:
+    if finest != "hour" and (period.since or period.until):
+        days = f"the whole days from {period.start} to {period.end}"
+        yield Notice("whole_days", f"These rates are daily, so the times of day are not used: this covers {days}.")
 
 
 def _is_carried(sample: Sample) -> bool:

@@ -8,6 +8,7 @@ from cambist.model.history import Synced, SyncedPair
 from cambist.model.legs import Notice
 from cambist.model.moments import Moment, Period
 from cambist.model.progress import ProgressTracker
+from cambist.questions.common.change import close_at
 from cambist.questions.common.question import Question, build_question
 from cambist.questions.common.series import SeriesRequest
 from cambist.questions.common.services import Services
@@ -20,8 +21,10 @@ async def answer_sync(
     questions, days = await pair_questions(services, pairs, period, source), finished_days(services, period)
     synced, errors, notices = [], [], [notice for question in questions for notice in question.notices]
     for question in questions:
-        request = SeriesRequest(services, question.base, question.quote, question.order, tracker)
+        request = SeriesRequest(services, question.base, question.quote, question.order, tracker, with_day_before=True)
         stored = await request.every_day(days)
+        if stored.samples:
+            await close_at(request, period.day_before, stored.samples[0])  # A history measures its change from it.
         used = {leg.source for sample in stored.samples for leg in sample.legs}
         if len(used) > 1:
             await request.published(days)  # A history may prefer one source for all the days.

@@ -67,6 +67,12 @@ class SeriesRequest:
     quote: Asset
     order: SourceOrder
     tracker: ProgressTracker
+    with_day_before: bool = False
+    """Whether the close before the moments will be wanted too, which can then share a request with them."""
+
+    @property
+    def _fetching(self) -> Fetching:
+        return Fetching(self.tracker, with_day_before=self.with_day_before)
 
     async def published(self, moments: Sequence[Moment], part: range | None = None) -> RateSeries:
         """The rates of those moments at which any leg was published, on one route wherever one has them all.
@@ -77,7 +83,7 @@ class SeriesRequest:
         part = range(len(moments)) if part is None else part
         wanted = range(part.start, min(part.stop, len(past)))
         results, notices = await self.services.pricer.price_series(
-            self.base, self.quote, past, self.order, Fetching(self.tracker), wanted
+            self.base, self.quote, past, self.order, self._fetching, wanted
         )
         if len(past) in part:
             results.append(await self._live(moments[len(past)], results[-1] if results else None))
@@ -89,7 +95,7 @@ class SeriesRequest:
     async def every_day(self, days: Sequence[Moment]) -> RateSeries:
         """The single answer for each finished day, which leaves in the store all that such questions need."""
         past = self._finished(days)
-        results = await self.services.pricer.price(self.base, self.quote, past, self.order, Fetching(self.tracker))
+        results = await self.services.pricer.price(self.base, self.quote, past, self.order, self._fetching)
         return await _series(list(zip(past, results, strict=True)), [])
 
     def _finished(self, moments: Sequence[Moment]) -> Sequence[Moment]:
