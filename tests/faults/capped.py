@@ -1,11 +1,14 @@
-"""The `cambist` command under a memory cap: `python -m faults.capped MEBIBYTES ARGUMENTS...`."""
+"""The `cambist` command under caps: `python -m faults.capped MEBIBYTES[,PROCESSOR_SECONDS] ARGUMENTS...`."""
 
 import sys
 
-from faults.spawn import cap_memory
+from faults.spawn import cap_memory, cap_time
 
 from cambist.cli import main
 
 if __name__ == "__main__":
-    cap_memory(int(sys.argv[1]))
+    mebibytes, _, seconds = sys.argv[1].partition(",")
+    cap_memory(int(mebibytes))
+    if seconds:
+        cap_time(int(seconds))
     main(sys.argv[2:])

@@ -1,6 +1,6 @@
 """Each stated limit, tried under a memory cap with the input that would cost the most.
 
-Those of a file's size and shape are tried in `tests/files`.
+Those of a file's size and shape are tried in `test_file_limits.py`.
 """
 
 import zlib

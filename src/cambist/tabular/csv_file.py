@@ -9,8 +9,9 @@ from itertools import chain, islice
 from typing import BinaryIO
 
 from cambist.model.arguments import argument
-from cambist.model.errors import BadFile, InvalidArgument, TooLarge, quoted
-from cambist.tabular.sheet import MOST_COLUMNS, MOST_ROWS, SAMPLE_ROWS, Row, Sheet, too_large
+from cambist.model.errors import BadFile, InvalidArgument, quoted
+from cambist.tabular.csv_size import count_lines
+from cambist.tabular.sheet import MOST_COLUMNS, Row, Sheet, too_large
 
 _SEPARATORS = ",;\t|"
 _MIB, _BATCH_CHARACTERS = 2**20, 2**14
@@ -31,7 +32,7 @@ _DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d")
 
 def csv_sheets(file: BinaryIO, encoding: str | None) -> list[Sheet]:
     """Return the file as each separator would split it. Its header will show which is meant."""
-    lines = _count_lines(file)
+    lines = count_lines(file)
     file.seek(0)
     if not encoding:
         import chardet
@@ -51,18 +52,6 @@ def csv_sheets(file: BinaryIO, encoding: str | None) -> list[Sheet]:
 def encoding_advice() -> str:
     """Tell how to name a file's encoding."""
     return f"Pass {argument('encoding')}, such as utf-8, gb18030, big5, shift_jis, euc-kr, cp1250, cp1251 or cp1252."
-
-
-def _count_lines(file: BinaryIO) -> int:
-    lines, has_quotes = 0, False
-    while chunk := file.read(_MIB):
-        ends = chunk.count(b"\n") or chunk.count(b"\r")
-        if len(chunk) == _MIB and not ends:
-            raise TooLarge("The file has a line of over 1 MiB. Check that it is a table, saved as CSV.")
-        lines, has_quotes = lines + ends, has_quotes or b'"' in chunk
-    if lines > MOST_ROWS + SAMPLE_ROWS and not has_quotes:
-        raise too_large(MOST_ROWS, "rows")
-    return lines
 
 
 class _BorrowedText(io.TextIOWrapper):

@@ -1,22 +1,21 @@
 """Reads XLSX, XLS and ODS workbooks."""
 
 import math
+import pickle
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from functools import cached_property
-from itertools import islice
+from functools import partial
 from typing import BinaryIO
-
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from cambist.model.errors import BadFile, InvalidArgument, quoted
 from cambist.tabular.amount_column import read_cell
-from cambist.tabular.sheet import SAMPLE_ROWS, Row, Sheet, WorkbookCell
-from cambist.tabular.workbook_size import check_size
+from cambist.tabular.sheet import Chunk, Row, Sheet, WorkbookCell
+from cambist.tabular.workbook_loader import BLOCK_ROWS
+from cambist.tabular.workbook_process import LoadedSheet, damaged, load_sheets
+from cambist.tabular.workbook_size import Measure, measure, without_gaps
 
 Value = int | float | str | bool | time | date | datetime | timedelta
 Values = list[Value]
@@ -24,20 +23,25 @@ Values = list[Value]
 
 def workbook_sheets(file: BinaryIO, wanted: str | None) -> list[Sheet]:
     """Return the sheet of that name or number, or else each one that is visible."""
-    with _unpacking():
-        if file.read(2) == b"PK":
+    content = file.read()
+    size, real_positions = Measure(unpacked=len(content)), None
+    if content.startswith(b"PK"):
+        try:
             with zipfile.ZipFile(file) as archive:
                 if not {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
                     raise BadFile("The file is a zip archive, not a table. Unpack it, and pass the table in it.")
-            check_size(file)
-        file.seek(0)
-        book = CalamineWorkbook.from_filelike(file)
-    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+                size = measure(archive)
+                if size.has_wide_gaps:
+                    content, real_positions = without_gaps(archive, size), sorted(size.filled_blocks)
+        except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError):
+            raise damaged() from None
+    return [_Worksheet(sheet, real_positions) for sheet in load_sheets(content, size.memory, partial(_chosen, wanted))]
+
+
+def _chosen(wanted: str | None, is_visible: dict[str, bool]) -> list[str]:
     if wanted is None:
-        names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-    else:
-        names = [_named([sheet.name for sheet in sheets], wanted)]
-    return [_Worksheet(book, name) for name in names]
+        return [name for name, visible in is_visible.items() if visible]
+    return [_named(list(is_visible), wanted)]
 
 
 def _named(names: list[str], wanted: str) -> str:
@@ -47,68 +51,71 @@ def _named(names: list[str], wanted: str) -> str:
     raise InvalidArgument(f"There is no sheet {quoted(wanted)}. Pass one of {', '.join(map(quoted, names[:30]))}.")
 
 
-@contextmanager
-def _unpacking() -> Iterator[None]:
-    try:
-        yield
-    except BaseException as error:
-        damaged = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError)
-        # The library's panics have no class that can be imported.
-        if isinstance(error, damaged) or type(error).__name__ == "PanicException":
-            advice = "Open it, and save it as XLSX or CSV."
-            raise BadFile(f"The file is not a workbook, is damaged, or has a password. {advice}") from None
-        raise
-
-
 class _Worksheet(Sheet):
-    """One sheet of a workbook, which is loaded whole when it is first read."""
+    """One sheet of a workbook. Whole blocks of empty rows are passed over, and the rows after them keep their numbers.
+
+    Args:
+        real_positions: Where each block was, if the cells were moved up before they were loaded.
+    """
 
     name: str
 
-    def __init__(self, book: CalamineWorkbook, name: str) -> None:
-        self._book, self.name = book, name
+    def __init__(self, loaded: LoadedSheet, real_positions: list[int] | None) -> None:
+        self.name, self.length = loaded.name, sum(block.height for block in loaded.blocks)
+        self._loaded, self._real_positions = loaded, real_positions
+        self._margin = [""] * loaded.left
 
     def sample(self) -> list[Row]:
-        """Return the first rows, and note how many there are."""
-        with _unpacking():
-            self.length = self._cells.height
-            return list(map(self._texts, islice(self._cells.iter_rows(), SAMPLE_ROWS)))
+        """Return the first rows."""
+        return list(map(self._texts, next(self._blocks(), (0, []))[1]))
+
+    def chunks(self, skip: int, width: int) -> Iterator[Chunk]:
+        """Yield the rows after the first `skip`, filled out to at least `width` cells."""
+        merged, timed = _MergedCells(self._loaded), set[int]()
+        for first, rows in self._blocks():
+            if rows := rows[max(skip - first, 0) :]:
+                start = max(first, skip)
+                merged.fill_in(rows, start)
+                _restore_midnights(rows, timed)
+                texts = list(map(self._texts, rows))
+                if min(map(len, texts)) < (widest := max(width, *map(len, texts))):
+                    texts = [row + [""] * (widest - len(row)) for row in texts]
+                yield Chunk(start + 1, texts)
 
     def _batches(self, skip: int) -> Iterator[list[Row]]:
-        with _unpacking():
-            rows = self._unmerged(islice(self._cells.iter_rows(), skip, None), skip)
-            timed: set[int] = set()
-            while some := list(islice(rows, SAMPLE_ROWS)):
-                _restore_midnights(some, timed)
-                yield list(map(self._texts, some))
+        return (chunk.rows for chunk in self.chunks(skip, 0))
 
-    @cached_property
-    def _cells(self) -> CalamineSheet:
-        return self._book.get_sheet_by_name(self.name)
-
-    @cached_property
-    def _margin(self) -> Row:
-        return [""] * (self._cells.start[1] if self._cells.start else 0)
+    def _blocks(self) -> Iterator[tuple[int, list[Values]]]:
+        """Each block's rows, after the number of its first, from 0."""
+        if self._loaded.is_damaged:
+            raise damaged()
+        for block in self._loaded.blocks:
+            position = self._real_positions[block.position] if self._real_positions else block.position
+            yield position * BLOCK_ROWS, pickle.loads(block.pickled)
 
     def _texts(self, row: Values) -> Row:
         return self._margin + [cell if isinstance(cell, str) else _typed(cell) for cell in row]
 
-    def _unmerged(self, rows: Iterator[Values], first: int) -> Iterator[Values]:
-        """A date or a label that is merged down holds for each of its rows. An amount must count only once."""
-        starts: dict[int, list[tuple[int, int]]] = {}
-        for (top, left), (bottom, _) in self._cells.merged_cell_ranges or ():
+
+class _MergedCells:
+    """Repeats a date or a label that is merged down in each of its rows. An amount must count only once."""
+
+    def __init__(self, sheet: LoadedSheet) -> None:
+        self._starts: dict[int, list[tuple[int, int]]] = {}
+        for (top, left), (bottom, _) in sheet.merged:
             if bottom > top:
-                starts.setdefault(top, []).append((left - len(self._margin), bottom))
-        held: dict[int, tuple[Value, int]] = {}
-        for number, row in enumerate(rows, first):
-            if starts:
-                held = {n: each for n, each in held.items() if each[1] >= number}
-                for n, (value, _) in held.items():
-                    row[n] = value
-                for n, bottom in starts.get(number, ()):
-                    if 0 <= n < len(row) and not _is_number(row[n]):
-                        held[n] = row[n], bottom
-            yield row
+                self._starts.setdefault(top, []).append((left - sheet.left, bottom))
+        self._held: dict[int, tuple[Value, int]] = {}
+
+    def fill_in(self, rows: list[Values], first: int) -> None:
+        """Fill in the next rows, of which the first has that number."""
+        for number, row in enumerate(rows if self._starts else (), first):
+            self._held = {n: each for n, each in self._held.items() if each[1] >= number}
+            for n, (value, _) in self._held.items():
+                row[n] = value
+            for n, bottom in self._starts.get(number, ()):
+                if 0 <= n < len(row) and not _is_number(row[n]):
+                    self._held[n] = row[n], bottom
 
 
 def _restore_midnights(rows: list[Values], timed: set[int]) -> None:
