@@ -58,6 +58,12 @@ class Settings:
     database_url: str | None = field(repr=False)
     service: Mapping[str, str] = field(repr=False)
     """The HTTP service's variables as they were written. Only the service reads them."""
+    variables: Mapping[str, str] = field(repr=False)
+    """Everything that was set, among which is a plug-in's key."""
+
+    def key_in(self, variable: str) -> str | None:
+        """Return the key that a variable holds, if it is set."""
+        return _key(variable, self.variables[variable]) if variable in self.variables else None
 
     def url_for(self, source: str) -> str | None:
         """Return the address that replaces a source's own, if one is set."""
@@ -94,6 +100,7 @@ def load_settings(overrides: Mapping[str, str] | None = None) -> Settings:
         keys={name: _key(name, values[name]) for name in KEY_VARIABLES if name in values},
         database_url=_database_url(values.get("CAMBIST_DATABASE_URL")),
         service={name: values[name] for name in _SERVICE_VARIABLES if name in values},
+        variables=values,
     )
 
 
@@ -132,11 +139,13 @@ def _read_config(path: Path) -> dict[str, str]:
             variable = f"CAMBIST_{variable}"
         if variable == "CAMBIST_URLS" and isinstance(value, dict):
             values |= {url_variable(source): str(url) for source, url in value.items()}
+        elif variable == "CAMBIST_KEYS" and isinstance(value, dict):
+            values |= {key_variable: str(key).strip() for key_variable, key in value.items()}
         elif variable in (*_PLAIN_VARIABLES, *KEY_VARIABLES) or variable.startswith(_URL_PREFIX):
             values[variable] = ",".join(map(str, value)) if isinstance(value, list) else str(value).strip()
         else:
             known = ", ".join(v.removeprefix("CAMBIST_").lower() for v in (*_PLAIN_VARIABLES, *KEY_VARIABLES))
-            raise InvalidArgument(f"{path} has an unknown setting {quoted(name)}. Use {known} or urls.")
+            raise InvalidArgument(f"{path} has an unknown setting {quoted(name)}. Use {known}, keys or urls.")
     return values
 
 

@@ -124,7 +124,7 @@ async def test_a_price_that_cannot_be_true_is_a_failure(cambist, web, source, pr
 
 @pytest.mark.parametrize("source", sorted(set(COIN_SOURCES) - {"kraken"}))  # whose quotes have no time
 async def test_an_outdated_quote_is_a_failure(cambist, web, source):
-    web.world.age[source] = 16 * 60
+    web.world.age[source] = 60 * (6 * 60 + 1 if source == "defillama" else 16)
     with pytest.raises(SourceUnavailable, match="outdated"):
         await live_case(source).ask(cambist)
 

@@ -99,3 +99,22 @@ async def test_an_empty_day_does_not_spoil_exchangerate_hosts_range(start, web):
     web.handlers["exchangerate-host"] = lambda _: {"success": True, "source": "USD", "quotes": quotes}
     history = await start(**KEYS).history("USD", "CNY", start=days[0], end=DAY, source="exchangerate-host")
     assert (history.summary.count, history.summary.average) == (2, Decimal("7.2"))
+
+
+def cbc_routes(web):
+    return ["table" if "FileName" in request.query else "daily" for request in web.asked("cbc")]
+
+
+@pytest.mark.parametrize("on", [DAY, "2024-03-05"])
+async def test_cbcs_silence_leaves_time_for_frankfurter(start, web, on):
+    web.fail("cbc", "hang")
+    answer = await start(CAMBIST_TIMEOUT="1").rate("USD", "TWD", on=on)
+    assert (answer.legs[0].source, cbc_routes(web)) == ("frankfurter", ["daily"])
+
+
+@pytest.mark.parametrize(
+    ("on", "source", "routes"), [(DAY, "frankfurter", ["daily"]), ("2024-03-05", "cbc", ["daily", "table"])]
+)
+async def test_cbcs_table_stands_in_only_for_months_that_have_ended(cambist, web, on, source, routes):
+    web.fail("cbc", lambda request: None if "FileName" in request.query else "404")
+    assert ((await cambist.rate("USD", "TWD", on=on)).legs[0].source, cbc_routes(web)) == (source, routes)

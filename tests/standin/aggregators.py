@@ -77,6 +77,8 @@ def coingecko(request):
     demo, pro = request.headers["x-cg-demo-api-key"], request.headers["x-cg-pro-api-key"]
     if demo == GECKO_PRO_KEY:
         return refusal(400, 10010)
+    if pro == GECKO_DEMO_KEY:
+        return refusal(400, 10011)
     if demo not in (None, GECKO_DEMO_KEY) or pro not in (None, GECKO_PRO_KEY):
         return refusal(401, 10002)
     query, coins, path = request.query, request.world.coins, request.path.removeprefix("/api/v3/")

@@ -70,6 +70,15 @@ def coinbase(request):
     ]
 
 
+def _kraken_ticker(market):
+    if market.delisted:
+        return {"c": ["0.00000", "0"], "v": ["0", "0"], "t": [0, 0], "b": ["0.00003", "1"], "a": ["0.16988", "1"]}
+    world, code, last = market.request.world, market.coin.code, as_text(market.live())
+    bid, ask = world.books.get(code, (last, last))
+    trades = world.trades.get(code, 9000)
+    return {"c": [last, "1"], "v": ["10", "20"], "t": [trades // 2, trades], "b": [bid, "1"], "a": [ask, "1"]}
+
+
 def kraken(request):
     symbols = request.query["pair"].split(",")
     markets = {symbol: find_market(request, symbol, ("USD", "EUR", "USDT")) for symbol in symbols}
@@ -77,12 +86,7 @@ def kraken(request):
         return {"error": ["EQuery:Unknown asset pair"]}
     keys = {"XBTUSD": "XXBTZUSD", "XBTEUR": "XXBTZEUR", "ETHUSD": "XETHZUSD", "USDTUSD": "USDTZUSD"}
     if request.path == "/0/public/Ticker":
-        result = {
-            keys.get(symbol, symbol): {"c": ["0.00000", "0"], "v": ["0", "0"], "t": [0, 0]}
-            if market.delisted
-            else {"c": [as_text(market.live()), "1"], "v": ["10", "20"], "t": [5, 9]}
-            for symbol, market in markets.items()
-        }
+        result = {keys.get(symbol, symbol): _kraken_ticker(market) for symbol, market in markets.items()}
         return {"error": [], "result": result}
     assert request.path == "/0/public/OHLC"
     ((symbol, market),) = markets.items()

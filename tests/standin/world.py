@@ -99,6 +99,10 @@ class World:
         """(source, code): the price to send as it is, or None."""
         self.age = {}
         """source: seconds by which its live prices are old."""
+        self.trades = {}
+        """code: Kraken's count of trades in 24 hours."""
+        self.books = {}
+        """code: Kraken's bid and ask, which otherwise both equal its last price."""
         self.past = {}
         """(source, code, epoch seconds): a price, or None for no trade."""
         self.holes = {}

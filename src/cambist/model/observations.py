@@ -36,6 +36,8 @@ class Quote:
     volume_24h: Decimal | None = None
     volume_in_coins: bool = False
     market_cap: Decimal | None = None
+    flaw: str | None = None
+    """Why a price without a time cannot be taken for the present one, to follow the source's name in a sentence."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -30,15 +30,20 @@ def by_rank(listings: Iterable[Listing]) -> list[Listing]:
 
 
 def leader(name: str, listings: Iterable[Listing]) -> Resolved:
-    """Return the coin of that name which clearly leads by rank, or raise `AmbiguousAsset`."""
+    """Return the only coin of that name, or the one that clearly leads by rank, or raise `AmbiguousAsset`."""
     first, *others = by_rank(listing for listing in listings if is_called(listing, name))
-    second_rank = others[0].rank if others else None
-    if first.rank is None or (second_rank is not None and second_rank < _CLEAR_LEAD * first.rank):
-        shown = "; ".join(str(candidate(listing)) for listing in [first, *others][:_SHOWN])
+    if rivals := [other for other in others if not _clearly_leads(first, other)]:
+        shown = "; ".join(str(candidate(listing)) for listing in [first, *rivals][:_SHOWN])
         raise AmbiguousAsset(f"No coin called {quoted(name)} clearly leads by rank: {shown}. Pass one's id.")
     rest = f" {len(others)} lesser {'coins share' if others[1:] else 'coin shares'} the name." if others else ""
-    message = f"{quoted(name)} is taken as {first.name} ({first.id}, rank {first.rank}).{rest} See find_asset."
+    rank = f"rank {first.rank}" if first.rank else "unranked"
+    message = f"{quoted(name)} is taken as {first.name} ({first.id}, {rank}).{rest} See find_asset."
     return Resolved(described(coin_with_id(first.id), first), (Notice("coin_chosen", message),))
+
+
+def _clearly_leads(first: Listing, other: Listing) -> bool:
+    # CoinGecko gives wrapped and staked tokens no rank, however large they are.
+    return first.rank is not None and other.rank is not None and other.rank >= _CLEAR_LEAD * first.rank
 
 
 def described(coin: Asset, listing: Listing) -> Asset:

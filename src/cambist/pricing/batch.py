@@ -88,16 +88,30 @@ class Batch:
         for index in failures:
             # The last known figure takes several reads of the store, too many for each row of a file.
             wanted = self.moments[index].is_now or len(self.moments) == 1
-            if wanted and isinstance(failure := results[index], NoAnswer) and failure.failed:
+            failure = results[index]
+            if isinstance(failure, NoAnswer) and failure.failed and (wanted or failure.has_last_resort):
                 results[index] = await with_last_known(self.parts.hops, choice, self.moments[index], failure)
         return results
 
     async def _hop(self, hop: Hop, indexes: Sequence[int]) -> Results:
         known = self._asked[hop]
+        known |= self._lacking_with_key(hop, without(indexes, known))
         if new := without(indexes, known):
             results = await self.parts.hops.price(hop, [self.moments[index] for index in new], self.fetching)
             known.update(zip(new, results, strict=True))
         return {index: known[index] for index in indexes}
+
+    def _lacking_with_key(self, hop: Hop, indexes: Sequence[int]) -> Results:
+        """The moments for which this source, asked with the user's key, has no figure. Its keyless tier has no more."""
+        if hop.source.key or not hop.source.key_variable:
+            return {}
+        return {
+            index: NoAnswer(hint=result.hint, closed=result.closed)
+            for other, results in self._asked.items()
+            if other.source.key and other.source.name == hop.source.name and replace(other, source=hop.source) == hop
+            for index in indexes
+            if isinstance(result := results.get(index), NoAnswer) and not result.failed
+        }
 
     async def _chain(self, chain: Chain, indexes: Sequence[int], choose: Chooser | None) -> Results:
         if _takes_one_reply(chain):

@@ -66,7 +66,7 @@ class Directories(Fetcher):
             self._gateway.check_usable(source)
             async with self._single_flight.lease(name):
                 if (content := await self._store.key_values.get(name, self._now())) is None:
-                    content = await self._gateway.ask(source, ask)
+                    content = await self._ask_once_for_all_tiers(source, name, ask)
                     await self._store.key_values.put(name, content, self._now(), keep)
                 return content
 
@@ -74,6 +74,18 @@ class Directories(Fetcher):
             return stored
         with self._shares.counted(source):
             return await self._single_flight.share((source, name), work)
+
+    async def _ask_once_for_all_tiers(self, source: Source, name: str, ask: Callable[[Http], Awaitable[Any]]) -> Any:
+        """Ask the source, unless it is a keyless tier, and has just said that it lacks this with a key."""
+        lacking = f"lacking {name}"
+        if not source.key and (known := await self._store.key_values.get(lacking, self._now())):
+            raise NotPublished(known)
+        try:
+            return await self._gateway.ask(source, ask)
+        except NotPublished as reason:
+            if source.key:
+                await self._store.key_values.put(lacking, str(reason), self._now(), MINUTE)
+            raise
 
 
 def _clean(listing: Listing) -> Listing:

@@ -7,6 +7,7 @@ import math
 import random
 from collections.abc import Awaitable, Callable
 from datetime import datetime
+from functools import cached_property
 from typing import TypeVar
 
 from cambist.model.formatting import one_line
@@ -17,13 +18,17 @@ from cambist.settings import Settings
 from cambist.sources.contract import Source
 from cambist.sources.failures import (
     Blocked,
+    CoolingDown,
+    KeyMissing,
     NotAsked,
+    NotInPlan,
     NotPublished,
     Offline,
     SourceFailure,
     Throttled,
     TimedOut,
     TransientError,
+    WrongTier,
 )
 from cambist.sources.http import Connections, Http
 from cambist.sources.proxies import configured_proxies
@@ -37,6 +42,7 @@ LIVE_DEADLINE, PAST_DEADLINE = 2.125, 7.5
 
 _FAILURES_BEFORE_COOLDOWN = 3
 _FIRST_COOLDOWN, _LONGEST_COOLDOWN = 10, 300
+_TRIES_FOR_TIER = 4
 
 logger = logging.getLogger(__name__)
 
@@ -54,9 +60,13 @@ class Gateway:
         self._settings = settings
         self._source_times: dict[str, int | None] = {}
         self._source_state = store.source_state
+        self._key_values = store.key_values
         self._clock = clock
         self._connections = Connections(settings.timeout)
-        self._proxies = sorted(set(configured_proxies().values()))
+
+    @cached_property
+    def _proxies(self) -> list[str]:
+        return sorted(set(configured_proxies().values()))
 
     async def ask(
         self,
@@ -76,10 +86,11 @@ class Gateway:
         self.counters.asks[source.name] += 1
         known = await self.health(source)
         if known and (left := known.cooldown_left(self._clock().timestamp())) and (known.throttled or not insist):
-            raise NotAsked(f"{known.problem}, and is left alone for {math.ceil(left)} s more")
+            fix = await self._key_values.get(self._fix_name(source), int(self._clock().timestamp()))
+            raise CoolingDown(f"{known.problem}, and is left alone for {math.ceil(left)} s more", fix=fix or "")
         try:
             result = await self._with_retries(source, call, longest_wait or self.timeout / 2)
-        except NotAsked:
+        except (NotAsked, NotInPlan):
             raise
         except SourceFailure as failure:
             self.counters.failures[source.name] += 1
@@ -109,7 +120,7 @@ class Gateway:
         if self._settings.offline:
             raise Offline
         if source.needs_key and not source.key:
-            raise NotAsked(f"needs a key in {source.key_variable}")
+            raise KeyMissing(source.key_variable)
 
     def warm_up(self) -> None:
         """Load the HTTP client now, so that the time it takes is not held against a source."""
@@ -134,9 +145,13 @@ class Gateway:
         """Close the connections."""
         await self._connections.aclose()
 
+    def _fix_name(self, source: Source) -> str:
+        """The name under which the advice for a refusal is kept during its cool-down."""
+        return f"fix {self.account(source)}"
+
     async def _with_retries(self, source: Source, call: Callable[[Http], Awaitable[T]], longest_wait: float) -> T:
         # Not stamina, whose process-wide hooks would print each retry on the user's terminal.
-        from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
+        from tenacity import AsyncRetrying, RetryCallState, retry_if_exception
 
         def worth_retrying(error: BaseException) -> bool:
             is_short_pause = isinstance(error, Throttled) and error.cooldown <= self.timeout / 4
@@ -146,14 +161,19 @@ class Gateway:
             error = state.outcome and state.outcome.exception()
             return (error.cooldown if isinstance(error, Throttled) else 0) + random.uniform(0.05, 0.15)
 
-        retry, stop = retry_if_exception(worth_retrying), stop_after_attempt(source.attempts)
-        retrying = AsyncRetrying(retry=retry, stop=stop, wait=pause, reraise=True)
+        def tried_enough(state: RetryCallState) -> bool:
+            error = state.outcome and state.outcome.exception()
+            return state.attempt_number >= (_TRIES_FOR_TIER if isinstance(error, WrongTier) else source.attempts)
+
+        retrying = AsyncRetrying(retry=retry_if_exception(worth_retrying), stop=tried_enough, wait=pause, reraise=True)
         return await retrying(self._once, source, call, longest_wait)
 
     async def _once(self, source: Source, call: Callable[[Http], Awaitable[T]], longest_wait: float) -> T:
         limit = asyncio.timeout(5 * self.timeout)
         url = self._settings.url_for(source.name) or source.url
-        http = Http(source, url, self._connections, lambda: self._wait_for_turn(source, longest_wait, limit))
+        http = Http(
+            source, url, self._connections, lambda: self._wait_for_turn(source, longest_wait, limit), self._clock()
+        )
         self.warm_up()
         with PauseWatch(self.timeout / 4) as watch:
             try:
@@ -164,11 +184,11 @@ class Gateway:
                     raise _Paused("was not heard, as this process was paused") from None
                 raise error if isinstance(error, TimedOut) else SourceFailure("took too long over its reply") from None
             except (SourceFailure, NotPublished) as error:
-                error.args = (self._scrubbed(str(error)),)
+                error.args = (self._scrubbed(str(error), source),)
                 raise
             except Exception as error:
                 # Parsers index straight into a reply, so any other shape ends up here.
-                detail = self._scrubbed(f"{type(error).__name__}: {error}")
+                detail = self._scrubbed(f"{type(error).__name__}: {error}", source)
                 raise SourceFailure(f"sent a reply that could not be read ({detail})") from None
             finally:
                 if http.has_replied:
@@ -199,12 +219,14 @@ class Gateway:
             cooldown = min(_FIRST_COOLDOWN * 2 ** min(failures - _FAILURES_BEFORE_COOLDOWN, 10), _LONGEST_COOLDOWN)
         else:
             cooldown = 0
+        if failure.fix and not isinstance(failure, Throttled):
+            await self._key_values.put(self._fix_name(source), failure.fix, int(now), math.ceil(cooldown) or 1)
         logger.info("%s %s", source.label, failure)
         health = Health(failures, str(failure), now + cooldown if cooldown else 0, isinstance(failure, Throttled), now)
         await self._source_state.set_health(self.account(source), health)
 
-    def _scrubbed(self, text: str) -> str:
+    def _scrubbed(self, text: str, source: Source) -> str:
         """Sources quote a bad key back in their errors."""
-        for key in self._settings.keys.values():
+        for key in filter(None, (source.key, *self._settings.keys.values())):
             text = text.replace(key, "***")
         return one_line(text)

@@ -8,18 +8,20 @@ from cambist.model.formatting import format_decimal, format_time
 from cambist.model.legs import Leg, Notice, as_instant, oldest
 from cambist.model.moments import Moment
 from cambist.pricing.hops import Hops
+from cambist.pricing.live import for_unfinished_day
 from cambist.pricing.results import NoAnswer, PricedRoute, Result, in_words, joined
 from cambist.routing.route import Chain, Choice, Hop, Reverse, Route, StoredOr
 
 
 async def with_last_known(hops: Hops, choice: Choice, moment: Moment, failure: NoAnswer) -> Result:
-    """Answer a question about now with an old figure. For any other, name that figure in the failure."""
+    """Answer with an old figure if now is asked for, or a source has just sent it. Else name it in the failure."""
     if not (last := await _last_known(hops, choice, moment)):
         return failure
     as_of = format_time(oldest(last.legs) or moment.day)
-    if last.stale and moment.is_now:
+    if last.stale and (moment.is_now or failure.has_last_resort):
         message = f"This is the last known figure, from {as_of}: {in_words(failure.misses)}."
-        return replace(last, notices=(Notice("stale", message),))
+        found = replace(last, notices=(Notice("stale", message),))
+        return found if moment.is_now else for_unfinished_day(found, moment)
     figure = f"1 {choice.base.code} = {format_decimal(shown_rate(last.legs))} {choice.quote.code} @ {as_of}"
     sentence = f"The last known figure is {figure}. "
     return NoAnswer(failure.misses, subject=failure.subject, last=sentence, closed=failure.closed)

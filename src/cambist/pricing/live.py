@@ -12,13 +12,13 @@ from cambist.model.legs import Leg, Notice
 from cambist.model.moments import DAY, HOUR, Moment
 from cambist.model.observations import Quote, SoundQuote
 from cambist.pricing.fetcher import Fetcher
-from cambist.pricing.quotes import checked_quote, restored_quote
+from cambist.pricing.quotes import checked_quote, outdated, restored_quote
 from cambist.pricing.results import Outcome, PricedRoute
 from cambist.pricing.soundness import implausible, is_jump
 from cambist.pricing.stored_names import live_name
 from cambist.routing.route import Hop
 from cambist.sources.contract import CurrencySource, LiveSource
-from cambist.sources.failures import NotPublished
+from cambist.sources.failures import NotPublished, Outdated
 
 _GATHER_SECONDS = 0.02
 _KEEP_LAST = 30 * DAY
@@ -40,8 +40,7 @@ class LiveQuotes(Fetcher):
         found = await self._single_flight.share(("live", source, hop.pair), lambda: self._current(hop, source))
 
         def outcome(moment: Moment) -> Outcome:
-            notice = Notice("day_unfinished", f"{moment.day} has not closed yet, so the live price is used.")
-            return found if moment.is_now else found.with_notice(notice, provisional=True)
+            return found if moment.is_now else for_unfinished_day(found, moment)
 
         return list(map(outcome, moments))
 
@@ -51,8 +50,10 @@ class LiveQuotes(Fetcher):
             return None
         quote = restored_quote(stored["quote"], SoundQuote)
         # Whatever time a quote claims, it is no younger than its fetch.
-        age = self._clock().timestamp() - min(quote.time.timestamp(), stored["fetched"])
-        return replace(_priced(hop, quote), stale=0 <= age <= source.max_age)
+        since_fetch = self._clock().timestamp() - stored["fetched"]
+        age = max(self._age(quote), since_fetch)
+        is_fit = 0 <= age <= _oldest_usable(source) and since_fetch <= source.max_age
+        return replace(_priced(hop, quote), stale=is_fit)
 
     @cached_property
     def _batches(self) -> dict[LiveSource, _Batch]:
@@ -60,19 +61,28 @@ class LiveQuotes(Fetcher):
 
     async def _current(self, hop: Hop, source: LiveSource) -> PricedRoute:
         if quote := await self._recent(hop, source.reuse):
-            return _priced(hop, quote)
+            return self._unless_outdated(hop, quote, source)
         self._gateway.check_usable(source)
         async with self._single_flight.lease(live_name(hop)):
             if quote := await self._recent(hop, source.reuse):
-                return _priced(hop, quote)
+                return self._unless_outdated(hop, quote, source)
             fetched = await self._fetch((hop.base, hop.quote), source)
-            quote = checked_quote(fetched, self._clock(), source.max_age)
-            found = _priced(hop, quote)
+            quote = checked_quote(fetched, self._clock(), _oldest_usable(source))
             if (last := await self._recent(hop, _USUAL_FOR)) and is_jump(quote.price, last.price):
+                found = self._unless_outdated(hop, quote, source)
                 return found.with_notice(implausible(found.legs[0]))
             stored = {"quote": to_json(quote), "fetched": self._clock().timestamp()}
             await self._store.key_values.put(live_name(hop), stored, self._now(), source.retention or _KEEP_LAST)
-            return found
+            return self._unless_outdated(hop, quote, source)
+
+    def _unless_outdated(self, hop: Hop, quote: SoundQuote, source: LiveSource) -> PricedRoute:
+        """Let other sources go before an old quote. It is stored, so `last_known` gives it if they all fail."""
+        if source.last_resort_age and self._age(quote) > source.max_age:
+            raise Outdated(outdated(quote.time))
+        return _priced(hop, quote)
+
+    def _age(self, quote: SoundQuote) -> float:
+        return (self._clock() - quote.time).total_seconds()
 
     async def _recent(self, hop: Hop, seconds: int) -> SoundQuote | None:
         stored = await self._store.key_values.get(live_name(hop), self._now())
@@ -80,12 +90,7 @@ class LiveQuotes(Fetcher):
         return restored_quote(stored["quote"], SoundQuote) if is_recent else None
 
     async def _fetch(self, pair: Pair, source: LiveSource) -> Quote:
-        batch = self._batches.get(source)
-        if batch is None or batch.closed:
-            batch = self._batches[source] = _Batch()
-        if pair not in batch.pairs:
-            batch.pairs.append(pair)
-        batch.closed = len(batch.pairs) >= source.batch_size
+        batch = self._joined_batch(pair, source) if source.shares_batch(pair) else _Batch([pair], closed=True)
         try:
             quotes = await self._single_flight.share(batch, lambda: self._send(batch, source))
         except NotPublished:
@@ -95,6 +100,15 @@ class LiveQuotes(Fetcher):
         if pair not in quotes:
             raise NotPublished(f"does not list {pair[0].code}/{pair[1].code}")
         return quotes[pair]
+
+    def _joined_batch(self, pair: Pair, source: LiveSource) -> _Batch:
+        batch = self._batches.get(source)
+        if batch is None or batch.closed:
+            batch = self._batches[source] = _Batch()
+        if pair not in batch.pairs:
+            batch.pairs.append(pair)
+        batch.closed = len(batch.pairs) >= source.batch_size
+        return batch
 
     async def _halved(self, failed: tuple[Pair, ...], pair: Pair, source: LiveSource) -> Mapping[Pair, Quote]:
         """One unknown pair fails a whole batch at Kraken and Binance. Those in each half share a new request."""
@@ -130,6 +144,16 @@ def live_source(hop: Hop, moment: Moment, now: datetime) -> LiveSource | None:
         # A currency goes by the date as written, so what counts is whether that date has closed.
         return source if moment.day >= source.calendar.today(now) else None
     return source if moment.needs_live_price(now) else None
+
+
+def for_unfinished_day(found: PricedRoute, moment: Moment) -> PricedRoute:
+    """A live price, as the answer for a day that has not closed."""
+    notice = Notice("day_unfinished", f"{moment.day} has not closed yet, so the live price is used.")
+    return found.with_notice(notice, provisional=True)
+
+
+def _oldest_usable(source: LiveSource) -> int:
+    return max(source.max_age, source.last_resort_age)
 
 
 def _priced(hop: Hop, quote: SoundQuote) -> PricedRoute:

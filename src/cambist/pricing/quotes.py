@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from cambist.model.formatting import format_time
 from cambist.model.moments import DAY
 from cambist.model.observations import Quote, SoundQuote
-from cambist.sources.failures import SourceFailure
+from cambist.sources.failures import NotPublished, SourceFailure
 from cambist.sources.replies import optional_number
 
 Q = TypeVar("Q", bound=Quote)
@@ -19,13 +19,20 @@ def checked_quote(quote: Quote, now: datetime, max_age: int) -> SoundQuote:
     """The quote with a time, unless it comes from a dead market."""
     if quote.price is None or quote.price <= 0:
         raise SourceFailure("sent no usable price (zero, negative or none)")
+    if quote.flaw:
+        raise NotPublished(quote.flaw)
     # Our own clock may be behind by a zone's offset, but not by more.
     if quote.time and not 0 < quote.time.timestamp() <= now.timestamp() + DAY:
         raise SourceFailure(f"sent a price dated {quote.time.date()}, which cannot be true")
     if quote.time and (now - quote.time).total_seconds() > max_age:
-        raise SourceFailure(f"sent an outdated price, from {format_time(quote.time)}")
+        raise SourceFailure(outdated(quote.time))
     fields: dict[str, Any] = {**asdict(quote), "time": (quote.time or now).replace(microsecond=0)}
     return SoundQuote(**fields)
+
+
+def outdated(time: datetime) -> str:
+    """The reason for passing over a quote of this time."""
+    return f"sent an outdated price, from {format_time(time)}"
 
 
 def restored_quote(fields: dict[str, Any], shape: type[Q]) -> Q:

@@ -12,7 +12,7 @@ from cambist.model.formatting import format_time
 from cambist.model.legs import Leg, Notice
 from cambist.model.observations import Quote
 from cambist.sources.contract import Source
-from cambist.sources.failures import Blocked, NotAsked, NotPublished, Offline, Oversize, SourceFailure
+from cambist.sources.failures import NotAsked, NotPublished, Offline, Outdated, Oversize, SourceFailure
 
 T = TypeVar("T")
 
@@ -112,6 +112,11 @@ class NoAnswer(Exception):
         """Whether asking again may help."""
         return any(miss.failed for miss in self.misses)
 
+    @property
+    def has_last_resort(self) -> bool:
+        """Whether a source sent an old live price that may answer, now that no other has."""
+        return any(isinstance(miss.cause, Outdated) for miss in self.misses)
+
     def __str__(self) -> str:
         return in_words(self.misses) or "no source in use lists it"
 
@@ -127,7 +132,7 @@ class NoAnswer(Exception):
         causes = [miss.cause for miss in self.misses]
         if any(isinstance(cause, Offline) for cause in causes):
             return "Unset CAMBIST_OFFLINE, or ask for a day that is stored."
-        fixes = [cause.fix for cause in causes if isinstance(cause, Blocked)]
+        fixes = [cause.fix for cause in causes if isinstance(cause, SourceFailure) and cause.fix]
         return " ".join(dict.fromkeys(fixes)) or "Try again, or run `cambist doctor` to check the network."
 
 

@@ -6,7 +6,7 @@ from datetime import date, time
 from cambist.model.observations import Fixing
 from cambist.sources.calendar import Calendar
 from cambist.sources.contract import CurrencySource
-from cambist.sources.failures import SourceFailure, Throttled
+from cambist.sources.failures import Blocked, SourceFailure, TimedOut
 from cambist.sources.http import Http
 from cambist.sources.replies import number, rows
 
@@ -41,17 +41,21 @@ class Cbc(CurrencySource):
             table = await self._table(http)
             newest = max(fixing.day for fixing in table)
             return table if newest >= end else table + [f for f in await self._daily(http) if f.day > newest]
+        # The table is filled a month at a time, so it never has a day of the running one.
+        this_month = self.calendar.today(http.now).replace(day=1)
         try:
             daily = await self._daily(http)
-        except Throttled:
+        except (Blocked, TimedOut):
+            # The table is on the same host, and a second silence would leave no time for another source.
             raise
         except SourceFailure:
-            # The table is filled a month at a time, so it stands in only for the days that it reaches.
-            table = await self._table(http)
+            table = await self._table(http) if end < this_month else []
             if any(fixing.day >= end for fixing in table):
                 return table
             raise
-        return daily if any(fixing.day <= start for fixing in daily) else await self._table(http)
+        if start >= this_month or any(fixing.day <= start for fixing in daily):
+            return daily
+        return await self._table(http)
 
     async def _daily(self, http: Http) -> list[Fixing]:
         data = await http.json("/api/OpenData/FTDOpenData_Day")

@@ -9,7 +9,7 @@ from cambist.model.assets import Asset, Pair
 from cambist.model.moments import DAY, HOUR, from_epoch
 from cambist.model.observations import Listing, Point, Quote
 from cambist.sources.contract import CoinSource, Directory
-from cambist.sources.failures import KeyRejected, NotPublished, SourceFailure, TransientError
+from cambist.sources.failures import KeyRejected, NotPublished, SourceFailure, WrongTier
 from cambist.sources.http import Http
 from cambist.sources.replies import Reply, instant, number, optional_number, rows
 
@@ -19,6 +19,11 @@ _NOT_IN_PLAN = 10005
 _PRO_KEY_ON_FREE_HOST = 10010
 _DEMO_KEY_ON_PRO_HOST = 10011
 _TOO_OLD = 10012
+_TIERS = {
+    "keyless": ("https://api.coingecko.com", (5, 60)),
+    "demo": ("https://api.coingecko.com", (30, 60)),
+    "pro": ("https://pro-api.coingecko.com", (250, 60)),
+}
 _FULL_QUOTE = {"vs_currencies": "usd", "precision": "full"} | dict.fromkeys(
     ("include_last_updated_at", "include_24hr_change", "include_24hr_vol", "include_market_cap"), "true"
 )
@@ -33,7 +38,7 @@ class CoinGecko(CoinSource, Directory):
 
     name = "coingecko"
     title = "CoinGecko"
-    url = "https://api.coingecko.com"
+    url = _TIERS["keyless"][0]
     coverage = "Most coins and tokens, live and for the last 365 days (all years with a pro key). Look-up and rank."
     terms = "Show the credit. Its figures are kept for 24 hours at most."
     credit = "Powered by CoinGecko (https://www.coingecko.com)."
@@ -43,8 +48,8 @@ class CoinGecko(CoinSource, Directory):
 
     def __init__(self, key: str | None = None) -> None:
         super().__init__(key)
-        self.quota = (30, 60) if key else (5, 60)
-        self._tier = "demo"
+        self._use_tier("demo" if key else "keyless")
+        self._was_called_pro = False
 
     def headers(self) -> Mapping[str, str]:
         return {f"x-cg-{self._tier}-api-key": self.key} if self.key else {}
@@ -52,22 +57,40 @@ class CoinGecko(CoinSource, Directory):
     def check(self, reply: Reply) -> None:
         code = reply.field("error", "status", "error_code") or reply.field("status", "error_code")
         code = code or reply.field("error_code")
+        if self.key:
+            self._find_tier(code)
         if code == _TOO_OLD:
             # This comes as HTTP 401, but is no fault of the key.
             raise NotPublished("serves only the last 365 days without a pro key")
         if code == _NOT_IN_PLAN:
             raise NotPublished("does not serve this on the key's plan")
-        if code == _PRO_KEY_ON_FREE_HOST and self.key:
-            # Both tiers' keys look alike, so the refusal is how a pro key is recognised.
-            self._tier, self.url, self.quota = "pro", "https://pro-api.coingecko.com", (250, 60)
-            raise TransientError("wants the key on its pro host")
-        if self.key and (reply.status == 401 or code in (_KEY_MISSING, _DEMO_KEY_ON_PRO_HOST)):
-            raise KeyRejected(self.key_variable, f"code {code or reply.status}")
+        if self.key and code == _KEY_MISSING:
+            raise KeyRejected(self.key_variable, f"code {code}")
         error = reply.field("error")
         if reply.status == 404 and isinstance(error, str) and "coin" in error.lower():
             raise NotPublished("does not list the coin")
         if reply.status in (400, 422):
             raise _DateRefused(f"answered HTTP {reply.status}")
+
+    def _find_tier(self, code: object) -> None:
+        """Tell a pro key from a demo key, which looks the same, by which host refuses it."""
+        was_called_pro, self._was_called_pro = self._was_called_pro, code == _PRO_KEY_ON_FREE_HOST
+        if code == _PRO_KEY_ON_FREE_HOST:
+            # Demo keys get this code now and then, so it takes two in a row.
+            if was_called_pro:
+                self._use_tier("pro")
+            raise WrongTier("wants the key on its pro host")
+        if code == _DEMO_KEY_ON_PRO_HOST:
+            self._use_tier("demo")
+            raise WrongTier("wants the key on its free host")
+
+    def _use_tier(self, tier: str) -> None:
+        self._tier = tier
+        self.url, self.quota = _TIERS[tier]
+
+    def shares_batch(self, pair: Pair) -> bool:
+        # Each token takes a request of its own, whose failure must not cost the others their prices.
+        return not pair[0].contract
 
     def lists(self, coin: Asset) -> bool:
         return bool(coin.gecko_id or coin.contract)

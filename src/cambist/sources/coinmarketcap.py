@@ -10,13 +10,14 @@ from cambist.model.formatting import format_time
 from cambist.model.moments import DAY, HOUR, from_epoch
 from cambist.model.observations import Listing, Point, Quote
 from cambist.sources.contract import CoinSource, Directory
-from cambist.sources.failures import KeyRejected, NotPublished, SourceFailure, Throttled
+from cambist.sources.failures import KeyMissing, KeyRejected, NotPublished, SourceFailure, Throttled
 from cambist.sources.http import Http
 from cambist.sources.replies import Reply, instant, number, optional_number, rows
 
 _BAD_KEY = {"1001", "1002", "1003", "1004", "1007"}
 _PER_MINUTE = {"1008", "1011"}
-_OUT_OF_CREDITS = {"1009", "1010", "1022"}
+_OUT_OF_CREDITS = {"1009", "1010"}
+_KEY_NEEDED, _NOT_IN_PLAN, _BURST = "1005", "1006", "1022"
 _INTERVALS = {DAY: "daily", HOUR: "hourly", 300: "5m"}
 _TICKER = re.compile(r"[0-9A-Za-z$@-]+")
 
@@ -47,6 +48,7 @@ class CoinMarketCap(CoinSource, Directory):
         self.has_history = bool(key)
         self._prefix = "" if key else "/public-api"
         self._found_ids: dict[Asset, int] = {}
+        self._bursts = 0
 
     def headers(self) -> Mapping[str, str]:
         return {"X-CMC_PRO_API_KEY": self.key} if self.key else {}
@@ -56,11 +58,20 @@ class CoinMarketCap(CoinSource, Directory):
         code, message = str(reply.field("status", "error_code") or 0), reply.field("status", "error_message")
         if code in _BAD_KEY and self.key:
             raise KeyRejected(self.key_variable, f"code {code}")
+        if code == _KEY_NEEDED and not self.key:
+            raise KeyMissing(self.key_variable)
+        self._bursts = self._bursts + 1 if code == _BURST else 0
+        if code == _BURST:
+            # Its own client waits one second, then two.
+            pause = min(2 ** (self._bursts - 1), 60)
+            raise Throttled(f"asked for a pause (code {code})", cooldown=reply.retry_after(pause))
         if code in _PER_MINUTE:
             raise Throttled(f"asked for a pause (code {code})", cooldown=reply.retry_after(60))
         if code in _OUT_OF_CREDITS:
             raise Throttled(f"has no credits left (code {code})", cooldown=reply.retry_after(DAY - time.time() % DAY))
-        if code in ("400", "1006"):
+        if code == _NOT_IN_PLAN:
+            raise NotPublished(f"does not serve this on the key's plan (code {code})")
+        if code == "400":
             # An unknown id, or a day that the plan does not reach.
             raise _Refused(str(message))
         if code != "0" and reply.status == 200:

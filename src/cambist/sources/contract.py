@@ -31,6 +31,7 @@ class Source:
     retention: int | None = None
     """Seconds for which its terms let its figures be kept."""
     key_variable: str | None = None
+    """The setting that holds the user's key, which comes as `self.key`."""
     needs_key: bool = False
 
     def __init__(self, key: str | None = None) -> None:
@@ -125,6 +126,12 @@ class LiveSource(Source, ABC):
     reuse: int = 5
     """Seconds, counted from the fetch, for which a quote answers again."""
     max_age: int = 15 * MINUTE
+    last_resort_age: int = 0
+    """If longer than `max_age`: seconds for which an older quote still answers where no source has a newer one."""
+
+    def shares_batch(self, pair: Pair) -> bool:
+        """Whether this pair can be asked for in one request with others."""
+        return True
 
     @abstractmethod
     async def quotes(self, http: Http, pairs: Sequence[Pair]) -> Mapping[Pair, Quote]:

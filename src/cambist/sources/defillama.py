@@ -23,6 +23,8 @@ class DefiLlama(CoinSource):
     coverage = "Most coins and tokens in USD, live and for years back. Its prices start from CoinGecko's."
     quota = (10, 1)
     batch_size = 50
+    # Its server counts six hours as fresh, and most tokens' prices are over 15 minutes old.
+    last_resort_age = 6 * HOUR
 
     def lists(self, coin: Asset) -> bool:
         return bool(coin.gecko_id or coin.contract)

@@ -9,7 +9,7 @@ from cambist.model.moments import DAY, HOUR, from_epoch
 from cambist.model.observations import Fixing, Quote
 from cambist.sources.calendar import Calendar
 from cambist.sources.contract import CurrencySource, LiveSource
-from cambist.sources.failures import KeyRejected, NotPublished, SourceFailure, Throttled
+from cambist.sources.failures import KeyRejected, NotInPlan, NotPublished, SourceFailure, Throttled
 from cambist.sources.http import Http
 from cambist.sources.replies import Reply, number, optional_number
 
@@ -58,7 +58,7 @@ class ExchangerateHost(CurrencySource, LiveSource):
         if kind == "no_rates_available":
             raise NotPublished("has no rates for that day")
         if kind == "function_access_restricted":
-            raise SourceFailure("does not serve this on the key's plan")
+            raise NotInPlan(self.key_variable)
         raise SourceFailure(f"refused the question ({kind})")
 
     def span(self, first: date, last: date, today: date) -> tuple[date, date]:

@@ -12,9 +12,28 @@ class NotOutYet(NotPublished):
 class SourceFailure(Exception):
     """The source may have the figure, but did not give it."""
 
+    fix: str = ""
+    """What the user must do, where trying again would not help."""
+
 
 class TransientError(SourceFailure):
     """A fault that a second try may not meet."""
+
+
+class WrongTier(TransientError):
+    """The source says that the key belongs to another of its tiers. Finding the right one takes a few more tries."""
+
+
+class Outdated(SourceFailure):
+    """The source's live price is old, and answers only if no other source has a newer one."""
+
+
+class NotInPlan(SourceFailure):
+    """The user's plan lacks this route, which says nothing of the source's health."""
+
+    def __init__(self, variable: str | None) -> None:
+        super().__init__("does not serve this on the key's plan")
+        self.fix = f"Put a key whose plan has it in {variable}, or use another source."
 
 
 class TimedOut(SourceFailure):
@@ -52,6 +71,22 @@ class Oversize(SourceFailure):
 
 class NotAsked(SourceFailure):
     """No request was made, so nothing was learnt of the source's health."""
+
+
+class KeyMissing(NotAsked):
+    """The source gives this only with a key, and the user has set none."""
+
+    def __init__(self, variable: str | None) -> None:
+        super().__init__(f"needs a key in {variable}")
+        self.fix = f"Set {variable}, or use another source."
+
+
+class CoolingDown(NotAsked):
+    """No request was made, because the source failed or refused a moment ago."""
+
+    def __init__(self, reason: str, *, fix: str) -> None:
+        super().__init__(reason)
+        self.fix = fix
 
 
 class Offline(NotAsked):

@@ -1,12 +1,23 @@
 """The one HTTP layer. Its errors never repeat a URL, which may hold a key."""
 
 import logging
-import re
 from collections.abc import Awaitable, Callable, Mapping
+from datetime import datetime
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote_plus
 
-from cambist.sources.failures import Blocked, NotAsked, Oversize, SourceFailure, Throttled, TimedOut, TransientError
+from cambist.sources.failures import (
+    Blocked,
+    KeyMissing,
+    KeyRejected,
+    NotAsked,
+    Oversize,
+    SourceFailure,
+    Throttled,
+    TimedOut,
+    TransientError,
+)
 from cambist.sources.replies import MAX_REPLY_BYTES, Reply
 
 if TYPE_CHECKING:
@@ -17,6 +28,9 @@ if TYPE_CHECKING:
     from cambist.sources.contract import Source
 
 Params = Mapping[str, str | int]
+
+# Every key that this process has used, as it is and as a URL spells it.
+_keys_in_use: set[str] = set()
 
 
 class Connections:
@@ -43,8 +57,8 @@ class Connections:
         except httpx2.ProxyError:
             raise SourceFailure("could not be reached through the proxy") from None
         except httpx2.ConnectError as error:
-            untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
-            raise SourceFailure("has an untrusted certificate" if untrusted else "could not be reached") from None
+            reason = "has an untrusted certificate" if _is_untrusted(error) else "could not be reached"
+            raise SourceFailure(reason) from None
         except httpx2.HTTPError as error:
             raise TransientError(f"broke off its reply ({type(error).__name__})") from None
 
@@ -89,9 +103,20 @@ def _tls() -> "ssl.SSLContext":
     return context
 
 
+def _is_untrusted(error: BaseException | None) -> bool:
+    """Whether a certificate's refusal lies behind the error. Each layer of the client wraps it in its own."""
+    import ssl
+
+    while error and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    return error is not None
+
+
 def _hide_keys(record: logging.LogRecord) -> bool:
-    """Mask the key that one source takes in its query string, since the client logs each URL."""
-    record.msg, record.args = re.sub(r"(access_key=)[^&\s]+", r"\1***", record.getMessage()), None
+    """Mask keys, since the client logs each URL and some sources take their key there."""
+    record.msg, record.args = record.getMessage(), None
+    for key in tuple(_keys_in_use):
+        record.msg = record.msg.replace(key, "***")
     return True
 
 
@@ -99,12 +124,15 @@ class Http:
     """Makes one source's requests. Paths are relative to its `url`, or to the mirror that replaces it."""
 
     def __init__(
-        self, source: "Source", url: str, connections: Connections, turn: Callable[[], Awaitable[None]]
+        self, source: "Source", url: str, connections: Connections, turn: Callable[[], Awaitable[None]], now: datetime
     ) -> None:
         self._source = source
         self._url = url
         self._connections = connections
         self._turn = turn
+        _keys_in_use.update((source.key, quote_plus(source.key)) if source.key else ())
+        self.now = now
+        """Our own clock's time."""
         self.has_replied = False
         self.source_time: int | None = None
         """When the source says that it sent its first reply, in epoch seconds."""
@@ -122,7 +150,7 @@ class Http:
         reply = await self._connections.send(method, self._url + path, params, self._source.headers())
         self.has_replied, self.source_time = True, self.source_time or _sent_at(reply)
         self._source.check(reply)
-        _check_status(reply)
+        _check_status(reply, self._source)
         return reply
 
 
@@ -133,7 +161,9 @@ def _sent_at(reply: Reply) -> int | None:
         return None
 
 
-def _check_status(reply: Reply) -> None:
+def _check_status(reply: Reply, source: "Source") -> None:
+    if reply.status == 401 and source.key_variable:
+        raise KeyRejected(source.key_variable, "HTTP 401") if source.key else KeyMissing(source.key_variable)
     if reply.status in (418, 429) or (reply.status == 503 and "retry-after" in reply.headers):
         raise Throttled(f"asked for a pause (HTTP {reply.status})", cooldown=reply.retry_after(60))
     if reply.status == 451:

@@ -1,6 +1,7 @@
 """Kraken's spot market."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 from cambist.model.assets import Pair
@@ -10,6 +11,11 @@ from cambist.sources.contract import CoinSource
 from cambist.sources.failures import NotPublished, SourceFailure, Throttled, TransientError
 from cambist.sources.http import Http
 from cambist.sources.replies import Reply, candles, number, rows
+
+# With fewer in 24 hours, the last trade is on average older than the 15 minutes that a live price may be.
+_FEWEST_TRADES = 100
+# In a busy market the book moves on between two trades: by up to 0.15% in a recording of all its tickers.
+_SPREAD_MARGIN = Decimal("0.0025")
 
 
 class Kraken(CoinSource):
@@ -71,6 +77,15 @@ class Kraken(CoinSource):
 
 
 def _quote(ticker: Any) -> Quote:
-    # There is no time, so a day without trades is the only sign of a dead market.
     price = number(ticker["c"][0]) if ticker["t"][1] else None
-    return Quote(price=price, time=None, volume_24h=number(ticker["v"][1]), volume_in_coins=True)
+    return Quote(price=price, time=None, volume_24h=number(ticker["v"][1]), volume_in_coins=True, flaw=_flaw(ticker))
+
+
+def _flaw(ticker: Any) -> str | None:
+    """The sign that the last trade is old, if there is one. The ticker has no time."""
+    if (trades := int(ticker["t"][1])) < _FEWEST_TRADES:
+        return f"has too thin a market for a live price ({trades} trades in 24 hours)"
+    last, bid, ask = (number(ticker[field][0]) for field in "cba")
+    if not bid * (1 - _SPREAD_MARGIN) <= last <= ask * (1 + _SPREAD_MARGIN):
+        return f"has no recent trade (the last was at {last:f}, outside its bid of {bid:f} and ask of {ask:f})"
+    return None

@@ -1,4 +1,4 @@
-"""Inspects the proxy variables, which the HTTP client obeys by itself."""
+"""Inspects the proxy settings, which the HTTP client obeys by itself."""
 
 import asyncio
 import os
@@ -6,12 +6,18 @@ import re
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
+SYSTEM_PROXY = "the system's proxy"
 _PORTS = {"http": 80, "https": 443, "socks5": 1080, "socks5h": 1080}
 
 
 def configured_proxies() -> dict[str, str]:
-    """The proxy addresses in the environment, by variable."""
-    return {name: url for name, url in os.environ.items() if name.lower() in ("https_proxy", "all_proxy") and url}
+    """The addresses of the proxies for HTTPS, by the variable or the system setting that names each."""
+    if named := {name: url for name, url in os.environ.items() if name.lower() in ("https_proxy", "all_proxy") and url}:
+        return named
+    from urllib.request import getproxies
+
+    # The client asks this too. With no proxy variable at all, it reads the settings of Windows or macOS.
+    return {SYSTEM_PROXY: url} if (url := getproxies().get("https")) else {}
 
 
 def without_password(url: str) -> str:

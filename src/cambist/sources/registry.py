@@ -1,7 +1,7 @@
 """Which sources exist, and in what order they are asked."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -53,8 +53,8 @@ PAST_ORDER = ("coinbase", "defillama", "binance", "kraken", "coingecko", "coinma
 class Registry:
     """Makes sources by name: the built-in ones, Frankfurter's providers, rate tables and plug-ins."""
 
-    def __init__(self, keys: Mapping[str, str]) -> None:
-        self._keys = keys
+    def __init__(self, key_in: Callable[[str], str | None]) -> None:
+        self._key_in = key_in
         self._tiers: dict[str, tuple[Source, ...]] = {}
 
     def names(self) -> list[str]:
@@ -73,7 +73,7 @@ class Registry:
             if name.startswith(TABLE_PREFIX):
                 return (OwnTable(name.removeprefix(TABLE_PREFIX)),)
             source = BUILT_IN.get(name) or self._load(name)
-            key = self._keys.get(source.key_variable or "")
+            key = self._key_in(source.key_variable) if source.key_variable else None
             if not key:
                 self._tiers[name] = (source(),)
             elif source.needs_key:
@@ -98,6 +98,8 @@ class Registry:
             source: type[Source] = self._plug_ins[name].load()
             if not issubclass(source, CurrencySource) or source.name != name or not (source.title and source.url):
                 raise TypeError(f"it must be a CurrencySource with a title, a url and the name {name!r}")
+            if source.needs_key and not source.key_variable:
+                raise TypeError("it needs a key, and names no key_variable")
             source()
         except Exception as error:
             problem = one_line(f"{type(error).__name__}: {error}")

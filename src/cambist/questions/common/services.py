@@ -28,7 +28,7 @@ class Services:
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self.settings = settings
         self.clock = clock
-        self.registry = Registry(settings.keys)
+        self.registry = Registry(settings.key_in)
         self.source_orders = SourceOrders(self.registry, settings.sources)
         self.store = Store(settings)
         self.counters = Counters()
