@@ -8,7 +8,7 @@ import pytest
 from standin import NOW, SOURCES
 from sums import codes, publishers, seconds
 
-from cambist import SourceUnavailable
+from cambist import AmbiguousAsset, SourceUnavailable
 from cambist.pricing.bookings import Bookings
 
 pytestmark = pytest.mark.anyio
@@ -142,7 +142,8 @@ async def test_a_listing_that_cannot_be_read_back_is_its_directorys_failure(camb
 async def test_what_is_no_rank_does_not_lead(cambist, web, rank):
     coins = [{"id": f"zorp-{n}", "symbol": "zorp", "name": "Z", "market_cap_rank": n} for n in (5, 500)]
     web.handlers["coingecko"] = lambda _: {"coins": [coins[0] | {"market_cap_rank": rank}, coins[1]]}
-    assert (await cambist.rate("ZORP", "ZORP")).id == "coin:zorp-500"
+    with pytest.raises(AmbiguousAsset, match=r"rank 500\); coin:zorp-5 \(Z, ZORP\)"):
+        await cambist.rate("ZORP", "ZORP")
 
 
 async def test_a_name_is_not_called_unknown_while_the_directory_that_knows_names_is_down(cambist, web):

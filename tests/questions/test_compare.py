@@ -62,7 +62,7 @@ async def test_the_list_of_sources_tells_how_each_fared_without_asking_any(start
     await cambist.price("BTC", source="kraken")
     asked = len(web.requests)
     listed = {source.name: source for source in (await cambist.sources()).sources}
-    assert (len(web.requests), set(listed)) == (asked, set(SOURCES))
+    assert (len(web.requests), {name.partition(":")[0] for name in listed}) == (asked, set(SOURCES))
     assert [(listed[name].key, listed[name].health) for name in ("coinmarketcap", "kraken", "exchangerate-host")] == [
         ("set", "resting"),
         ("not_needed", "ok"),

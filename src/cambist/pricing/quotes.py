@@ -40,5 +40,6 @@ def restored_quote(fields: dict[str, Any], shape: type[Q]) -> Q:
     return shape(
         time=datetime.fromisoformat(fields["time"]) if "time" in fields else None,
         volume_in_coins=fields["volume_in_coins"],
+        flaw=fields.get("flaw"),
         **{name: optional_number(fields.get(name)) for name in _NUMBERS},
     )
