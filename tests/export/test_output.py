@@ -75,7 +75,7 @@ async def test_a_workbook_has_numbers_for_figures_and_text_for_text(cambist, fol
     content = key_values(FORMULAS + TEXTS) + "2024-04-02,,1,BTC\n2024-04-02,,x,USD\n"
     answer = await cambist.value_file(text=content, quote="EUR", output=folder / "out.xlsx", source="defillama")
     book = openpyxl.load_workbook(folder / "out.xlsx")
-    _, *rows, _, broken = book["Rows"].iter_rows()
+    _, *rows, _, broken, _, _ = book["Rows"].iter_rows()
     assert [(row[1].value, row[1].data_type) for row in rows] == [(cell, "s") for cell in FORMULAS + TEXTS]
     day = datetime.fromisoformat("2024-03-05")
     assert [cell.value for cell in rows[0][2:8]] == [-5.25, "USD", -4.84, 0.921743939534, day, "ecb"]
@@ -112,7 +112,7 @@ async def test_only_columns_of_figures_become_numbers_in_a_workbook(offline, fol
     content = "Date,Invoice,Tax code,Nights,Fee,Amount,Currency\n"
     content += "2024-03-05,2024.10,1.10,3,0.50,5,USD\n2024-03-05,2024.1,1.1,12,2,5,USD\n"
     await offline.value_file(text=content, quote="USD", output=folder / "out.xlsx")
-    _, *rows = openpyxl.load_workbook(folder / "out.xlsx")["Rows"].values
+    _, *rows, _, _ = openpyxl.load_workbook(folder / "out.xlsx")["Rows"].values
     assert [row[1:6] for row in rows] == [("2024.10", "1.10", 3, 0.5, 5), ("2024.1", "1.1", 12, 2, 5)]
 
 

@@ -1,38 +1,46 @@
-"""Writes a table as a workbook, with a summary on a second sheet. Text is written as text, so none is a formula."""
+"""Writes a table as a workbook that is fit to hand in: its rows, a summary, and the published rates behind them."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import date, datetime, time
-from decimal import Decimal
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import chain, islice
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
+from cambist.export.cells import Cell, CellType, Heading, Money, storable
 from cambist.export.delimited import Rows
+from cambist.export.published_rates import COLUMNS, HOW_TO_CHECK, UsedRate, published_rows
+from cambist.export.worksheet import MOST_ROWS, Styles, Worksheet
 from cambist.model.errors import TooLarge
 
-Cell = str | Decimal | float | date | time
-CellType = Callable[[str], Cell]
-"""Turns a cell's text into what the workbook holds."""
+__all__ = ["Cell", "CellType", "Heading", "Money", "Report", "XlsxOutput", "check_fit"]
 
-_MOST_ROWS, _LONGEST_TEXT, _EXCEL_DIGITS = 1_048_576, 32_767, 15
-_DATE_FORMATS = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss"}
+# An empty row keeps the total out of the filters' reach.
+_TOTAL_ROWS = 2
 
 
-class Money(Decimal):
-    """A number that is shown with the currency's minor units."""
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """What a workbook has besides its rows."""
 
-
-class Heading(str):
-    """A text that is shown in bold."""
+    title: str
+    """It heads every printed page."""
+    made: datetime
+    summary: Iterable[Sequence[Cell]]
+    summary_name: str = "Totals"
+    total_label: str = "Total"
+    totals: Sequence[Cell] = ()
+    """The total row's cells in the last columns. They are numbers, since a formula would add up in binary floats."""
+    rates: Iterable[UsedRate]
 
 
 def check_fit(rows: int) -> None:
     """Refuse more rows than a sheet holds."""
-    if rows >= _MOST_ROWS:
-        raise TooLarge(f"A sheet holds {_MOST_ROWS:,} rows, and the file has {rows:,}. Write a .csv instead.")
+    if rows > (most := MOST_ROWS - _TOTAL_ROWS - 1):
+        raise TooLarge(f"A sheet holds {most:,} rows, and the file has {rows:,}. Write a .csv instead.")
 
 
 class XlsxOutput:
@@ -41,50 +49,41 @@ class XlsxOutput:
     def __init__(self, file: BinaryIO, types: Sequence[CellType], top_type: CellType, minor_units: int) -> None:
         from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
-        self._file, self._types, self._top_type = file, types, top_type
+        self._file, self._types, self._top_type, self._minor_units = file, types, top_type, minor_units
         self._scratch = TemporaryDirectory(prefix="cambist-", ignore_cleanup_errors=True)
         # It is packed there too: a zip file that meets a full disk cannot be closed in peace.
         self._packed = Path(self._scratch.name, "book.xlsx")
         self._book = Workbook(self._packed, {"constant_memory": True, "tmpdir": self._scratch.name, "use_zip64": True})
-        # With the time of writing in it, a rerun would not give the same file.
-        self._book.set_properties({"created": datetime.fromisoformat("2000-01-01")})
-        self._sheet, self._row = self._book.add_worksheet("Rows"), 0
-        self._formats: dict[type, Any] = {
-            Heading: self._book.add_format({"bold": True}),
-            Money: self._book.add_format({"num_format": f"#,##0.{'0' * minor_units}".rstrip(".")}),
-            **{kind: self._book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()},
-        }
+        self._styles = Styles(self._book)
+        self._sheets: list[Worksheet] = []
+        self._table = self._add_sheet("Rows")
 
     def start(self, top: Rows) -> None:
         """Write any titles, and the header."""
-        width = len(top[-1])
-        self._sheet.set_column(0, width - 2, 19)
-        self._sheet.set_column(width - 1, width - 1, 60)
-        if len(top) < 6:  # More would leave no room to scroll.
-            self._sheet.freeze_panes(len(top), 0)
         for row in top[:-1]:
-            self._write_row(map(self._top_type, row))
-        self._write_row(Heading(cell) if isinstance(cell, str) else cell for cell in map(self._top_type, top[-1]))
+            self._table.write(map(self._top_type, row), "title")
+        self._table.write_header(list(map(self._top_type, top[-1])))
 
     def write(self, rows: Rows) -> None:
         """Write the next rows."""
         for row in rows:
-            self._write_row(cell and kind(cell) for kind, cell in zip(self._types, row, strict=True))
+            self._table.write(cell and kind(cell) for kind, cell in zip(self._types, row, strict=True))
 
-    def finish(self, summary: Iterable[Sequence[Cell]]) -> None:
-        """Write the summary's sheet, and pack the workbook into the file."""
-        from xlsxwriter.exceptions import FileCreateError  # type: ignore[import-untyped]
-
-        self._sheet, self._row = self._book.add_worksheet("Totals"), 0
-        self._sheet.set_column(0, 3, 24)
-        for row in summary:
-            self._write_row(row)
-        try:
-            self._book.close()
-        except FileCreateError as error:
-            raise OSError(*error.args[0].args) from None
-        with self._packed.open("rb") as packed:
-            copyfileobj(packed, self._file)
+    def finish(self, report: Report) -> None:
+        """Write the total row and the other sheets, and pack the workbook into the file."""
+        self._table.end_table()
+        if report.totals:
+            gap = [""] * (len(self._types) - len(report.totals) - 1)
+            self._table.write(())
+            self._table.write([report.total_label, *gap, *report.totals], "total")
+        made = report.made.replace(microsecond=0)
+        last_facts: list[Sequence[Cell]] = [("Made by Cambist", made), ("To check a rate", HOW_TO_CHECK)]
+        self._add_sheet(report.summary_name).write_summary(chain(report.summary, last_facts))
+        self._write_rates(report.rates)
+        for sheet in self._sheets:
+            sheet.lay_out(report.title)
+        self._book.set_properties({"title": report.title, "created": storable(report.made)})
+        self._pack()
 
     def close(self) -> None:
         """Remove the scratch files, whether or not the workbook was finished."""
@@ -93,30 +92,27 @@ class XlsxOutput:
                 sheet.row_data_fh.close()
         self._scratch.cleanup()
 
-    def _write_row(self, cells: Iterable[Cell]) -> None:
-        for column, cell in enumerate(cells):
-            self._write_cell(column, cell)
-        self._row += 1
+    def _add_sheet(self, name: str) -> Worksheet:
+        self._sheets.append(Worksheet(self._book.add_worksheet(name), self._styles, self._minor_units))
+        return self._sheets[-1]
 
-    def _write_cell(self, column: int, cell: Cell) -> None:
-        sheet, row, style = self._sheet, self._row, self._formats.get(type(cell))
-        if isinstance(cell, Decimal) and not _fits(cell):
-            cell = format(cell, "f")
-        if isinstance(cell, str):
-            if len(cell) > _LONGEST_TEXT:
-                raise TooLarge(f"A cell in row {row + 1} is too long for a workbook. Write a .csv instead.")
-            if cell.startswith("<r>") and cell.endswith("</r>"):
-                sheet.write_rich_string(row, column, cell[0], cell[1], cell[2:])  # Whole, it would be taken for markup.
-            elif cell:
-                sheet.write_string(row, column, cell, style)
-        elif isinstance(cell, bool):
-            sheet.write_boolean(row, column, cell)
-        elif isinstance(cell, date | time):
-            sheet.write_datetime(row, column, cell, style)
-        else:
-            sheet.write_number(row, column, cell, style)  # A Decimal's digits go into the file as they are.
+    def _write_rates(self, rates: Iterable[UsedRate]) -> None:
+        """What one sheet cannot hold goes on in the next."""
+        rows, number, carried = published_rows(rates), 1, list[Sequence[Cell]]()
+        while number == 1 or (carried := list(islice(rows, 1))):
+            sheet = self._add_sheet("Rates" if number == 1 else f"Rates {number}")
+            sheet.write_header(COLUMNS)
+            for row in islice(chain(carried, rows), MOST_ROWS - 1):
+                sheet.write(row)
+            sheet.end_table()
+            number += 1
 
+    def _pack(self) -> None:
+        from xlsxwriter.exceptions import FileCreateError  # type: ignore[import-untyped]
 
-def _fits(number: Decimal) -> bool:
-    """Excel would drop the digits of a longer number, so that is kept as text."""
-    return len(text := str(number)) <= _EXCEL_DIGITS or len(re.sub(r"E.*|\D", "", text).strip("0")) <= _EXCEL_DIGITS
+        try:
+            self._book.close()
+        except FileCreateError as error:
+            raise OSError(*error.args[0].args) from None
+        with self._packed.open("rb") as packed:
+            copyfileobj(packed, self._file)

@@ -75,14 +75,14 @@ class EntryReader:
         period: tuple[date, date] | None = None,
     ) -> None:
         mark = parse_mark(options.decimal_mark)
-        self._dates = DateColumn(today, options.date_order, months=months)
+        self.today, self.dates = today, DateColumn(today, options.date_order, months=months)
         self.table = find_table(file, options.sheet, partial(header_score, options), options.encoding)
         self._is_encoding_given, self._period = bool(options.encoding), period
         dated = dated or period is not None
         with self.explained():
             self.layout = layout = find_layout(self.table, options, dated=dated)
             self.selection = Selection(self.table, options.where)
-        self._partial_dates = PartialDates(self._dates, self.table.titles)
+        self._partial_dates = PartialDates(self.dates, self.table.titles)
         self._fees = None if layout.fee is None else Fees(self.table, layout, layout.fee, (options.base or "").strip())
         self._reconciliation = layout.balance and Reconciliation(self.table, layout, layout.balance)
         headings = (self.table.heading(n) for n in (layout.date, *layout.amounts) if n is not None)
@@ -190,7 +190,7 @@ class EntryReader:
             fee_column=name(layout.fee) if layout.takes_fee else None,
             balance_column=name(layout.balance.column) if layout.balance else None,
             reconciles=self._reconciliation.reconciles if self._reconciliation else None,
-            date_order=self._dates.order if self._dated else None,
+            date_order=self.dates.order if self._dated else None,
             decimal_mark=self.amounts.mark or POINT,
         )
 

@@ -1,16 +1,18 @@
 """Turns a table's cells back into numbers and dates, for an output that keeps them apart from text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import date, time
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
-from functools import partial
+from functools import lru_cache, partial
 
 from cambist.model.errors import CambistError
 from cambist.parse.amounts import COMMA, POINT
+from cambist.parse.dates import read_month
 from cambist.tabular import vocabulary as terms
 from cambist.tabular.amount_column import number_in, read_cell
+from cambist.tabular.date_column import DateColumn, is_date
 from cambist.tabular.entries import EntryReader
 from cambist.tabular.sheet import WorkbookCell
 from cambist.tabular.table import Table
@@ -27,6 +29,9 @@ _FIGURES = terms.Headers(
 _LABELS = terms.Headers(
     inside=r"\b(id|no|nr|number|code|ref|reference|account|period|type)\b|nummer|[号號码碼]|期[间間]"
 )
+# Excel counts the days before this one wrongly.
+_FIRST_DAY = date(1900, 3, 1)
+_NEEDS_AN_ORDER = re.compile(r"\s*[0-9]{1,2}[-/. ]+[0-9]")
 
 
 def native_types(reader: EntryReader) -> list[Callable[[str], Native]]:
@@ -35,6 +40,8 @@ def native_types(reader: EntryReader) -> list[Callable[[str], Native]]:
     types: list[Callable[[str], Native]] = [native] * reader.width
     if table.sheet.name is None:
         types[: table.width] = [partial(_number, _numbers_in(table, n, mark or POINT)) for n in range(table.width)]
+    for column, dates in _date_columns(reader):
+        types[column] = partial(_date, lru_cache(4096)(partial(_read_date, dates)))
     for column in reader.layout.amounts:
         types[column] = partial(_amount, mark)
     return types
@@ -43,6 +50,40 @@ def native_types(reader: EntryReader) -> list[Callable[[str], Native]]:
 def native(cell: str) -> Native:
     """Return what a workbook had in a cell. Any other cell is text."""
     return cell.native if isinstance(cell, WorkbookCell) else cell
+
+
+def _date_columns(reader: EntryReader) -> Iterator[tuple[int, DateColumn]]:
+    """The column of the rows' dates, and each other one that holds only dates and leaves no doubt of their order."""
+    table = reader.table
+    for column in range(table.width):
+        if column == reader.layout.date:
+            yield column, reader.dates
+        elif table.heading(column) not in _LABELS and (cells := set(filter(None, table.cells(column)))):
+            dates = DateColumn(reader.today, reader.dates.order)
+            with suppress(CambistError):
+                if all(map(is_date, cells)):
+                    dates.decide(cells)
+                    if not dates.notices:
+                        yield column, dates
+
+
+def _date(read: Callable[[str], date | None], cell: str) -> Native:
+    return cell.native if isinstance(cell, WorkbookCell) else read(cell) or cell
+
+
+def _read_date(dates: DateColumn, cell: str) -> date | None:
+    """None where a spreadsheet's date would say more or less than the text: a month, or a time in another zone."""
+    try:
+        if read_month(cell.strip().lower()) or (dates.order is None and _NEEDS_AN_ORDER.match(cell)):
+            return None
+        written = dates.read(cell)
+    except CambistError:
+        return None
+    if not written.day or written.day < _FIRST_DAY or written.zone.upper() not in ("", "Z", "UTC"):
+        return None
+    if written.clock is None:
+        return written.day
+    return datetime.combine(written.day, written.clock, UTC if written.zone else None)
 
 
 def _amount(mark: str | None, cell: str) -> Native:

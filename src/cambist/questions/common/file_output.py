@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
+from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+from cambist.export.cells import Cell, CellType, Quantity
 from cambist.export.delimited import CsvOutput
 from cambist.export.files import AtomicFile
 from cambist.export.pages import Pages
-from cambist.export.xlsx import CellType, XlsxOutput, check_fit
+from cambist.export.xlsx import XlsxOutput, check_fit
 from cambist.tabular.entries import EntryReader
 from cambist.tabular.native_cells import native, native_types
 
@@ -38,5 +41,11 @@ def open_output(
         with_bom = reader.table.sheet.encoding != "ascii"
         return CsvOutput(atomic.file, "\t" if suffix == ".tsv" else ",", with_bom=with_bom), atomic.publish
     check_fit(reader.last_row)
-    workbook = XlsxOutput(atomic.file, [*native_types(reader), *added.values()], native, minor_units)
-    return opened.enter_context(closing(workbook)), atomic.publish
+    types: list[CellType] = [*native_types(reader), *added.values()]
+    for column in reader.layout.amounts:
+        types[column] = partial(_quantity, types[column])
+    return opened.enter_context(closing(XlsxOutput(atomic.file, types, native, minor_units))), atomic.publish
+
+
+def _quantity(kind: CellType, text: str) -> Cell:
+    return Quantity(cell) if isinstance(cell := kind(text), Decimal) else cell

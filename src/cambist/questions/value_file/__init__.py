@@ -30,7 +30,8 @@ async def answer_file(services: Services, request: FileRequest, tracker: Progres
         await run.write_rows(valuer.value)
         answer = _answer(run, rates, valuer)
         by_asset_and_month = valuer.subtotals("{} {}".format, one_asset=True)
-        await run.publish(summary_rows(answer, by_asset_and_month, rounds_up=convention.rounds_up(run.quote)))
+        summary = summary_rows(answer, by_asset_and_month, rounds_up=convention.rounds_up(run.quote))
+        await run.publish(summary, {f"value_{answer.quote}": answer.total}, complete=answer.complete)
         return answer
 
 

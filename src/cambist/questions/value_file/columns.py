@@ -1,17 +1,17 @@
 """What `value_file` puts in its output: five added columns, and a workbook's summary."""
 
 from collections.abc import Iterator, Sequence
-from datetime import date
 from decimal import Decimal
 
 from cambist.catalog.methods import SPOT
-from cambist.export.xlsx import Cell, CellType, Heading, Money
+from cambist.export.cells import Cell, CellType, Heading, Money, Quantity
+from cambist.model.formatting import parse_time
 from cambist.model.valuation import FileValuation, Subtotal
 
 
 def added_columns(quote: str) -> dict[str, CellType]:
     """Return the added columns' names, in the order of `Valuer`'s cells, and how a workbook holds each."""
-    return {f"value_{quote}": Money, "rate": Decimal, "rate_date": _day_or_text, "source": str, "note": str}
+    return {f"value_{quote}": Money, "rate": Decimal, "rate_date": parse_time, "source": str, "note": str}
 
 
 def summary_rows(
@@ -19,7 +19,7 @@ def summary_rows(
 ) -> Iterator[Sequence[Cell]]:
     """Yield the rows of a workbook's second sheet."""
     yield f"Total in {answer.quote}{'' if answer.complete else ' (partial)'}", Money(answer.total)
-    yield "Rows priced", answer.priced, "of", answer.rows
+    yield "Rows priced", f"{answer.priced:,} of {answer.rows:,}"
     yield "Rows left out", answer.left_out_count
     yield "Method", answer.method, f"all rows on {answer.on}" if answer.on else "each row on its own date"
     if answer.rule:
@@ -36,11 +36,6 @@ def summary_rows(
         yield ()
         yield [Heading(text) for text in (title, "rows", "sum of amounts", f"sum in {answer.quote}")]
         for part in parts:
-            yield part.name, part.rows, "" if part.amount is None else part.amount, Money(part.value)
+            yield part.name, part.rows, "" if part.amount is None else Quantity(part.amount), Money(part.value)
     yield ()
     yield from (("Warning", notice.message) for notice in answer.warnings)
-
-
-def _day_or_text(cell: str) -> Cell:
-    """A workbook has no zones, so an instant stays text."""
-    return cell if "T" in cell else date.fromisoformat(cell)

@@ -59,7 +59,11 @@ class Convention:
     @property
     def by_month(self) -> bool:
         """Whether all the days of a month share a rate, so that a month may stand for a date."""
-        return self._span(_A_MARCH.first) == self._span(_A_MARCH.last)
+        return self.shares_rate(*_A_MARCH)
+
+    def shares_rate(self, first: date, last: date) -> bool:
+        """Whether all the days from `first` to `last` take one rate."""
+        return self._span(first) == self._span(last)
 
     @property
     def _span(self) -> SpanOf:
@@ -72,7 +76,7 @@ class Convention:
         except (InvalidArgument, AmbiguousDate):
             with suppress(CambistError):
                 period = resolve_period(str(on), None, None, timezone, setting, now)
-                if self._span(period.start) == self._span(period.end):
+                if self.shares_rate(period.start, period.end):
                     return period.on(period.end if self.rule else period.last)
             raise
 

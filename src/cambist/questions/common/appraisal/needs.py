@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from cambist.calc.rates import exact_rate, shown_rate
+from cambist.export.published_rates import UsedRate
 from cambist.model.assets import Asset
 from cambist.model.errors import CambistError
 from cambist.model.legs import Leg, Notice, oldest, publishers
@@ -57,6 +58,10 @@ class Appraisal:
             return self.legs
         others = [leg for leg in self.legs if leg.kind != "average"]
         return [*others, *(leg for legs in self.averaged for leg in legs)]
+
+    def used_for(self, need: Need) -> UsedRate:
+        """The rate as a workbook lists it."""
+        return UsedRate(need.asset.code, need.quote.code, self.rate, self.as_of, self.legs, self.averaged)
 
     @property
     def validity(self) -> dict[str, Any]:

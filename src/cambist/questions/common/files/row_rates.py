@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
+from cambist.export.published_rates import UsedRate
 from cambist.model.assets import Asset
 from cambist.model.errors import AmbiguousAsset, CambistError
 from cambist.model.formatting import format_decimal, format_time
@@ -69,6 +70,8 @@ class RowRates:
     stale: bool = False
     minutes: int = 0
     """How many of the rates are those of a minute."""
+    used: list[UsedRate] | None = None
+    """Each rate with its legs, if a list is put here. Only a workbook needs them, and they take much memory."""
 
     @property
     def convention(self) -> Convention:
@@ -83,6 +86,8 @@ class RowRates:
         notices: defaultdict[int, list[Notice]] = defaultdict(list)
         async for index, appraisal in self.appraiser.appraise(needs, timezone):
             need, users = wanted[index]
+            if self.used is not None and isinstance(appraisal, Appraisal):
+                self.used.append(appraisal.used_for(need))
             for dated_asset, meaning in users:
                 if isinstance(appraisal, CambistError):
                     self.problems[dated_asset] = appraisal

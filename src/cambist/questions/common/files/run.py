@@ -2,17 +2,22 @@
 
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from decimal import Decimal
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
+from cambist.export.cells import Cell, CellType, Money
 from cambist.export.files import writing
 from cambist.export.pages import Pages
-from cambist.export.xlsx import Cell, CellType
+from cambist.export.xlsx import Report, XlsxOutput
 from cambist.model.arguments import argument
 from cambist.model.errors import BadFile, CambistError
+from cambist.model.formatting import one_line
 from cambist.model.legs import Notice
 from cambist.model.moments import Moment
 from cambist.model.progress import ProgressTracker
+from cambist.model.spans import Span
 from cambist.parse.dates import WrittenDate
 from cambist.parse.moments import moment_of
 from cambist.questions.common.appraisal import Appraiser
@@ -88,6 +93,7 @@ class FileRun:
     ) -> RowRates:
         """Ask for these assets' rates, each at its own date or all `on` one. `fetch_rates` fills them in."""
         rates = RowRates(self.quote, appraiser or self.request.appraiser, self.reader.amounts.most_digits)
+        rates.used = [] if isinstance(self._output, XlsxOutput) else None
         await self._worker.run(lambda: self._place_in_time(dated_assets, on, rates))
         self.rates.append(rates)
         return rates
@@ -116,11 +122,13 @@ class FileRun:
         if version_of(self.request.given.file) != self._version:
             raise file_changed()
 
-    async def publish(self, summary: Iterable[Sequence[Cell]]) -> None:
-        """Finish any output, with a summary if it is a workbook, and give it its name."""
+    async def publish(
+        self, summary: Iterable[Sequence[Cell]], totals: Mapping[str, Decimal] | None = None, *, complete: bool = True
+    ) -> None:
+        """Finish any output, and give it its name. A workbook gets the summary, and `totals` under added columns."""
         if output := self._output:
             with writing(self.request.given.output):
-                await self._worker.run(lambda: output.finish(summary))
+                await self._worker.run(lambda: output.finish(self._report(summary, totals or {}, complete=complete)))
                 await self._worker.run(self._publish)
 
     def require_rows(self, count: int) -> None:
@@ -154,6 +162,28 @@ class FileRun:
         moments = (moment for rates in self.rates for moment in rates.moments.values())
         zones = {"UTC" if each.is_day and not each.zone_given else each.zone_name for each in moments}
         return ", ".join(sorted(zones)[:_MOST_ZONES]) or None
+
+    def _report(self, summary: Iterable[Sequence[Cell]], totals: Mapping[str, Decimal], *, complete: bool) -> Report:
+        file = self.request.given.file
+        name = one_line(file.name, 255) if isinstance(file, Path) else "(passed as text)"
+        return Report(
+            title=f"{name} in {self.quote.code}" if isinstance(file, Path) else f"Values in {self.quote.code}",
+            made=self.request.started,
+            summary=chain([("File", name)], self._scope(), summary),
+            total_label="Total" if complete else "Total (partial)",
+            totals=[Money(totals[column]) if column in totals else "" for column in self._added] if totals else (),
+            rates=[used for rates in self.rates for used in rates.used or ()],
+        )
+
+    def _scope(self) -> Iterator[Sequence[Cell]]:
+        """Which of the file's rows were taken. The period is the one asked for, or else that of their dates."""
+        if sheet := self.reader.table.sheet.name:
+            yield "Sheet", sheet
+        days = self.request.period or [each.when.day for each in self.reader.dated_assets if each.when]
+        if known := [day for day in days if day]:
+            yield "Period", str(Span(min(known), max(known)))
+        if where := self.request.given.reading.where:
+            yield "Rows kept", where
 
     def _place_in_time(self, dated_assets: Iterable[DatedAsset], on: Moment | None, rates: RowRates) -> None:
         """Give each date and asset the moment of its rate. One that has none, being in the future, gets a problem."""
