@@ -25,7 +25,7 @@ from bench.questions import past_conversions
 _ROUNDS = 1 if QUICK else 11
 _ROUND_SECONDS = 0.5
 _CROWD_SECONDS = 1 if QUICK else 8
-_STATELESS, _HANDSHAKE = "2026-07-28", "2025-11-25"
+STATELESS, _HANDSHAKE = "2026-07-28", "2025-11-25"
 _TOKEN = "benchmark-token-0123456789"
 
 _EMPTY_SERVER = peers.EMPTY_SERVER + "import sys; server.run('streamable-http', port=int(sys.argv[-1]))"
@@ -72,7 +72,7 @@ def measure() -> list[tuple[str, float, str]]:
     """Give each figure's label, value and target."""
     figures = []
     with servers() as (empty, cambist):
-        for revision in (_STATELESS, _HANDSHAKE):
+        for revision in (STATELESS, _HANDSHAKE):
             for (kind, tool), ratio in _ratios(empty, cambist, revision).items():
                 label = f"HTTP {revision}, 16 connections: convert {kind} ÷ empty {tool}, in requests a second"
                 target = "at least 0.65" if tool == "add" else "no target"
@@ -111,7 +111,7 @@ def _crowd(cambist: Server) -> list[tuple[str, float, str]]:
     calls = map(next, cycle(_CONVERSIONS.values()))
     errors, sizes = 0, []
     for _ in range(3):  # the first lets memory reach its working size
-        for revision in (_STATELESS, _HANDSHAKE):
+        for revision in (STATELESS, _HANDSHAKE):
             errors += asyncio.run(drive(cambist, revision, "convert", calls, 256, _CROWD_SECONDS / 2)).errors
         sizes.append(cambist.resident_megabytes())
     return [
@@ -130,12 +130,13 @@ def servers() -> Iterator[tuple[Server, Server]]:
         settings |= stack.enter_context(StandIn()).env | {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
         settings |= {"CAMBIST_HOME": home, "CAMBIST_TOKENS": _TOKEN, "CAMBIST_RATE_LIMIT": "100000000"}
         commands = (["-c", _EMPTY_SERVER], ["-m", "cambist", "serve", "--transport", "http", "--port"])
-        empty, cambist = (stack.enter_context(_spawned(command, settings)) for command in commands)
+        empty, cambist = (stack.enter_context(spawned(command, settings)) for command in commands)
         yield empty, cambist
 
 
 @contextmanager
-def _spawned(command: list[str], environment: dict[str, str]) -> Iterator[Server]:
+def spawned(command: list[str], environment: dict[str, str]) -> Iterator[Server]:
+    """Run Python with these arguments and a free port after them, once it listens there."""
     with socket.create_server(("127.0.0.1", 0)) as vacant:
         port = vacant.getsockname()[1]
     with (
@@ -172,7 +173,7 @@ async def drive(
         "MCP-Protocol-Version": revision,
     }
     fresh = islice(calls, connections + int(seconds * _MOST_A_SECOND))
-    bodies = iter([_body(revision, number, tool, arguments) for number, arguments in enumerate(fresh)])
+    bodies = iter([call_body(revision, number, tool, arguments) for number, arguments in enumerate(fresh)])
 
     async def client(headers: dict[str, str]) -> None:
         head = "POST /mcp HTTP/1.1\r\n" + "".join(f"{name}: {value}\r\n" for name, value in (common | headers).items())
@@ -191,7 +192,7 @@ async def drive(
             writer.close()
 
     async with httpx2.AsyncClient(headers=common, trust_env=False, verify=False, timeout=30) as http:
-        if revision == _STATELESS:
+        if revision == STATELESS:
             clients = [{"Mcp-Method": "tools/call", "Mcp-Name": tool}] * connections
         else:
             clients = [await _open_session(http, url) for _ in range(connections)]
@@ -203,9 +204,10 @@ async def drive(
     return load
 
 
-def _body(revision: str, number: int, tool: str, arguments: dict) -> bytes:
+def call_body(revision: str, number: int, tool: str, arguments: dict) -> bytes:
+    """Write a call of a tool as a request's body."""
     params: dict[str, object] = {"name": tool, "arguments": arguments}
-    if revision == _STATELESS:
+    if revision == STATELESS:
         prefix = "io.modelcontextprotocol/"
         params["_meta"] = {f"{prefix}protocolVersion": revision, f"{prefix}clientCapabilities": {}}
     return json.dumps({"jsonrpc": "2.0", "id": number + 1, "method": "tools/call", "params": params}).encode()
