@@ -98,7 +98,7 @@ async def test_a_redenominated_currency_goes_through_its_successor(offline):
 
 async def test_a_withdrawn_currency_has_no_later_rate(offline):
     with pytest.raises(NoRate, match="withdrawn"):
-        await offline.rate("BYR", "USD", on="2024-03-05")
+        await offline.rate("GHC", "USD", on="2024-03-05")
 
 
 @pytest.mark.parametrize(

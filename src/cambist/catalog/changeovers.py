@@ -49,14 +49,22 @@ _CHANGEOVERS = (
     ),
     Changeover("TRL", "TRY", date(2005, 1, 1), Decimal(1_000_000)),
     Changeover("ROL", "RON", date(2005, 7, 1), Decimal(10_000)),
+    Changeover("ZMK", "ZMW", date(2013, 1, 1), Decimal(1000)),
+    Changeover("BYR", "BYN", date(2016, 7, 1), Decimal(10_000)),
+    Changeover("MRO", "MRU", date(2018, 1, 1), Decimal(10)),
+    Changeover("STD", "STN", date(2018, 1, 1), Decimal(1000)),
     Changeover("VEF", "VES", date(2018, 8, 20), Decimal(100_000)),
     # VES lost six more zeros and kept its code.
     Changeover("VEF", "VES", date(2021, 10, 1), Decimal(100_000_000_000)),
+    Changeover("SLL", "SLE", date(2022, 7, 1), Decimal(1000)),
     Changeover("ZWL", "ZWG", date(2024, 4, 8), Decimal("2498.7242")),
     Changeover("ANG", "XCG", date(2025, 3, 31), Decimal(1)),
 )
 
 REPLACED = frozenset(change.old for change in _CHANGEOVERS)
+
+ONCE_BLENDED = frozenset({"BYR", "MRO", "SLL", "ZMK"})
+"""Those that an earlier release took from the blend while they circulated beside their successors."""
 
 RECUT = {"VES": (date(2021, 10, 1), 1_000_000), "SYP": (date(2026, 1, 1), 100)}
 """Currencies that dropped zeros but kept their code: the day, and the old units in a new one."""

@@ -244,4 +244,4 @@ def _day(source: CurrencySource, moment: Moment, now: datetime) -> date:
 
 
 def _series(hop: Hop) -> Series:
-    return Series(hop.source.name, hop.pair, DAY)
+    return Series(hop.stored_as or hop.source.name, hop.pair, DAY)

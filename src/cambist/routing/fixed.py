@@ -6,6 +6,7 @@ from decimal import Decimal
 from cambist.catalog.changeovers import introduction, replacement
 from cambist.catalog.coins import BY_CODE, LOTS, NEW_LUNA_DAY
 from cambist.catalog.currencies import known_currency, withdrawn_on
+from cambist.catalog.pegs import peg_on
 from cambist.model.assets import Asset
 from cambist.model.errors import NoRate
 from cambist.model.legs import Leg
@@ -33,7 +34,7 @@ def to_traded(asset: Asset, day: date) -> tuple[tuple[Leg, ...], Asset]:
 def era(asset: Asset, day: date) -> object:
     """A value that changes on the days when the asset's route does, as at a changeover, and never comes back."""
     try:
-        return [leg.rate for leg in to_traded(asset, day)[0]]
+        return [leg.rate for leg in to_traded(asset, day)[0]], peg_on(asset.id, day)
     except NoRate as error:
         return error.message
 

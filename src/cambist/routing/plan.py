@@ -2,11 +2,12 @@
 
 from datetime import date
 
+from cambist.catalog.changeovers import ONCE_BLENDED
 from cambist.catalog.currencies import USD
 from cambist.model.assets import Asset
 from cambist.routing.coins import coin_to_usd, on_named_exchanges
-from cambist.routing.currencies import between_currencies
 from cambist.routing.fixed import to_traded
+from cambist.routing.pegs import through_pegs, unless_given_earlier
 from cambist.routing.route import Chain, Choice, Reverse, Route
 from cambist.routing.source_order import SourceOrder
 
@@ -18,18 +19,23 @@ def plan(base: Asset, quote: Asset, day: date, order: SourceOrder) -> Route:
     lead, start = to_traded(base, day)
     tail, end = to_traded(quote, day)
     route = _between(start, end, day, order)
-    return Chain((*lead, route, *(leg.flipped() for leg in tail))) if lead or tail else route
+    if not (lead or tail):
+        return route
+    route = Chain((*lead, route, *(leg.flipped() for leg in reversed(tail))))
+    if ONCE_BLENDED & {base.id, quote.id} and not (base.is_coin or quote.is_coin or order.currency_binding):
+        return unless_given_earlier(base, quote, route, order)
+    return route
 
 
 def _between(base: Asset, quote: Asset, day: date, order: SourceOrder) -> Route:
     if base == quote:
         return Chain(())
     if not (base.is_coin or quote.is_coin):
-        return between_currencies(base, quote, order)
+        return through_pegs(base, quote, day, order)
     through_usd = Chain(
         (
-            coin_to_usd(base, day, order) if base.is_coin else between_currencies(base, USD, order),
-            Reverse(coin_to_usd(quote, day, order)) if quote.is_coin else between_currencies(USD, quote, order),
+            coin_to_usd(base, day, order) if base.is_coin else through_pegs(base, USD, day, order),
+            Reverse(coin_to_usd(quote, day, order)) if quote.is_coin else through_pegs(USD, quote, day, order),
         )
     )
     # A named currency source binds the currency leg, which the exchange's own pair would skip.

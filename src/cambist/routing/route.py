@@ -15,6 +15,8 @@ class Hop:
     source: Source
     base: Asset
     quote: Asset
+    stored_as: str = ""
+    """The source's name in the store, for figures that were set aside under another."""
 
     @property
     def pair(self) -> str:
@@ -71,8 +73,10 @@ Route = Leg | Hop | Reverse | Chain | Choice | StoredOr
 def sources_of(route: Route) -> dict[str, Source]:
     """Every source that a route may ask, by name."""
     match route:
-        case Hop(source) | StoredOr(Hop(source)):
+        case Hop(source):
             return {source.name: source}
+        case StoredOr(hop, otherwise):
+            return sources_of(hop) | sources_of(otherwise)
         case Reverse(inner):
             return sources_of(inner)
         case Chain(parts) | Choice(options=parts):

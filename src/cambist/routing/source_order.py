@@ -20,6 +20,8 @@ class SourceOrder:
     """Who may say what USDT is worth, for an exchange that has no dollars."""
     currency_binding: str = ""
     coin_binding: str = ""
+    is_configured: bool = False
+    """Whether the settings name the sources that a question does not."""
 
 
 class SourceOrders:
@@ -50,6 +52,7 @@ class SourceOrders:
             bridges=able,
             currency_binding=_binding(currency),
             coin_binding=_binding(coin),
+            is_configured=bool(self.configured),
         )
 
     def defaults(self, *, live: bool) -> list[Source]:

@@ -22,6 +22,13 @@ class Format:
         return len(self.migrations)
 
 
+_NOW_FIXED = (
+    "('XOF','XAF','XPF','KMF','CVE','BAM','AED','SAR','QAR','BHD','OMR','JOD','XCD','BND','BYR','MRO','SLL','ZMK')"
+)
+_BLEND_NOW_FIXED = (
+    f"source = 'frankfurter' AND (substr(pair, 1, 3) IN {_NOW_FIXED} OR substr(pair, 5, 3) IN {_NOW_FIXED})"
+)
+
 _CACHE = (
     (
         """CREATE TABLE observations (
@@ -56,6 +63,12 @@ _CACHE = (
         "ALTER TABLE health ADD COLUMN noted_at_ms BIGINT NOT NULL DEFAULT 0",
         # These cool-downs do not say by what clock they were set, and one may be a year long.
         "UPDATE health SET rest_until_ms = 0 WHERE throttled = 0",
+        # Pegs and changeovers now answer for these pairs, but a figure that was given must not move. The copy tells
+        # those figures from the ones that are fetched later for a question that names the blend.
+        f"""INSERT INTO observations SELECT 'frankfurter before pegs', pair, step, slot, rate, inverted, units,
+            observed_at, fetched_at, expires_at FROM observations WHERE {_BLEND_NOW_FIXED}""",
+        f"""INSERT INTO coverage SELECT 'frankfurter before pegs', pair, step, first_slot, last_slot, expires_at
+            FROM coverage WHERE {_BLEND_NOW_FIXED}""",
     ),
 )
 
