@@ -48,13 +48,14 @@ def test_eight_processes_on_one_store_make_one_request(web):
         print(file=asker.stdin, flush=True)
     assert len({asker.communicate(timeout=120)[0] for asker in askers}) == 1
     assert [asker.returncode for asker in askers] == [0] * 8
-    assert sorted(request.source for request in web.requests) == ["cbc", "coinbase", "coinbase"]
+    assert len(web.asked("cbc")) == 1
+    assert sorted(each.path.rpartition("/")[2] for each in web.asked("coinbase")) == ["candles", "stats", "ticker"]
 
 
 @pytest.mark.parametrize("source", ["kraken", "binance", "coinmarketcap", "coingecko", "defillama"])
 async def test_coins_asked_together_share_a_batch(cambist, web, source):
     symbols, quote = ["BTC", "ETH", "SOL", "DOGE"], "USDT" if source == "binance" else "USD"
-    answers = await asyncio.gather(*(cambist.price(symbol, quote, source=source) for symbol in symbols))
+    answers = await asyncio.gather(*(cambist.rate(symbol, quote, source=source) for symbol in symbols))
     assert (len({answer.rate for answer in answers}), len(web.requests)) == (4, 1)
 
 
@@ -66,7 +67,7 @@ async def test_one_unknown_pair_does_not_fail_the_others_in_its_batch(cambist):
 
 async def test_one_caller_who_gives_up_does_not_fail_the_others(cambist, web):
     web.delay = 0.3
-    first, second = (asyncio.create_task(cambist.price("BTC")) for _ in range(2))
+    first, second = (asyncio.create_task(cambist.rate("BTC", "USD")) for _ in range(2))
     while not web.requests:  # noqa: ASYNC110
         await asyncio.sleep(0.01)
     first.cancel()
@@ -101,7 +102,7 @@ async def test_a_question_about_the_past_waits_for_a_slow_source(start, web):
 
 async def test_a_hiccup_is_tried_once_more(cambist, web):
     web.fail("coinbase", lambda _: "500" if len(web.requests) == 1 else None)
-    answer = await cambist.price("BTC")
+    answer = await cambist.rate("BTC", "USD")
     assert (publishers(answer), codes(answer), len(web.requests)) == (["coinbase"], [], 2)
 
 
@@ -111,7 +112,7 @@ async def test_retry_after_is_obeyed_by_every_process(start, web):
     web.heal()
     for seconds, source in ((29, "kraken"), (35, "coinbase")):
         web.now = NOW + timedelta(seconds=seconds)
-        assert publishers(await start().price("BTC")) == [source]
+        assert publishers(await start().rate("BTC", "USD")) == [source]
     assert len(web.asked("coinbase")) == 2
 
 

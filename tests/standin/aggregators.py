@@ -8,6 +8,10 @@ from standin.replies import as_number, epoch, iso, multiples
 CMC_KEY, GECKO_DEMO_KEY, GECKO_PRO_KEY = "cmc-secret-key", "CG-demo-secret", "CG-pro-secret"
 DAY, YEAR = 86400, 365 * 86400
 CHANGE, VOLUME, CAP = Decimal("-1.25"), Decimal("1000000.5"), Decimal("20000000000")
+SUPPLY = {"circulating_supply": 19_000_000, "total_supply": 20_000_000, "max_supply": None}
+TOTAL_CAP, BITCOIN_SHARE = Decimal("3000000000000.5"), Decimal("57.95393")
+# For each currency: units for a dollar today, and the day of each coin's peak with its size in today's prices.
+GECKO_CURRENCIES = {"usd": (1, "2025-10-06", 2), "eur": (Decimal("0.9"), "2025-01-20", 3), "twd": (32, "2025-01-21", 4)}
 
 
 def by_rank(coins):
@@ -23,8 +27,12 @@ def coinmarketcap(request):
 
     def quoted(coin):
         usd = {"id": 2781, "symbol": "USD", "price": as_number(request.live_price(coin))}
-        usd |= {"percent_change_24h": CHANGE, "volume_24h": VOLUME, "market_cap": CAP}
-        return asset(coin) | {"cmc_rank": coin.rank, "quote": [usd | {"last_updated": iso(request.quoted_at)}]}
+        usd |= {
+            "percent_change_24h": request.world.changes.get(coin.code, CHANGE),
+            "volume_24h": VOLUME,
+            "market_cap": CAP,
+        }
+        return asset(coin) | SUPPLY | {"cmc_rank": coin.rank, "quote": [usd | {"last_updated": iso(request.quoted_at)}]}
 
     query, coins = request.query, request.world.coins
     path, key = request.path.removeprefix("/public-api"), request.headers["X-CMC_PRO_API_KEY"]
@@ -36,6 +44,8 @@ def coinmarketcap(request):
         if unknown := set(query["symbol"].split(",")) - {coin.code for coin in coins}:
             return refusal(400, 400, f'Invalid value for "symbol": "{",".join(sorted(unknown))}"')
         data = [asset(coin) | {"rank": coin.rank} for coin in coins if coin.code in query["symbol"].split(",")]
+    elif path == "/v1/global-metrics/quotes/latest":
+        data = {"btc_dominance": BITCOIN_SHARE, "quote": {"USD": {"total_market_cap": TOTAL_CAP}}}
     elif path == "/v3/cryptocurrency/listings/latest":
         data = [quoted(coin) for coin in by_rank(coins)[: int(query["limit"])]]
     elif path == "/v3/cryptocurrency/quotes/latest":
@@ -60,6 +70,22 @@ def coinmarketcap(request):
             for coin in chosen
         }
     return {"status": {"error_code": "0", "error_message": ""}, "data": data} if data else refusal(400, 400, "Invalid")
+
+
+def _gecko_market(request, coin):
+    rate, peak_day, peak = GECKO_CURRENCIES[request.query["vs_currency"]]
+    price, level = request.live_price(coin), Decimal(coin.usd) * rate
+    return SUPPLY | {
+        "current_price": price * rate if isinstance(price, Decimal) else as_number(price),
+        "price_change_percentage_24h": request.world.changes.get(coin.code, CHANGE),
+        "total_volume": VOLUME * rate,
+        "market_cap": CAP * rate,
+        "high_24h": level * Decimal("1.02"),
+        "low_24h": level * Decimal("0.97"),
+        "ath": level * peak,
+        "ath_date": f"{peak_day}T14:24:11.849Z",
+        "last_updated": iso(request.quoted_at),
+    }
 
 
 def coingecko(request):
@@ -92,11 +118,13 @@ def coingecko(request):
     if path == "search":
         text = query["query"].lower()
         return {"coins": [listed(coin) for coin in coins if text in f"{coin.code} {coin.name}".lower()]}
+    if path == "global":
+        return {"data": {"total_market_cap": {"usd": TOTAL_CAP}, "market_cap_percentage": {"btc": BITCOIN_SHARE}}}
     if path == "coins/markets":
-        figures = {"price_change_percentage_24h": CHANGE, "total_volume": VOLUME, "market_cap": CAP}
-        figures["last_updated"] = iso(request.quoted_at)
-        ranked = by_rank(chosen)[: int(query.get("per_page", 100))]
-        return [listed(coin) | figures | {"current_price": as_number(request.live_price(coin))} for coin in ranked]
+        if query["vs_currency"] not in GECKO_CURRENCIES:
+            return 400, {"error": "invalid vs_currency"}
+        ranked = by_rank(chosen)[: min(int(query.get("per_page", 100)), 250)]
+        return [listed(coin) | _gecko_market(request, coin) for coin in ranked]
 
     name, _, route = path.removeprefix("coins/").replace("/contract/", ":").partition("/")
     if not (coin := next((coin for coin in coins if name in (coin.gecko, coin.contract)), None)):

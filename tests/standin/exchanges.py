@@ -15,7 +15,13 @@ LISTED = {
     "binance": {code: code for code in ("BTC", "ETH", "SOL", "DOGE", "LUNC", "LUNA", "1000SATS")},
 }
 DOLLARS = {"USD": Decimal(1), "USDT": Decimal("0.998"), "EUR": Decimal("1.1")}
-OPEN, HIGH, LOW = "1", "2", "3"  # absurd, so that a wrong column shows
+# As multiples of a candle's close, or of a live price. Each differs, so that a wrong column shows.
+OPEN, HIGH, LOW = Decimal("0.999"), Decimal("1.003"), Decimal("0.996")
+
+
+def scaled(price, *factors):
+    """A test's own figure, which is text and may be nonsense, stands for all the others too."""
+    return [price * factor if isinstance(price, Decimal) else price for factor in factors]
 
 
 class Market:
@@ -32,6 +38,11 @@ class Market:
         for opened in multiples(step, first_open, min(last_open, reached)):
             if close := self.request.price(self.coin, min(opened + step, reached)):
                 yield opened, self._in_quote(close)
+
+    def day_stats(self):
+        before = self.request.price(self.coin, self.request.epoch - 86400)
+        high, low = map(as_text, scaled(self.live(), HIGH, LOW))
+        return {"open": as_text(self._in_quote(before)), "high": high, "low": low, "last": as_text(self.live())}
 
     def volume(self, opened):
         first, last = self.request.world.untraded.get(self.request.source, (0, 0))
@@ -51,12 +62,17 @@ def find_market(request, symbol, quotes, separator=""):
 
 
 def coinbase(request):
+    if request.path == "/products/stats":
+        markets = {f"{ticker}-USD": Market(request, ticker, "USD") for ticker in LISTED["coinbase"]}
+        return {name: {"stats_24hour": market.day_stats()} for name, market in markets.items() if not market.delisted}
     _, products, symbol, route = request.path.split("/")
     if products != "products" or not (market := find_market(request, symbol, ("USD", "EUR", "USDT"), "-")):
         return 404, {"message": "NotFound"}
+    if route != "candles" and market.delisted:
+        return 400, {"message": "Not allowed for delisted products"}
+    if route == "stats":
+        return market.day_stats()
     if route == "ticker":
-        if market.delisted:
-            return 400, {"message": "Not allowed for delisted products"}
         time = iso(request.quoted_at).replace(".000Z", ".123456789Z")
         return {"price": as_text(market.live()), "volume": "1234.5", "time": time}
     step, first, last = int(request.query["granularity"]), epoch(request.query["start"]), epoch(request.query["end"])
@@ -65,9 +81,10 @@ def coinbase(request):
     if (last - first) // step >= 300:
         return 400, {"message": "granularity too small for the requested time range. Count of aggregations exceeds 300"}
     candles = market.candles(step, first, last)
-    return [[opened, *map(as_number, (LOW, HIGH, OPEN, close)), market.volume(opened)] for opened, close in candles][
-        ::-1
-    ]
+    return [
+        [opened, *map(as_number, (*scaled(close, LOW, HIGH, OPEN), close)), market.volume(opened)]
+        for opened, close in candles
+    ][::-1]
 
 
 def _kraken_ticker(market):
@@ -76,7 +93,10 @@ def _kraken_ticker(market):
     world, code, last = market.request.world, market.coin.code, as_text(market.live())
     bid, ask = world.books.get(code, (last, last))
     trades = world.trades.get(code, 9000)
-    return {"c": [last, "1"], "v": ["10", "20"], "t": [trades // 2, trades], "b": [bid, "1"], "a": [ask, "1"]}
+    stats = market.day_stats()
+    # Its `o`, like the first of each pair, is for the day since midnight.
+    day = {"o": last, "h": [last, stats["high"]], "l": [last, stats["low"]], "v": ["10", "20"]}
+    return {"c": [last, "1"], "t": [trades // 2, trades], "b": [bid, "1"], "a": [ask, "1"], **day}
 
 
 def kraken(request):
@@ -93,7 +113,7 @@ def kraken(request):
     step = 60 * int(request.query["interval"])
     first = max(int(request.query.get("since", 0)), request.epoch - 721 * step)
     rows = [
-        [t, OPEN, HIGH, LOW, as_text(close), "0", str(market.volume(t)), 1]
+        [t, *map(as_text, scaled(close, OPEN, HIGH, LOW)), as_text(close), "0", str(market.volume(t)), 1]
         for t, close in market.candles(step, first, request.epoch)
     ]
     return {"error": [], "result": {keys.get(symbol, symbol): rows, "last": request.epoch}}
@@ -110,7 +130,7 @@ def binance(request):
     if request.path == "/api/v3/ticker/24hr":
         common = {"closeTime": 1000 * request.quoted_at, "priceChangePercent": "1.5", "quoteVolume": "5000", "count": 9}
         return [
-            {"symbol": symbol, "lastPrice": as_text(market.live()), **common}
+            {"symbol": symbol, **{f"{name}Price": price for name, price in market.day_stats().items()}, **common}
             for symbol, market in markets.items()
             if not (market.delisted and query.get("symbolStatus") == "TRADING")
         ]
@@ -119,7 +139,13 @@ def binance(request):
     market = markets[query["symbol"]]
     candles = market.candles(step, int(query["startTime"]) // 1000, int(query["endTime"]) // 1000)
     rows = [
-        [1000 * t, OPEN, HIGH, LOW, as_text(close), str(market.volume(t)), 1000 * (t + step) - 1]
+        [
+            1000 * t,
+            *map(as_text, scaled(close, OPEN, HIGH, LOW)),
+            as_text(close),
+            str(market.volume(t)),
+            1000 * (t + step) - 1,
+        ]
         for t, close in candles
     ]
     return rows[: min(int(query.get("limit", 500)), 1000)]

@@ -97,6 +97,8 @@ class World:
         self.coins = MINORS + MAJORS  # as at the real aggregators, the first with a ticker is not the famous one
         self.live = {}
         """(source, code): the price to send as it is, or None."""
+        self.changes = {}
+        """code: its 24-hour change at the aggregators, or None."""
         self.age = {}
         """source: seconds by which its live prices are old."""
         self.trades = {}

@@ -96,17 +96,21 @@ class Price(Rate):
     change_24h_pct: Decimal | None = None
     change_unit: str | None = None
     """The change is that of the price in this, the source's own unit, which need not be `quote`."""
+    change_source: str | None = None
     volume_24h: Decimal | None = None
     volume_unit: str | None = None
+    volume_exchange: str | None = None
+    """Where the volume is that of one market at one exchange, its name."""
     market_cap: Decimal | None = None
 
     def __str__(self) -> str:
         return format_decimal(self.rate)
 
     def _facts(self) -> list[str]:
+        whose = f" on {self.volume_exchange} alone" if self.volume_exchange else ""
         figures = [
-            ("24-hour change", self.change_24h_pct, f"% against {self.change_unit}"),
-            ("24-hour volume", self.volume_24h, f" {self.volume_unit}"),
+            ("24-hour change", self.change_24h_pct, f"% against {self.change_unit} ({self.change_source})"),
+            ("24-hour volume", self.volume_24h, f" {self.volume_unit}{whose}"),
             ("Market value", self.market_cap, f" {self.quote}"),
         ]
         market = [f"{label}: {format_decimal(value)}{unit}." for label, value, unit in figures if value is not None]

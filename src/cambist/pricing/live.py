@@ -13,7 +13,7 @@ from cambist.model.moments import DAY, HOUR, Moment
 from cambist.model.observations import Quote, SoundQuote
 from cambist.pricing.fetcher import Fetcher
 from cambist.pricing.quotes import checked_quote, outdated, restored_quote
-from cambist.pricing.results import Outcome, PricedRoute
+from cambist.pricing.results import LiveLeg, Outcome, PricedRoute
 from cambist.pricing.soundness import implausible, is_jump
 from cambist.pricing.stored_names import live_name
 from cambist.routing.route import Hop
@@ -159,4 +159,4 @@ def _oldest_usable(source: LiveSource) -> int:
 def _priced(hop: Hop, quote: SoundQuote) -> PricedRoute:
     base, source = hop.base.code, hop.source.name
     leg = Leg(base=base, quote=hop.quote.code, rate=quote.price, source=source, kind="live", as_of=quote.time)
-    return PricedRoute((leg,), live=((leg, quote),))
+    return PricedRoute((leg,), live=(LiveLeg(leg, quote, hop),))

@@ -12,7 +12,7 @@ from cambist.sources.replies import optional_number
 
 Q = TypeVar("Q", bound=Quote)
 
-_NUMBERS = ("price", "change_24h_pct", "volume_24h", "market_cap")
+_NUMBERS = ("price", "change_24h_pct", "volume_24h", "market_cap", "high_24h", "low_24h")
 
 
 def checked_quote(quote: Quote, now: datetime, max_age: int) -> SoundQuote:

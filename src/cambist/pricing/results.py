@@ -5,16 +5,25 @@ from collections.abc import Awaitable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import reduce
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from cambist.model.errors import CambistError, NoRate, SourceUnavailable, TooLarge
 from cambist.model.formatting import format_time
 from cambist.model.legs import Leg, Notice
-from cambist.model.observations import Quote
+from cambist.model.observations import SoundQuote
+from cambist.routing.route import Hop
 from cambist.sources.contract import Source
 from cambist.sources.failures import NotAsked, NotPublished, Offline, Outdated, Oversize, SourceFailure
 
 T = TypeVar("T")
+
+
+class LiveLeg(NamedTuple):
+    """A live leg, with the quote that it came from and the market that was asked."""
+
+    leg: Leg
+    quote: SoundQuote
+    hop: Hop
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +36,7 @@ class PricedRoute:
     provisional: bool = False
     repeatable: bool = True
     """The store alone would lead to these legs again, so they need no booking."""
-    live: tuple[tuple[Leg, Quote], ...] = ()
+    live: tuple[LiveLeg, ...] = ()
     """The market figures that came with live legs."""
 
     def reversed(self) -> "PricedRoute":

@@ -15,9 +15,11 @@ from cambist.model.formatting import format_decimal
 from cambist.model.legs import Notice, oldest, quoted_at
 from cambist.model.observations import Quote
 from cambist.model.progress import ProgressTracker
-from cambist.pricing.results import PricedRoute
+from cambist.pricing.moves import leading_quote
+from cambist.pricing.results import LiveLeg, PricedRoute
 from cambist.questions.common.question import Question, build_question, parse_question, price
 from cambist.questions.common.services import Services
+from cambist.sources.exchange import Exchange
 
 
 class FoundRate(NamedTuple):
@@ -76,13 +78,11 @@ async def answer_price(services: Services, question: Question) -> Price:
     """The rate, with the market figures that came with a live price."""
     found = await price(services, question)
     fields = _rate_fields(services, question, found)
-    for leg, quote in found.live:
-        if question.base.is_coin and found.legs[:1] == (leg,):
-            fields |= market_figures(quote, exact_rate(found.legs[1:]), question.quote)
-            if quote.change_24h_pct is not None:
-                fields["change_unit"] = leg.quote
-            if quote.volume_24h is not None:
-                fields["volume_unit"] = leg.base if quote.volume_in_coins else question.quote.code
+    if question.base.is_coin and (leading := leading_quote(found)):
+        (move,) = await services.moves.of([found], question.order)
+        fields |= _live_figures(question, found, leading[0])
+        if move:
+            fields |= {"change_24h_pct": move.change_pct, "change_unit": move.unit, "change_source": move.source}
     return Price(**fields)
 
 
@@ -107,6 +107,18 @@ def market_figures(quote: Quote, onward: Fraction, unit: Asset) -> dict[str, Dec
         "volume_24h": quote.volume_24h if quote.volume_in_coins else carried(quote.volume_24h),
         "market_cap": carried(quote.market_cap),
     }
+
+
+def _live_figures(question: Question, found: PricedRoute, live: LiveLeg) -> dict[str, Any]:
+    """The figures of a live quote, if it is of the very coin that was asked for."""
+    leg, quote, hop = live
+    if found.legs[0] != leg:
+        return {}
+    fields: dict[str, Any] = market_figures(quote, exact_rate(found.legs[1:]), question.quote)
+    if quote.volume_24h is not None:
+        fields["volume_unit"] = leg.base if quote.volume_in_coins else question.quote.code
+        fields["volume_exchange"] = leg.source if isinstance(hop.source, Exchange) else None
+    return fields
 
 
 def _question_fields(question: Question) -> dict[str, Any]:

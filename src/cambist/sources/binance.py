@@ -7,17 +7,17 @@ from typing import Any
 from cambist.catalog.coins import USDT
 from cambist.model.assets import Pair
 from cambist.model.moments import DAY, HOUR, MINUTE, from_epoch
-from cambist.model.observations import Point, Quote
-from cambist.sources.contract import CoinSource
+from cambist.model.observations import Quote
+from cambist.sources.exchange import Columns, Exchange
 from cambist.sources.failures import NotPublished
 from cambist.sources.http import Http
-from cambist.sources.replies import Reply, candles, optional_number, rows
+from cambist.sources.replies import Reply, optional_number, rows
 
 _INTERVALS = {MINUTE: "1m", 15 * MINUTE: "15m", HOUR: "1h", DAY: "1d"}
 _UNKNOWN_SYMBOL, _NOT_TRADING = -1121, -1220
 
 
-class Binance(CoinSource):
+class Binance(Exchange):
     """Coin prices in USDT, from Binance's tickers and candles."""
 
     name = "binance"
@@ -29,7 +29,7 @@ class Binance(CoinSource):
     batch_size = 20
     anchor = USDT
     markets = ("USDT", "USDC", "BTC", "ETH", "BNB")
-    has_candles = True
+    columns = Columns(open=1, high=2, low=3, close=4, volume=5)
     settles_after = MINUTE
 
     def check(self, reply: Reply) -> None:
@@ -48,11 +48,11 @@ class Binance(CoinSource):
         tickers = rows(await http.json("/api/v3/ticker/24hr", query))
         return {wanted[ticker["symbol"]]: _quote(ticker) for ticker in tickers if ticker["symbol"] in wanted}
 
-    async def history(self, http: Http, pair: Pair, step: int, first: int, last: int) -> list[Point]:
+    async def candle_rows(self, http: Http, pair: Pair, step: int, first: int, last: int) -> list[Any]:
         opens = {"startTime": (first - step) * 1000, "endTime": (last - step) * 1000, "limit": 1000}
         query = {"symbol": self._symbol(pair), "interval": _INTERVALS[step]}
         reply = await http.json("/api/v3/klines", {**query, **opens})
-        return candles(((row[0] // 1000, row[4], row[5]) for row in rows(reply)), step)
+        return [[row[0] // 1000, *row[1:]] for row in rows(reply)]
 
     def _symbol(self, pair: Pair) -> str:
         return "".join(asset.ticker_at(self.name) or asset.code for asset in pair)
@@ -64,4 +64,6 @@ def _quote(ticker: Any) -> Quote:
         time=from_epoch(ticker["closeTime"] // 1000),
         change_24h_pct=optional_number(ticker.get("priceChangePercent")),
         volume_24h=optional_number(ticker.get("quoteVolume")),
+        high_24h=optional_number(ticker.get("highPrice")),
+        low_24h=optional_number(ticker.get("lowPrice")),
     )

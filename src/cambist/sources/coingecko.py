@@ -7,7 +7,7 @@ from urllib.parse import quote
 from cambist.catalog.chains import PLATFORMS
 from cambist.model.assets import Asset, Pair
 from cambist.model.moments import DAY, HOUR, from_epoch
-from cambist.model.observations import Listing, Point, Quote
+from cambist.model.observations import Listing, MarketTotals, Point, Profile, Quote
 from cambist.sources.contract import CoinSource, Directory
 from cambist.sources.failures import KeyRejected, NotPublished, SourceFailure, WrongTier
 from cambist.sources.http import Http
@@ -24,6 +24,12 @@ _TIERS = {
     "demo": ("https://api.coingecko.com", (30, 60)),
     "pro": ("https://pro-api.coingecko.com", (250, 60)),
 }
+# It follows each coin's price in these, so a high in one of them is a real one.
+_CURRENCIES = (
+    "AED ARS AUD BDT BHD BMD BRL CAD CHF CLP CNY CZK DKK EUR GBP GEL HKD HUF IDR ILS INR JPY KRW KWD LKR MMK MXN MYR "
+    "NGN NOK NZD PHP PKR PLN RUB SAR SEK SGD THB TRY TWD UAH USD VND XAG XAU XDR ZAR"
+)
+_UNITS = {*_CURRENCIES.split(), "coin:bitcoin", "coin:ethereum"}
 _FULL_QUOTE = {"vs_currencies": "usd", "precision": "full"} | dict.fromkeys(
     ("include_last_updated_at", "include_24hr_change", "include_24hr_vol", "include_market_cap"), "true"
 )
@@ -155,6 +161,19 @@ class CoinGecko(CoinSource, Directory):
     async def top(self, http: Http, count: int) -> list[Listing]:
         return await self._markets(http, order="market_cap_desc", per_page=count, page=1)
 
+    async def profile(self, http: Http, coin: Asset, unit: Asset) -> Profile:
+        gecko_id = coin.gecko_id or (await http.json(_path(coin)))["id"]
+        code = unit.code if unit.id in _UNITS else "USD"
+        query = {"vs_currency": code.lower(), "precision": "full", "ids": gecko_id}
+        for entry in rows(await http.json(f"{_API}/coins/markets", query)):
+            if entry["id"] == gecko_id:
+                return _profile(entry, code)
+        raise NotPublished("does not list the coin")
+
+    async def totals(self, http: Http) -> MarketTotals:
+        data = (await http.json(f"{_API}/global"))["data"]
+        return MarketTotals(number(data["total_market_cap"]["usd"]), number(data["market_cap_percentage"]["btc"]))
+
     async def _markets(self, http: Http, **query: str | int) -> list[Listing]:
         reply = await http.json(f"{_API}/coins/markets", {"vs_currency": "usd", "precision": "full", **query})
         return [_listing(coin, _market_quote(coin)) for coin in rows(reply)]
@@ -194,4 +213,20 @@ def _market_quote(coin: Any) -> Quote:
         change_24h_pct=optional_number(coin.get("price_change_percentage_24h")),
         volume_24h=optional_number(coin.get("total_volume")),
         market_cap=optional_number(coin.get("market_cap")),
+    )
+
+
+def _profile(coin: Any, unit: str) -> Profile:
+    return Profile(
+        unit=unit,
+        rank=_listing(coin).rank,
+        market_cap=optional_number(coin.get("market_cap")),
+        volume_24h=optional_number(coin.get("total_volume")),
+        circulating_supply=optional_number(coin.get("circulating_supply")),
+        total_supply=optional_number(coin.get("total_supply")),
+        max_supply=optional_number(coin.get("max_supply")),
+        high_24h=optional_number(coin.get("high_24h")),
+        low_24h=optional_number(coin.get("low_24h")),
+        all_time_high=optional_number(coin.get("ath")),
+        all_time_high_date=instant(coin["ath_date"]).date() if coin.get("ath_date") else None,
     )

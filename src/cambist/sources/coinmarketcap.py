@@ -8,7 +8,7 @@ from typing import Any
 from cambist.model.assets import Asset, Pair
 from cambist.model.formatting import format_time
 from cambist.model.moments import DAY, HOUR, from_epoch
-from cambist.model.observations import Listing, Point, Quote
+from cambist.model.observations import Listing, MarketTotals, Point, Profile, Quote
 from cambist.sources.contract import CoinSource, Directory
 from cambist.sources.failures import KeyMissing, KeyRejected, NotPublished, SourceFailure, Throttled
 from cambist.sources.http import Http
@@ -133,6 +133,26 @@ class CoinMarketCap(CoinSource, Directory):
     async def top(self, http: Http, count: int) -> list[Listing]:
         data = await self._data(http, "/v3/cryptocurrency/listings/latest", start=1, limit=count, convert="USD")
         return [_listing(entry, _quote(entry)) for entry in rows(data)]
+
+    async def profile(self, http: Http, coin: Asset, unit: Asset) -> Profile:
+        cmc_id = (await self._ids(http, [coin])).get(coin)
+        if not (cmc_id and (entry := (await self._latest(http, [cmc_id])).get(cmc_id))):
+            raise NotPublished("does not list the coin")
+        _confirm(coin, entry)
+        quote = _quote(entry)
+        return Profile(
+            unit="USD",
+            rank=_listing(entry).rank,
+            market_cap=quote.market_cap,
+            volume_24h=quote.volume_24h,
+            circulating_supply=optional_number(entry.get("circulating_supply")),
+            total_supply=optional_number(entry.get("total_supply")),
+            max_supply=optional_number(entry.get("max_supply")),
+        )
+
+    async def totals(self, http: Http) -> MarketTotals:
+        data = await self._data(http, "/v1/global-metrics/quotes/latest", convert="USD")
+        return MarketTotals(number(_in_usd(data)["total_market_cap"]), number(data["btc_dominance"]))
 
     async def _ids(self, http: Http, coins: Sequence[Asset]) -> dict[Asset, int]:
         if unknown := [coin for coin in coins if not coin.cmc_id and coin not in self._found_ids]:

@@ -8,7 +8,7 @@ from typing import Protocol
 from cambist.catalog.currencies import USD
 from cambist.model.assets import Asset, Pair
 from cambist.model.moments import HOUR, MINUTE
-from cambist.model.observations import Fixing, Listing, Point, Quote
+from cambist.model.observations import DayStats, Fixing, Listing, MarketTotals, Point, Profile, Quote
 from cambist.sources.calendar import Calendar
 from cambist.sources.http import Http
 from cambist.sources.replies import Reply
@@ -33,6 +33,8 @@ class Source:
     key_variable: str | None = None
     """The setting that holds the user's key, which comes as `self.key`."""
     needs_key: bool = False
+    purpose: str = ""
+    """Set on a copy whose requests have a health and a quota of their own."""
 
     def __init__(self, key: str | None = None) -> None:
         self.key = key
@@ -45,7 +47,7 @@ class Source:
     @property
     def service(self) -> str:
         """The name under which its health and quota are kept. Sources that fail together share one."""
-        return self.name
+        return self.name + self.purpose
 
     def headers(self) -> Mapping[str, str]:
         """The HTTP headers to send with each request."""
@@ -151,6 +153,10 @@ class CoinSource(LiveSource):
     settles_after: int = HOUR
     """Seconds after a price's time, by its own clock, until it can no longer change. A nearer sample may come late."""
     instant_steps: tuple[int, ...] = (MINUTE,)
+    stats_batch_size: int = 0
+    """How many pairs `day_stats` takes at once. A source whose quotes have their 24-hour change needs none."""
+    has_stats_of_any_coin: bool = False
+    """Its `day_stats` may stand in for those of another source."""
 
     def lists(self, coin: Asset) -> bool:
         """Whether to ask it for this coin. Exchanges know only the built-in coins; aggregators override this."""
@@ -167,6 +173,10 @@ class CoinSource(LiveSource):
     def reach(self, step: int) -> int | None:
         """How many seconds back its prices go, if limited. Beyond that it may refuse a whole request."""
         return None
+
+    async def day_stats(self, http: Http, pairs: Sequence[Pair], since: int) -> Mapping[Pair, DayStats]:
+        """Each pair's figures for the 24 hours from `since`, in epoch seconds. Pairs that have none are left out."""
+        return {}
 
     @abstractmethod
     async def history(self, http: Http, pair: Pair, step: int, first: int, last: int) -> Iterable[Point]:
@@ -191,3 +201,11 @@ class Directory(Source, ABC):
     @abstractmethod
     async def top(self, http: Http, count: int) -> list[Listing]:
         """The largest coins by market value, with their quotes in USD."""
+
+    @abstractmethod
+    async def profile(self, http: Http, coin: Asset, unit: Asset) -> Profile:
+        """A coin's standing: in `unit` if the source follows its price in that, and else in USD."""
+
+    @abstractmethod
+    async def totals(self, http: Http) -> MarketTotals:
+        """The whole market's figures."""

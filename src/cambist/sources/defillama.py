@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from cambist.model.assets import Asset, Pair
 from cambist.model.moments import DAY, HOUR, from_epoch
-from cambist.model.observations import Point, Quote
+from cambist.model.observations import DayStats, Point, Quote
 from cambist.sources.contract import CoinSource
 from cambist.sources.http import Http, Params
 from cambist.sources.replies import number, optional_number
@@ -22,7 +22,8 @@ class DefiLlama(CoinSource):
     url = "https://coins.llama.fi"
     coverage = "Most coins and tokens in USD, live and for years back. Its prices start from CoinGecko's."
     quota = (10, 1)
-    batch_size = 50
+    batch_size = stats_batch_size = 50
+    has_stats_of_any_coin = True
     # Its server counts six hours as fresh, and most tokens' prices are over 15 minutes old.
     last_resort_age = 6 * HOUR
 
@@ -41,6 +42,15 @@ class DefiLlama(CoinSource):
             pair: Quote(price=optional_number(entry["price"]), time=from_epoch(int(entry["timestamp"])))
             for pair in pairs
             if (entry := _entry(reply, pair[0]))
+        }
+
+    async def day_stats(self, http: Http, pairs: Sequence[Pair], since: int) -> dict[Pair, DayStats]:
+        reply = await http.json(f"/prices/historical/{since}/" + ",".join(_path(coin) for coin, _ in pairs))
+        # It sends its nearest sample, however far that is.
+        return {
+            pair: DayStats(number(entry["price"]))
+            for pair in pairs
+            if (entry := _entry(reply, pair[0])) and abs(int(entry["timestamp"]) - since) <= HOUR
         }
 
     async def history(self, http: Http, pair: Pair, step: int, first: int, last: int) -> list[Point]:

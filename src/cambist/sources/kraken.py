@@ -6,19 +6,20 @@ from typing import Any
 
 from cambist.model.assets import Pair
 from cambist.model.moments import HOUR, MINUTE
-from cambist.model.observations import Point, Quote
-from cambist.sources.contract import CoinSource
+from cambist.model.observations import DayStats, Quote
+from cambist.sources.exchange import Columns, Exchange
 from cambist.sources.failures import NotPublished, SourceFailure, Throttled, TransientError
 from cambist.sources.http import Http
-from cambist.sources.replies import Reply, candles, number, rows
+from cambist.sources.replies import Reply, number, rows
 
 # With fewer in 24 hours, the last trade is on average older than the 15 minutes that a live price may be.
 _FEWEST_TRADES = 100
 # In a busy market the book moves on between two trades: by up to 0.15% in a recording of all its tickers.
 _SPREAD_MARGIN = Decimal("0.0025")
+_STATS_STEP = 5 * MINUTE
 
 
-class Kraken(CoinSource):
+class Kraken(Exchange):
     """Coin prices from Kraken's tickers and candles."""
 
     name = "kraken"
@@ -27,8 +28,9 @@ class Kraken(CoinSource):
     coverage = "Major coins, live; and the last 720 minutes, hours and days."
     quota = (5, 5)
     batch_size = 50
+    stats_batch_size = 1
     markets = ("USD", "EUR", "GBP", "CHF", "CAD", "AUD", "JPY", "USDT", "USDC", "BTC", "ETH")
-    has_candles = True
+    columns = Columns(open=1, high=2, low=3, close=4, volume=6)
     settles_after = MINUTE
     # Minutes reach back 12 hours, and hours a month.
     instant_steps = (MINUTE, HOUR)
@@ -59,11 +61,22 @@ class Kraken(CoinSource):
         tickers = {pair: self._entry(reply["result"], pair) for pair in pairs}
         return {pair: _quote(ticker) for pair, ticker in tickers.items() if ticker}
 
-    async def history(self, http: Http, pair: Pair, step: int, first: int, last: int) -> list[Point]:
+    async def candle_rows(self, http: Http, pair: Pair, step: int, first: int, last: int) -> list[Any]:
         query = {"interval": step // MINUTE, "since": first - 2 * step}
         reply = await http.json("/0/public/OHLC", {"pair": self._symbol(pair), **query})
+        return rows(self._entry(reply["result"], pair))
+
+    def closed_rows(self, rows: list[Any]) -> list[Any]:
         # The last row is always unfinished.
-        return candles(((row[0], row[4], row[6]) for row in rows(self._entry(reply["result"], pair))[:-1]), step)
+        return rows[:-1]
+
+    async def day_stats(self, http: Http, pairs: Sequence[Pair], since: int) -> dict[Pair, DayStats]:
+        # The ticker's own opening price is that of midnight, not of 24 hours ago.
+        (pair,) = pairs
+        end = since // _STATS_STEP * _STATS_STEP
+        candles = await self.candles(http, pair, _STATS_STEP, end, end)
+        closes = {candle.time: candle.close for candle in candles}
+        return {pair: DayStats(closes[end])} if end in closes else {}
 
     def _symbol(self, pair: Pair) -> str:
         return f"{pair[0].ticker_at(self.name)}{pair[1].ticker_at(self.name)}"
@@ -78,7 +91,11 @@ class Kraken(CoinSource):
 
 def _quote(ticker: Any) -> Quote:
     price = number(ticker["c"][0]) if ticker["t"][1] else None
-    return Quote(price=price, time=None, volume_24h=number(ticker["v"][1]), volume_in_coins=True, flaw=_flaw(ticker))
+    # Each of these is a pair: for today, and for the last 24 hours.
+    volume, high, low = (number(ticker[field][1]) if field in ticker else None for field in "vhl")
+    return Quote(
+        price=price, time=None, volume_24h=volume, volume_in_coins=True, high_24h=high, low_24h=low, flaw=_flaw(ticker)
+    )
 
 
 def _flaw(ticker: Any) -> str | None:

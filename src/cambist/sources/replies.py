@@ -1,7 +1,7 @@
 """Parses sources' replies without losing a digit."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import MAX_PREC, Context, Decimal
@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import Any
 
 from cambist.model.formatting import MAX_DIGITS, digit_count
-from cambist.model.observations import Point
 from cambist.sources.failures import SourceFailure
 
 MAX_REPLY_BYTES = 32 * 2**20
@@ -84,11 +83,3 @@ def rows(data: object) -> list[Any]:
     if not isinstance(data, list):
         raise TypeError("the reply is not a list")
     return data
-
-
-def candles(entries: Iterable[tuple[int, object, object]], step: int) -> list[Point]:
-    """Turn each candle's start, close and volume into a point. Its closing price belongs to its end."""
-    points = [Point(int(opened) + step, number(close), number(volume)) for opened, close, volume in entries]
-    if any(point.time % step for point in points):
-        raise SourceFailure("sent candles of another length than was asked for")
-    return points

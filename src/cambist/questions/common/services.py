@@ -9,6 +9,7 @@ from cambist.model.moments import Clock
 from cambist.pricing.counters import Counters
 from cambist.pricing.directories import Directories
 from cambist.pricing.gateway import Gateway
+from cambist.pricing.moves import Moves
 from cambist.pricing.own_tables import OwnTables
 from cambist.pricing.pricer import Pricer
 from cambist.pricing.single_flight import SingleFlight
@@ -36,6 +37,7 @@ class Services:
         self._single_flight = SingleFlight(self.store)
         self.pricer = Pricer(self.gateway, self._single_flight, self.store, clock)
         self.directories = Directories(self.gateway, self._single_flight, self.store, clock)
+        self.moves = Moves(self.gateway, self._single_flight, self.store, clock)
         self.tables = OwnTables(self.store)
         self.long_series = Capacity(each=1, in_all=_LONG_SERIES_AT_ONCE)
         """Held while years of rates are worked out."""

@@ -14,7 +14,7 @@ from cambist.model.errors import CambistError
 from cambist.model.legs import Leg, Notice, oldest, publishers
 from cambist.model.moments import Moment
 from cambist.model.spans import Span
-from cambist.pricing.results import PricedRoute
+from cambist.pricing.results import LiveLeg, PricedRoute
 
 
 class Need(NamedTuple):
@@ -43,13 +43,24 @@ class Appraisal:
     """The days for which a rule, or a method that goes by a period, gives this rate."""
     averaged: tuple[tuple[Leg, ...], ...] = ()
     """For each day in a mean, the legs whose product is that day's rate."""
+    live: tuple[LiveLeg, ...] = ()
+    """The quotes behind its live legs, from which `Moves` finds its 24-hour change."""
 
     @classmethod
     def of(cls, found: PricedRoute, day: date) -> "Appraisal":
         """The rate that a route's legs come to. `day` dates one that has no legs."""
         legs = found.legs
         as_of = oldest(legs) or day
-        return cls(exact_rate(legs), shown_rate(legs), as_of, legs, found.notices, found.provisional, found.stale)
+        return cls(
+            exact_rate(legs),
+            shown_rate(legs),
+            as_of,
+            legs,
+            found.notices,
+            found.provisional,
+            found.stale,
+            live=found.live,
+        )
 
     @property
     def published(self) -> Sequence[Leg]:
