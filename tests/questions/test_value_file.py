@@ -4,6 +4,7 @@ import random
 from datetime import date, timedelta
 from decimal import Decimal
 
+import openpyxl
 import pytest
 from file_kit import HEADER, at_ecb, coin_in, valued
 from standin import NOW, ecb_rate
@@ -28,6 +29,13 @@ async def assert_as_convert(cambist, entries, rows, **options):
         assert (value, rate, rate_date) == (single["result"], single["rate"], single["as_of"]), (when, code)
 
 
+def rows_in(path):
+    """The rest of a workbook has the time of its run."""
+    if path.suffix == ".csv":
+        return path.read_bytes()
+    return list(openpyxl.load_workbook(path)["Rows"].values)
+
+
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
 async def test_a_year_costs_a_few_requests_and_a_rerun_none(start, web, tmp_path, name):
     first = await start().value_file(text=ledger(*a_year()), quote="EUR", output=tmp_path / name)
@@ -36,7 +44,7 @@ async def test_a_year_costs_a_few_requests_and_a_rerun_none(start, web, tmp_path
     web.now += timedelta(hours=1)
     again = await start().value_file(text=ledger(*a_year()), quote="EUR", output=tmp_path / f"again-{name}")
     assert (web.requests, again.total, again.warnings) == ([], first.total, first.warnings)
-    assert (tmp_path / name).read_bytes() == (tmp_path / f"again-{name}").read_bytes()
+    assert rows_in(tmp_path / name) == rows_in(tmp_path / f"again-{name}")
 
 
 async def test_each_row_is_what_convert_gives_from_an_empty_store(start, tmp_path):

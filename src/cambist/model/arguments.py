@@ -1,7 +1,7 @@
 """The arguments that several questions share, declared once for MCP, the command line and Python."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, fields
@@ -70,6 +70,19 @@ class EntryOptions(TableOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class InvoiceOptions:
+    """The columns that a list of invoices may have besides its dates and amounts."""
+
+    settled_column: str | None = _option("COLUMN", "Date paid; blank if open")
+    received_column: str | None = _option("COLUMN", "Sum really paid, in quote")
+    booked_column: str | None = _option("COLUMN", "Book value, in quote")
+
+
+NOT_FOR_INVOICES = ("fee_column", "group_by")
+"""The fields of `EntryOptions` that mean nothing for a list of invoices."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class RateOptions(TableOptions):
     """How to read a table of rates."""
 
@@ -82,17 +95,25 @@ class RateOptions(TableOptions):
     on: str | None = _option("WHEN", "The day or period of a table without dates: 2024-03-05, 2024-03, 2024")
 
 
-Options = type[TableOptions] | type[ConventionOptions]
+Options = type[TableOptions] | type[ConventionOptions] | type[InvoiceOptions]
 
 
-def takes(*groups: Options) -> Callable[[F], F]:
-    """Show a function's `**options` as the fields of these groups, to `help()` and in a tool's schema."""
-    options = [each for group in groups for each in fields(group)]
+def takes(
+    *groups: Options, without: Collection[str] = (), described: Mapping[str, str] | None = None
+) -> Callable[[F], F]:
+    """Show a function's `**options` as the fields of these groups, to `help()` and in a tool's schema.
+
+    Args:
+        without: The fields that it does not take.
+        described: Descriptions to use instead of the fields' own.
+    """
+    options = [each for group in groups for each in fields(group) if each.name not in without]
+    texts = {each.name: each.metadata["help"] for each in options} | dict(described or {})
 
     def declare(function: F) -> F:
         signature = inspect.signature(function)
         *own, _ = signature.parameters.values()
-        types = {each.name: Annotated[each.type, each.metadata["help"]] for each in options}
+        types = {each.name: Annotated[each.type, texts[each.name]] for each in options}
         keyword = inspect.Parameter.KEYWORD_ONLY
         added = [inspect.Parameter(o.name, keyword, default=o.default, annotation=types[o.name]) for o in options]
         function.__dict__["__signature__"] = signature.replace(parameters=own + added)

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from cambist.model.answers import ConventionAnswer
-from cambist.model.formatting import counted, format_decimal, format_time
+from cambist.model.formatting import counted, format_decimal, format_time, readable_change
 from cambist.model.legs import Leg
 
 # The text lists only so many reasons and rows. The structured result and the output file have the rest.
 _MOST_IN_TEXT = 8
+_MOST_ASSETS = 30
+_UNSAID = ("encoding", "separator", "header_row")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -112,6 +114,8 @@ class ValuedRow:
     amount: Decimal
     asset: str
     value: Decimal
+    difference: Decimal | None = None
+    """Its `against_column` less its value."""
     rate: Decimal
     rate_date: str
     valid_from: dt.date | None = None
@@ -146,15 +150,22 @@ class Reading:
     """Whether the amounts, as they are read, explain every step of that running balance."""
     date_order: str | None = None
     decimal_mark: str
+    against_column: str | None = None
+    settled_column: str | None = None
+    received_column: str | None = None
+    booked_column: str | None = None
 
     def __str__(self) -> str:
-        chosen = ((name.replace("_", " "), value) for name, value in vars(self).items() if value is not None)
-        return ", ".join(f"{name} {value!r}" for name, value in chosen)
+        """The choices that a reader can judge. How the text was decoded and split shows in whether it worked."""
+        chosen = {name: value for name, value in vars(self).items() if value is not None and name not in _UNSAID}
+        if self.decimal_mark == ".":
+            del chosen["decimal_mark"]
+        return ", ".join(f"{name.replace('_', ' ')} {value!r}" for name, value in chosen.items())
 
 
 @dataclass(frozen=True, kw_only=True)
-class FileValuation(Valuation):
-    """The answer of `value_file`: the total, its subtotals, and how the file was read."""
+class FileAnswer(Valuation):
+    """What the answers about a file share: how it was read, and the rows that were left out."""
 
     method: str = field()
     """`rule`, where one chose the rates."""
@@ -166,31 +177,81 @@ class FileValuation(Valuation):
     left_out: tuple[RowReason, ...]
     """Rows that are not in the total on purpose: neutral or unwanted ones, the file's own totals, and remarks."""
     left_out_count: int
+
+    @property
+    def timing(self) -> str:
+        """At which dates the rows are valued."""
+        return f"all rows on {self.on}" if self.on else "each row on its own date"
+
+    def _figures(self) -> list[str]:
+        return []
+
+    def _facts(self) -> list[str]:
+        return [
+            *self._figures(),
+            f"Read with {self.read}.",
+            f"Sources: {', '.join(self.sources) or 'none'}; {self.timing}.",
+            *_by_reason("Left out", self.left_out, self.left_out_count),
+            *super()._facts(),
+            *([f"Written to {self.output}."] if self.output else []),
+        ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileValuation(FileAnswer):
+    """The answer of `value_file`: the total, its subtotals, and how the file was read."""
+
+    against_total: Decimal | None = None
+    """The sum of `against_column`, over the rows that are in `total`."""
+    difference: Decimal | None = None
+    """`against_total` less `total`."""
+    difference_pct: Decimal | None = None
+    """As a percentage of `total`, unless that is zero."""
     by_asset: tuple[Subtotal, ...]
     by_month: tuple[Subtotal, ...]
     by_type: tuple[Subtotal, ...]
     first_rows: tuple[ValuedRow, ...]
 
     def __str__(self) -> str:
-        return self._headline("row")
+        return "\n".join([self._headline("row"), *self._mark_up()])
 
-    def _facts(self) -> list[str]:
-        groups = {"asset": self.by_asset, "month": self.by_month}
-        for column in dict.fromkeys(part.column or "" for part in self.by_type):
-            groups[repr(column)] = tuple(part for part in self.by_type if part.column == column)
+    def _mark_up(self) -> list[str]:
+        """No sign tells money paid from money received, since statements differ, so the words say which is meant."""
+        if self.against_total is None or self.difference is None or not self.priced:
+            return []
+        said = f"{self.read.against_column!r} comes to {self._money(self.against_total)}"
+        if not self.difference:
+            return [f"{said}, the same as the reference value: there was no mark-up."]
+        size = self._money(self.difference.copy_abs())
+        share = "" if self.difference_pct is None else f" ({readable_change(abs(self.difference_pct)).lstrip('+')})"
+        if self.against_total.copy_abs() > self.total.copy_abs():
+            return [
+                f"{said}, which is {size}{share} more than the reference value. As a charge, the mark-up cost {size}."
+            ]
         return [
-            f"Read with {self.read}.",
-            f"Method: {self.method}{f' on {self.on}' if self.on else ''}. The total sums signed amounts: "
-            f"it is not a balance. Sources: {', '.join(self.sources) or 'none'}.",
-            *(f"By {name}: {self._parts(parts)}." for name, parts in groups.items() if len(parts) > 1),
-            *_by_reason("Left out", self.left_out, self.left_out_count),
-            *super()._facts(),
-            *([f"Written to {self.output}."] if self.output else []),
+            f"{said}, which is {size}{share} less than the reference value. "
+            f"If you received it, the mark-up cost {size}; if you paid it, you saved that."
         ]
 
-    def _parts(self, parts: Sequence[Subtotal], most: int = 12) -> str:
-        said = "; ".join(f"{part.name} {format_decimal(part.value)} {self.quote}" for part in parts[:most])
-        return f"{said}; and more" if len(parts) > most else said
+    def _figures(self) -> list[str]:
+        held = [f"{format_decimal(p.amount or Decimal(0))} {p.name} = {self._money(p.value)}" for p in self.by_asset]
+        lines = [f"By asset: {first_few(held, _MOST_ASSETS)}."] if held else []
+        groups = {"month": self.by_month}
+        for column in dict.fromkeys(part.column or "" for part in self.by_type):
+            groups[repr(column)] = tuple(part for part in self.by_type if part.column == column)
+        for name, parts in groups.items():
+            if len(parts) > 1:
+                lines.append(f"By {name}: {first_few([f'{part.name} {self._money(part.value)}' for part in parts])}.")
+        return lines
+
+    def _money(self, amount: Decimal) -> str:
+        return f"{format_decimal(amount)} {self.quote}"
+
+
+def first_few(parts: Sequence[str], most: int = 12) -> str:
+    """Join the first parts of a list for an answer's text."""
+    said = "; ".join(parts[:most])
+    return f"{said}; and {len(parts) - most} more" if len(parts) > most else said
 
 
 def _by_reason(label: str, listed: Sequence[RowReason], count: int) -> Iterator[str]:

@@ -17,6 +17,7 @@ from cambist.model.errors import AmbiguousAsset, AmbiguousDate, BadFile, Cambist
 from cambist.model.legs import Notice
 from cambist.model.valuation import Reading
 from cambist.parse.amounts import POINT
+from cambist.parse.dates import WrittenDate
 from cambist.parse.labels import is_known
 from cambist.parse.zones import is_zone
 from cambist.tabular import vocabulary as terms
@@ -24,6 +25,7 @@ from cambist.tabular.amount_column import parse_mark
 from cambist.tabular.currency_column import pair_in
 from cambist.tabular.date_column import DateColumn, time_in, without_times
 from cambist.tabular.entry import DatedAsset, Entry, Status
+from cambist.tabular.extra_columns import ExtraColumns, ExtraRoles
 from cambist.tabular.fees import Fees
 from cambist.tabular.input_file import file_changed
 from cambist.tabular.layout import find_layout, header_score
@@ -32,7 +34,7 @@ from cambist.tabular.reconciliation import Reconciliation
 from cambist.tabular.row_amounts import RowAmounts
 from cambist.tabular.selection import Selection
 from cambist.tabular.sheet import Chunk, Row, letters
-from cambist.tabular.table import encoding_doubt, find_table
+from cambist.tabular.table import Table, encoding_doubt, find_table
 from cambist.tabular.total_rows import NO_AMOUNT, TotalRows
 from cambist.tabular.units import is_shared
 
@@ -62,25 +64,29 @@ class EntryReader:
         dated: Whether every row needs a date. If not, its date is still read where that is possible.
         period: The first and the last day of the rows to keep.
         months: Whether a month may stand for a date.
+        extra: The columns that the question reads itself, besides the date, the amount and the asset.
     """
 
     def __init__(
         self,
-        file: BinaryIO,
+        file: BinaryIO | Table,
         options: EntryOptions,
         today: date,
         *,
         dated: bool,
         months: bool,
         period: tuple[date, date] | None = None,
+        extra: ExtraRoles | None = None,
     ) -> None:
         mark = parse_mark(options.decimal_mark)
         self.today, self.dates = today, DateColumn(today, options.date_order, months=months)
-        self.table = find_table(file, options.sheet, partial(header_score, options), options.encoding)
+        score = partial(header_score, options)
+        self.table = file if isinstance(file, Table) else find_table(file, options.sheet, score, options.encoding)
         self._is_encoding_given, self._period = bool(options.encoding), period
         dated = dated or period is not None
         with self.explained():
-            self.layout = layout = find_layout(self.table, options, dated=dated)
+            self.extra = ExtraColumns(self.table, extra or ExtraRoles(), options)
+            self.layout = layout = find_layout(self.extra.rest_of_table(), options, dated=dated)
             self.selection = Selection(self.table, options.where)
         self._partial_dates = PartialDates(self.dates, self.table.titles)
         self._fees = None if layout.fee is None else Fees(self.table, layout, layout.fee, (options.base or "").strip())
@@ -124,6 +130,7 @@ class EntryReader:
                 self._by_chunk.append([(dropped if n in unwanted else found)[each] for n, each in enumerate(texts)])
             else:
                 self._by_chunk.append([found[each] for each in texts])
+            self.extra.scan(chunk, self._by_chunk[-1])
             yield self.last_row
         for dated_asset in dropped.values():
             dated_asset.skipped = f"It does not match {argument('where')}."
@@ -134,7 +141,7 @@ class EntryReader:
         """Decide what only whole columns show. Rows that are not wanted are evidence too."""
         date_texts, has_dates = {texts[0] for texts, _ in found}, False
         with suppress(*(() if self._dated else (CambistError,))):
-            self._partial_dates.decide(date_texts)
+            self._partial_dates.decide(date_texts | self.extra.dates())
             has_dates = True
         for (text, zone, *_), dated_asset in found:
             self._complete(dated_asset, text if has_dates else "", zone)
@@ -145,6 +152,17 @@ class EntryReader:
             lambda: not all(map(is_currency, labels)),
             has_dotted_dates=any(text.count(".") >= 2 for text in date_texts),
         )
+        self.extra.decide_marks(self.amounts.mark)
+
+    def read_date(self, cell: str) -> WrittenDate:
+        """Read a cell of the question's second date as the rows' own are read, after the first pass."""
+        return self._partial_dates.read(cell)
+
+    @property
+    def unchosen_types(self) -> list[int]:
+        """The columns of type and status that `where` says nothing about."""
+        chosen = {values.column for values, _ in self.selection.conditions}
+        return [column for column in self.layout.types if column not in chosen]
 
     def entries(self) -> Iterator[list[Entry]]:
         """Yield every row below the header, in chunks and in file order."""
@@ -192,6 +210,7 @@ class EntryReader:
             reconciles=self._reconciliation.reconciles if self._reconciliation else None,
             date_order=self.dates.order if self._dated else None,
             decimal_mark=self.amounts.mark or POINT,
+            **{f"{role}_column": table.as_argument(column) for role, column in self.extra.columns.items()},
         )
 
     def notices(self) -> Iterator[Notice]:

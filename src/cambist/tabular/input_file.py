@@ -29,7 +29,7 @@ def open_input(source: Path | bytes) -> Iterator[BinaryIO]:
         yield file
 
 
-def version_of(source: Path | bytes) -> tuple[int, int] | None:
+def version_of(source: object) -> tuple[int, int] | None:
     """Return a value that changes whenever the file does."""
     try:
         return (status.st_size, status.st_mtime_ns) if isinstance(source, Path) and (status := source.stat()) else None

@@ -44,6 +44,8 @@ def native_types(reader: EntryReader) -> list[Callable[[str], Native]]:
         types[column] = partial(_date, lru_cache(4096)(partial(_read_date, dates)))
     for column in reader.layout.amounts:
         types[column] = partial(_amount, mark)
+    for each in reader.extra.sums.values():
+        types[each.column] = partial(_amount, each.mark)
     return types
 
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from datetime import date, time
+from decimal import Decimal
 from typing import NamedTuple
 
 from cambist.model.errors import TooLarge
@@ -20,6 +21,14 @@ class WorkbookCell(str):
     """A workbook's number, date or truth value. Its text needs no guess at a decimal mark or a day order."""
 
     native: float | date | time
+
+
+def float_text(value: float) -> str:
+    """Write a binary float as a spreadsheet shows it: its 15 digits are what was typed, or what a formula meant."""
+    text = f"{value:.15g}"
+    if "e" not in text:
+        return "0" if text == "-0" else text
+    return str(int(value)) if 1 < abs(value) < 2**53 and value == int(value) else format(Decimal(text), "f")
 
 
 class Chunk(NamedTuple):

@@ -6,13 +6,12 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
-from decimal import Decimal
 from functools import partial
 from typing import BinaryIO
 
 from cambist.model.errors import BadFile, InvalidArgument, quoted
 from cambist.tabular.amount_column import read_cell
-from cambist.tabular.sheet import Chunk, Row, Sheet, WorkbookCell
+from cambist.tabular.sheet import Chunk, Row, Sheet, WorkbookCell, float_text
 from cambist.tabular.workbook_loader import BLOCK_ROWS
 from cambist.tabular.workbook_process import LoadedSheet, damaged, load_sheets
 from cambist.tabular.workbook_size import Measure, measure, without_gaps
@@ -141,8 +140,7 @@ def _typed(value: float | date | time | timedelta) -> str:
     if isinstance(value, bool):
         text = str(value).upper()
     elif isinstance(value, int | float):
-        # A cell is a binary float already. Its 15 digits are what was typed, or what a formula shows.
-        text = str(int(value)) if abs(value) < 2**53 and value == int(value) else format(Decimal(f"{value:.15g}"), "f")
+        text = float_text(value)
     else:
         text = value.isoformat(" ", "seconds") if isinstance(value, datetime) else value.isoformat()
     cell = WorkbookCell(text)

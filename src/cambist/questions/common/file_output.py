@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from cambist.export.cells import Cell, CellType, Quantity
+from cambist.export.columns import KeptColumns
 from cambist.export.delimited import CsvOutput
 from cambist.export.files import AtomicFile
 from cambist.export.pages import Pages
@@ -15,8 +16,8 @@ from cambist.export.xlsx import XlsxOutput, check_fit
 from cambist.tabular.entries import EntryReader
 from cambist.tabular.native_cells import native, native_types
 
-Target = Path | BinaryIO | Pages
-Output = CsvOutput | XlsxOutput | Pages
+Target = Path | BinaryIO | Pages | KeptColumns
+Output = CsvOutput | XlsxOutput | Pages | KeptColumns
 
 
 def open_output(
@@ -35,14 +36,14 @@ def open_output(
         added: Each added column's name, and how a workbook holds its cells.
     """
     if not isinstance(target, Path):
-        return target if isinstance(target, Pages) else CsvOutput(target), lambda: None
+        return target if isinstance(target, Pages | KeptColumns) else CsvOutput(target), lambda: None
     atomic, suffix = opened.enter_context(closing(AtomicFile(target, overwrite=overwrite))), target.suffix.lower()
     if suffix != ".xlsx":
         with_bom = reader.table.sheet.encoding != "ascii"
         return CsvOutput(atomic.file, "\t" if suffix == ".tsv" else ",", with_bom=with_bom), atomic.publish
     check_fit(reader.last_row)
     types: list[CellType] = [*native_types(reader), *added.values()]
-    for column in reader.layout.amounts:
+    for column in (*reader.layout.amounts, *(each.column for each in reader.extra.sums.values())):
         types[column] = partial(_quantity, types[column])
     return opened.enter_context(closing(XlsxOutput(atomic.file, types, native, minor_units))), atomic.publish
 

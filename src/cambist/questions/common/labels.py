@@ -85,7 +85,7 @@ class Labels:
         if not (unit and text):
             return await self._named(unit or text or self._base, era)
         column = await self._named(text, era)
-        if isinstance(column, Resolved) and self._may_mean(unit, column.asset):
+        if isinstance(column, Resolved) and self.may_mean(unit, column.asset):
             return column
         inside = await self._named(unit, era)
         if isinstance(column, Resolved) and isinstance(inside, Resolved) and inside.asset != column.asset:
@@ -106,7 +106,7 @@ class Labels:
         found = await self._identify(bare_name(text), era)
         if isinstance(found, AmbiguousAsset) and len(candidates := names.named(text)) > 1:
             base = await self._identify(self._base, era) if self._base else None
-            if isinstance(base, Resolved) and self._may_mean(text, base.asset):
+            if isinstance(base, Resolved) and self.may_mean(text, base.asset):
                 return base
             codes = ", ".join(asset.code for asset in candidates)
             how = _assets(text, candidates[0].code)
@@ -115,8 +115,8 @@ class Labels:
             return AmbiguousAsset(f"{quoted(text)} can be {codes}. Pass {how}.")
         return found
 
-    def _may_mean(self, symbol: str, asset: Asset) -> bool:
-        """The catalog names only the commonest dollars, and 元 is the unit of any money."""
+    def may_mean(self, symbol: str, asset: Asset) -> bool:
+        """Tell whether a symbol can stand for an asset. `$` fits any dollar, and 元 any money."""
         name = names.fold(symbol)
         fits = not asset.is_coin and (name == "元" or (name == "$" and bool(re.search("Dollar|Peso", asset.name))))
         return name not in self._meanings and (fits or asset in names.named(symbol))

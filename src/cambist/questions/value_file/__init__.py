@@ -3,65 +3,71 @@
 from collections.abc import Iterator
 
 from cambist.model.arguments import argument
+from cambist.model.errors import BadFile
 from cambist.model.legs import Notice
 from cambist.model.moments import Moment
 from cambist.model.progress import ProgressTracker
 from cambist.model.valuation import FileValuation
 from cambist.questions.common.appraisal import Convention
 from cambist.questions.common.files import FileRequest, FileRun, check_request, read_file
-from cambist.questions.common.files.row_rates import RowRates
+from cambist.questions.common.files.summary import summary_rows
 from cambist.questions.common.services import Services
-from cambist.questions.value_file.columns import added_columns, summary_rows
+from cambist.questions.value_file.against import Against
+from cambist.questions.value_file.columns import added_columns, column_totals, difference_rows, subtotal_rows
 from cambist.questions.value_file.valuer import Valuer
 from cambist.tabular.entries import EntryReader
+from cambist.tabular.extra_columns import ExtraRoles, Role
 
 
-async def answer_file(services: Services, request: FileRequest, tracker: ProgressTracker) -> FileValuation:
+async def answer_file(
+    services: Services, request: FileRequest, tracker: ProgressTracker, against_column: str | None = None
+) -> FileValuation:
     """Value every row of a file, and write them to any output."""
     convention, on = Convention.read(request.convention), None
     if request.on:
         on = convention.moment(request.on, request.timezone, services.settings.timezone, services.clock())
     checked = await check_request(services, request, convention, on, tracker)
-    async with read_file(services, checked, tracker, dated=not on) as run:
-        await run.open_output(added_columns(run.quote.code))
+    extra = ExtraRoles(sums=(Role("against", against_column),))
+    async with read_file(services, checked, tracker, dated=not on, extra=extra) as run:
+        against = _against(run)
+        await run.open_output(added_columns(run.quote.code, with_difference=against is not None))
         rates = await run.plan_rates(run.reader.dated_assets, on)
-        await run.fetch_rates()
-        valuer = Valuer(run.reader, rates)
+        async with run.fetching():
+            await run.fetch_rates()
+        valuer = Valuer(run.reader, rates, against)
         await run.write_rows(valuer.value)
-        answer = _answer(run, rates, valuer)
-        by_asset_and_month = valuer.subtotals("{} {}".format, one_asset=True)
-        summary = summary_rows(answer, by_asset_and_month, rounds_up=convention.rounds_up(run.quote))
-        await run.publish(summary, {f"value_{answer.quote}": answer.total}, complete=answer.complete)
+        answer = _answer(run, valuer, against)
+        tables = subtotal_rows(answer, valuer.subtotals("{} {}".format, one_asset=True))
+        summary = summary_rows(answer, difference_rows(answer), tables, rates.rounding)
+        await run.publish(summary, column_totals(answer), complete=answer.complete)
         return answer
 
 
-def _answer(run: FileRun, rates: RowRates, valuer: Valuer) -> FileValuation:
-    total, unpriced = valuer.total(), valuer.unpriced_assets.total()
-    priced, convention, on = total.rows + valuer.neutral_count, run.convention, run.request.on
-    run.require_rows(priced + unpriced)
+def _against(run: FileRun) -> Against | None:
+    if not (column := run.reader.extra.sums.get("against")):
+        return None
+    has_sides = run.reader.layout.sign is not None or run.reader.layout.debit is not None
+    return Against(column, run.quote.code, run.request.is_quote, has_sides=has_sides)
+
+
+def _answer(run: FileRun, valuer: Valuer, against: Against | None) -> FileValuation:
+    total, uncounted = valuer.total(), valuer.uncounted
+    priced = total.rows + valuer.neutral_count
+    if against and not priced + uncounted.unpriced_count:
+        with run.reader.explained():
+            columns = f"{argument('amount_column')} and {argument('against_column')}"
+            raise BadFile(f"No row has both a foreign amount and a charge. Check {columns}.")
+    run.require_rows(priced + uncounted.unpriced_count)
+    notices = [*valuer.notices(), *_later_rows(run.reader, run.request.on)]
+    notices += against.notices(total.value) if against else ()
     return FileValuation(
-        quote=run.quote.code,
         total=total.value,
-        rows=priced + unpriced,
-        priced=priced,
-        complete=not unpriced,
-        provisional=rates.provisional,
-        stale=rates.stale,
-        unpriced=tuple(valuer.unpriced),
-        on=str(on) if on else None,
-        timezone=run.zones,
-        output=run.output_path,
-        read=run.reader.reading(),
-        sources=rates.appraiser.sources,
-        left_out=tuple(valuer.left_out),
-        left_out_count=valuer.left_out_count,
         by_asset=valuer.subtotals(lambda asset, _: asset, one_asset=True),
         by_month=valuer.subtotals(lambda _, month: month, one_asset=False),
         by_type=valuer.by_type(),
         first_rows=tuple(valuer.first_rows),
-        credits=rates.appraiser.credits,
-        warnings=run.warnings([*valuer.notices(), *_later_rows(run.reader, on)]),
-        **{"method": "rule" if convention.rule else convention.method.name, **convention.fields(run.quote)},
+        **(against.fields(total.value) if against else {}),
+        **run.answer_fields(priced, uncounted, notices),
     )
 
 

@@ -1,22 +1,22 @@
 """Values a file's entries, and keeps their totals."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from decimal import ROUND_HALF_UP, ROUND_UP, Decimal, localcontext
+from decimal import Decimal, localcontext
 from fractions import Fraction
 
 from cambist.calc.rounding import to_significant
 from cambist.model.arguments import argument
-from cambist.model.errors import quoted
 from cambist.model.formatting import format_decimal, one_line
 from cambist.model.legs import Notice
-from cambist.model.valuation import RowReason, Subtotal, ValuedRow
+from cambist.model.valuation import Subtotal, ValuedRow
 from cambist.questions.common.files.row_rates import RateCells, RowRate, RowRates, Sums
+from cambist.questions.common.files.uncounted import UncountedRows
+from cambist.questions.value_file.against import Against
 from cambist.tabular.entries import EXACT, EntryReader
 from cambist.tabular.entry import Entry, Status
 from cambist.tabular.sheet import Row
 
-_MOST_LISTED = 1000
 _MOST_TYPES = 1000
 _FEW = 10
 
@@ -24,32 +24,26 @@ _FEW = 10
 class Valuer:
     """Adds the value, rate, rate date, source and note to each entry, and sums up as it goes."""
 
-    def __init__(self, reader: EntryReader, rates: RowRates) -> None:
-        self.unpriced: list[RowReason] = []
-        self.left_out: list[RowReason] = []
+    def __init__(self, reader: EntryReader, rates: RowRates, against: Against | None) -> None:
+        self.uncounted = UncountedRows()
         self.first_rows: list[ValuedRow] = []
-        self.unpriced_assets: Counter[str] = Counter()
-        self.left_out_count = self.neutral_count = 0
-        self._table, self._rates = reader.table, rates
-        self._places = rates.convention.places(rates.quote)
-        self._rounding = ROUND_UP if rates.convention.rounds_up(rates.quote) else ROUND_HALF_UP
-        self._smallest_unit = Decimal(1).scaleb(-self._places)
-        self._zero = 0 * self._smallest_unit
+        self.neutral_count = 0
+        self._table, self._rates, self._against = reader.table, rates, against
+        self._rounding, self._unchosen_types = rates.rounding, reader.unchosen_types
         columns = (reader.layout.group, *reader.layout.types)
         self._by_type: dict[int, dict[str, Sums]] = {column: {} for column in columns if column is not None}
-        chosen = {values.column for values, _ in reader.selection.conditions}
-        self._unchosen_types = [column for column in reader.layout.types if column not in chosen]
-        self._skipped_count = 0
 
     def value(self, entries: Sequence[Entry]) -> list[Row]:
         """Return the output's row for each entry."""
         rates = list(map(self._rates.rates.get, [entry.dated_asset for entry in entries]))
         # The loop may run a million times, so what it needs is looked up once.
-        smallest_unit, transaction = self._smallest_unit, Status.TRANSACTION
+        smallest_unit, transaction, against = self._rounding.smallest_unit, Status.TRANSACTION, self._against
         # Below this, rounding can move a value by 1%, and `str` would give an exponent.
         small = max(100 * smallest_unit, Decimal("1e-6")).adjusted()
         rows = []
-        with localcontext(EXACT, rounding=self._rounding):
+        with localcontext(EXACT, rounding=self._rounding.mode):
+            if against:
+                against.read(entries, rates)
             for entry, rate in zip(entries, rates, strict=True):
                 if rate is None or entry.status is not transaction:
                     rows.append([*entry.cells, *self._uncounted(entry, rate)])
@@ -66,8 +60,11 @@ class Valuer:
                 sums.value += value
                 if self._by_type:
                     self._add_to_types(entry, value)
+                difference = against.compare(entry, value) if against else None
                 if len(self.first_rows) < _FEW:
-                    self._keep_first(entry, rate, value)
+                    self._keep_first(entry, rate, value, difference)
+        if against:
+            against.insert_differences(entries, rows)
         return rows
 
     def total(self) -> Subtotal:
@@ -96,9 +93,6 @@ class Valuer:
                 f"cancelled payments too. See by_type for each one's subtotal. To keep only some, pass "
                 f"{argument('where')}; to subtract some, {argument('sign_column')} and {argument('negative')}.",
             )
-        if self.unpriced_assets.total() > _FEW:
-            counts = ", ".join(f"{quoted(name, 20)} {rows}" for name, rows in self.unpriced_assets.most_common(_FEW))
-            yield Notice("unpriced_rows", f"The assets with the most unpriced rows: {counts}.")
         if self.neutral_count:
             message = "Rows marked as neither income nor expense are valued, but not in the total"
             yield Notice("neutral_rows", f"{message}: {self.neutral_count}.")
@@ -106,7 +100,7 @@ class Valuer:
     def _rounded(self, entry: Entry, rate: RowRate) -> tuple[Decimal, RateCells]:
         """As `convert` does, note the unrounded value too where rounding moves it by over 1%."""
         exact = entry.amount * rate.factor
-        value = exact.quantize(self._smallest_unit) or self._zero
+        value = self._rounding.rounded(exact)
         if 100 * abs(value - exact) <= abs(exact):
             return value, rate.cells
         unrounded = format_decimal(to_significant(Fraction(exact)).normalize())
@@ -114,32 +108,14 @@ class Valuer:
 
     def _uncounted(self, entry: Entry, rate: RowRate | None) -> tuple[str, ...]:
         """The added cells of a row that is not in the total."""
-        reason = entry.reason
-        if entry.status is Status.NEUTRAL and rate:
-            value, cells = self._rounded(entry, rate)
-            self.neutral_count += 1
-            self._leave_out(entry)
-            if len(self.first_rows) < _FEW:
-                self._keep_first(entry, rate, value)
-            return format_decimal(value), *_with_note(cells, reason)
-        if entry.status is Status.LEFT_OUT:
-            self._leave_out(entry)
-        elif entry.status is not Status.BLANK:
-            if entry.status is not Status.UNREADABLE:
-                reason = str(self._rates.problems[entry.dated_asset])
-            self.unpriced_assets[entry.dated_asset.unit or entry.dated_asset.asset] += 1
-            if len(self.unpriced) < _MOST_LISTED:
-                self.unpriced.append(RowReason(row=entry.number, reason=reason))
-        return "", *RateCells(note=reason)
-
-    def _leave_out(self, entry: Entry) -> None:
-        self.left_out_count += 1
-        if entry.dated_asset.skipped:
-            self._skipped_count += 1
-            if self._skipped_count > _FEW:
-                return  # The caller dropped them, and they would crowd out the rows that need a look.
-        if len(self.left_out) < _MOST_LISTED:
-            self.left_out.append(RowReason(row=entry.number, reason=entry.reason))
+        if entry.status is not Status.NEUTRAL or not rate:
+            return "", *RateCells(note=self.uncounted.add(entry, self._rates.problems.get(entry.dated_asset)))
+        value, cells = self._rounded(entry, rate)
+        self.neutral_count += 1
+        self.uncounted.leave_out(entry)
+        if len(self.first_rows) < _FEW:
+            self._keep_first(entry, rate, value)
+        return format_decimal(value), *_with_note(cells, entry.reason)
 
     def _add_to_types(self, entry: Entry, value: Decimal) -> None:
         for column, types in self._by_type.items():
@@ -148,12 +124,13 @@ class Valuer:
             sums.rows += 1
             sums.value += value
 
-    def _keep_first(self, entry: Entry, rate: RowRate, value: Decimal) -> None:
+    def _keep_first(self, entry: Entry, rate: RowRate, value: Decimal, difference: Decimal | None = None) -> None:
         row = ValuedRow(
             row=entry.number,
             amount=entry.amount,
             asset=rate.asset,
             value=value,
+            difference=difference,
             rate=Decimal(rate.cells.rate),
             rate_date=rate.cells.rate_date,
             valid_from=rate.holds.first if rate.holds else None,
@@ -167,7 +144,7 @@ class Valuer:
     ) -> Subtotal:
         with localcontext(EXACT):
             amount = sum((part.amount for part in parts), Decimal(0)) if one_asset else None
-            value = sum((part.value for part in parts), self._zero)
+            value = sum((part.value for part in parts), self._rounding.zero)
         return Subtotal(name=name, column=column, rows=sum(part.rows for part in parts), amount=amount, value=value)
 
 

@@ -1,6 +1,6 @@
 """The arguments that file questions share, and what they mean."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
 
@@ -16,13 +16,16 @@ from cambist.questions.common.file_output import Target
 from cambist.questions.common.identify import identify
 from cambist.questions.common.labels import Labels
 from cambist.questions.common.services import Services
+from cambist.tabular.currency_column import same_asset
+from cambist.tabular.table import Table
 
 
 @dataclass(frozen=True, kw_only=True)
 class FileRequest:
     """The arguments of a file question, as they were given."""
 
-    file: Path | bytes
+    file: Path | bytes | Table
+    """A table is that of a data frame."""
     quote: str
     reading: EntryOptions
     output: Target | None
@@ -48,6 +51,16 @@ class CheckedRequest:
     labels: Labels
     appraiser: Appraiser
     deadline: FetchDeadline
+    _is_quote: dict[str, bool] = field(default_factory=dict)
+
+    def is_quote(self, unit: str) -> bool:
+        """Tell whether a unit in the file, such as `EUR`, `€` or `元`, can mean `quote`."""
+        if unit not in self._is_quote:
+            quote = self.quote.asset
+            self._is_quote[unit] = (
+                unit == quote.code or same_asset(unit, quote.code) or self.labels.may_mean(unit, quote)
+            )
+        return self._is_quote[unit]
 
 
 async def check_request(
@@ -61,7 +74,9 @@ async def check_request(
         days = resolve_period(request.reading.period, None, None, request.timezone, zone_setting, now)
         period = days.start, days.end
     if isinstance(request.output, Path):
-        check_output(request.output, request.file, overwrite=request.overwrite)
+        check_output(
+            request.output, request.file if isinstance(request.file, Path) else None, overwrite=request.overwrite
+        )
     is_past = not (on and on.needs_live_price(now))
     quote = await identify(services, request.quote, "quote", day, source, services.deadline(2), is_past=is_past)
     labels = Labels(services, source, request.assets, request.reading.base or "", is_past=is_past)

@@ -2,8 +2,10 @@
 
 import sys
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from decimal import ROUND_DOWN, ROUND_UP, Context, Decimal
+from datetime import date
+from decimal import ROUND_DOWN, ROUND_HALF_UP, ROUND_UP, Context, Decimal
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
@@ -18,7 +20,10 @@ from cambist.model.spans import Span
 from cambist.parse.assets import Resolved
 from cambist.questions.common.appraisal import Appraisal, Appraiser, Convention, Need
 from cambist.questions.common.labels import Label, Labels, era_of
+from cambist.tabular.entries import EXACT
 from cambist.tabular.entry import DatedAsset
+
+Meanings = Mapping[DatedAsset, Resolved | CambistError]
 
 
 @dataclass(slots=True)
@@ -28,6 +33,20 @@ class Sums:
     rows: int = 0
     amount: Decimal = Decimal(0)
     value: Decimal = Decimal(0)
+
+
+class Rounding:
+    """How a convention rounds a row's value in `quote`."""
+
+    def __init__(self, convention: Convention, quote: Asset) -> None:
+        self.is_up = convention.rounds_up(quote)
+        self.mode = ROUND_UP if self.is_up else ROUND_HALF_UP
+        self.smallest_unit = Decimal(1).scaleb(-convention.places(quote))
+        self.zero = 0 * self.smallest_unit
+
+    def rounded(self, exact: Decimal) -> Decimal:
+        """Round a value, but never to a zero with a minus."""
+        return exact.quantize(self.smallest_unit, self.mode, EXACT) or self.zero
 
 
 class RateCells(NamedTuple):
@@ -61,6 +80,8 @@ class RowRates:
     """No amount in the file has more."""
     moments: dict[DatedAsset, Moment] = field(default_factory=dict)
     """When each rate is wanted."""
+    meanings: Meanings = field(default_factory=dict)
+    """Each one's asset, if it is known already."""
     rates: dict[DatedAsset, RowRate] = field(default_factory=dict)
     problems: dict[DatedAsset, CambistError] = field(default_factory=dict)
     sums: defaultdict[tuple[Asset, str], Sums] = field(default_factory=lambda: defaultdict(Sums))
@@ -77,6 +98,11 @@ class RowRates:
     def convention(self) -> Convention:
         """How the rates are chosen and rounded."""
         return self.appraiser.convention
+
+    @property
+    def rounding(self) -> Rounding:
+        """How a value at these rates is rounded."""
+        return Rounding(self.convention, self.quote)
 
     async def fetch(self, labels: Labels, timezone: str | None) -> None:
         """Give each date and asset a rate or a problem."""
@@ -101,15 +127,10 @@ class RowRates:
 
     async def _needs(self, labels: Labels) -> list[tuple[Need, list[tuple[DatedAsset, Resolved]]]]:
         """Each rate once, with the dates and assets that it serves."""
-        label_of = {each: Label(each.asset, era_of(moment.day), each.unit) for each, moment in self.moments.items()}
-        meanings = await labels.resolve(label_of.values())
-        # A file that is all in `$` needs an argument, not a reason on every row.
-        ambiguous = [each for each in meanings.values() if isinstance(each, AmbiguousAsset)]
-        if ambiguous and not any(isinstance(each, Resolved) for each in meanings.values()):
-            raise ambiguous[0]
+        meanings = self.meanings or await meanings_of({each: at.day for each, at in self.moments.items()}, labels)
         wanted: dict[object, tuple[Need, list[tuple[DatedAsset, Resolved]]]] = {}
         for dated_asset, moment in self.moments.items():
-            if isinstance(meaning := meanings[label_of[dated_asset]], CambistError):
+            if isinstance(meaning := meanings[dated_asset], CambistError):
                 self.problems[dated_asset] = meaning
                 continue
             if moment.instant and not is_by_minute(self.convention, self.quote, is_coin=meaning.asset.is_coin):
@@ -124,7 +145,8 @@ class RowRates:
     def _row_rate(self, need: Need, appraisal: Appraisal, notices: tuple[Notice, ...]) -> RowRate:
         self.provisional |= appraisal.provisional
         self.stale |= appraisal.stale
-        notes = [notice.message for notice in notices]
+        # That a weekend's row takes Friday's rate shows in its rate's date.
+        notes = [notice.message for notice in notices if notice.code != "closed_day"]
         if leg_dates := appraisal.leg_dates:
             notes.append(leg_dates)
         if self.convention.rule and appraisal.holds:
@@ -137,6 +159,17 @@ class RowRates:
         factor = factor_of(appraisal.exact, digits, rounds_up=up)
         sums = self.sums[need.asset, need.moment.day.isoformat()[:7]]
         return RowRate(need.asset.code, factor, cells, sums, appraisal.holds)
+
+
+async def meanings_of(days: Mapping[DatedAsset, date], labels: Labels) -> Meanings:
+    """Return the asset that each row's label means on its day, or why it means none."""
+    label_of = {each: Label(each.asset, era_of(day), each.unit) for each, day in days.items()}
+    meanings = await labels.resolve(label_of.values())
+    # A file that is all in `$` needs an argument, not a reason on every row.
+    ambiguous = [each for each in meanings.values() if isinstance(each, AmbiguousAsset)]
+    if ambiguous and not any(isinstance(each, Resolved) for each in meanings.values()):
+        raise ambiguous[0]
+    return {each: meanings[label] for each, label in label_of.items()}
 
 
 def is_by_minute(convention: Convention, quote: Asset, *, is_coin: bool) -> bool:

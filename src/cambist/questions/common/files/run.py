@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import cache
 from itertools import chain
 from pathlib import Path
+from typing import Any, BinaryIO
 
 from cambist.export.cells import Cell, CellType, Money
 from cambist.export.files import writing
@@ -21,23 +22,26 @@ from cambist.model.spans import Span
 from cambist.parse.dates import WrittenDate
 from cambist.parse.moments import moment_of
 from cambist.questions.common.appraisal import Appraiser
-from cambist.questions.common.caveats import condensed
+from cambist.questions.common.book_warnings import for_books
 from cambist.questions.common.file_output import Output, open_output
 from cambist.questions.common.files.request import CheckedRequest
 from cambist.questions.common.files.row_rates import RowRates, is_by_minute
+from cambist.questions.common.files.uncounted import UncountedRows
 from cambist.questions.common.services import Services
 from cambist.questions.common.worker_thread import WorkerThread, worker_thread
 from cambist.tabular.entries import EntryReader
 from cambist.tabular.entry import DatedAsset, Entry
+from cambist.tabular.extra_columns import ExtraRoles
 from cambist.tabular.input_file import file_changed, open_input, version_of
 from cambist.tabular.sheet import Row
+from cambist.tabular.table import Table
 
 _MOST_ZONES = 10
 
 
 @asynccontextmanager
 async def read_file(
-    services: Services, request: CheckedRequest, tracker: ProgressTracker, *, dated: bool
+    services: Services, request: CheckedRequest, tracker: ProgressTracker, *, dated: bool, extra: ExtraRoles
 ) -> AsyncIterator["FileRun"]:
     """Find the file's table and make the first pass. `dated` says whether every row needs a date."""
     given, convention = request.given, request.appraiser.convention
@@ -46,18 +50,26 @@ async def read_file(
         return is_by_minute(convention, request.quote.asset, is_coin=not request.labels.is_currency(label))
 
     async with worker_thread() as worker:
-        file, version = await worker.enter(open_input(given.file)), version_of(given.file)
-        today, months = request.started.date(), convention.by_month
-        reader = await worker.run(
-            lambda: EntryReader(file, given.reading, today, dated=dated, months=months, period=request.period)
+        file: BinaryIO | Table = (
+            given.file if isinstance(given.file, Table) else await worker.enter(open_input(given.file))
         )
+        version, today, months = version_of(given.file), request.started.date(), convention.by_month
+        reader = await worker.run(
+            lambda: EntryReader(
+                file, given.reading, today, dated=dated, months=months, period=request.period, extra=extra
+            )
+        )
+        reader.extra.check_units(reader.layout.asset, request.is_quote)
         scan = reader.first_pass(request.labels.is_currency, keeps_time)
         await worker.run_in_steps(scan, reader.table.sheet.length, tracker, "read")
         yield FileRun(services, request, tracker, worker, reader, version)
 
 
 class FileRun:
-    """One question's work on a file that was scanned. Call `open_output`, `fetch_rates`, `write_rows` and `publish`."""
+    """One question's work on a file that was scanned.
+
+    Call `open_output`, `plan_rates`, `fetch_rates` inside `fetching`, `write_rows` and `publish`, in that order.
+    """
 
     def __init__(
         self,
@@ -98,12 +110,21 @@ class FileRun:
         self.rates.append(rates)
         return rates
 
-    async def fetch_rates(self) -> None:
-        """Fetch all the rates that were planned, within the request's time."""
+    async def on_thread(self, work: Callable[[], None]) -> None:
+        """Do work that grows with the file on the file's thread, so that a server goes on answering."""
+        await self._worker.run(work)
+
+    @asynccontextmanager
+    async def fetching(self) -> AsyncIterator[None]:
+        """Keep the look-ups and requests inside within the request's time."""
         async with self.request.deadline.enforced(lambda: sum(rates.minutes for rates in self.rates)):
             with self.reader.explained():
-                for rates in self.rates:
-                    await rates.fetch(self.request.labels, self._timezone)
+                yield
+
+    async def fetch_rates(self) -> None:
+        """Fetch all the rates that were planned."""
+        for rates in self.rates:
+            await rates.fetch(self.request.labels, self._timezone)
 
     async def write_rows(self, calculate: Callable[[Sequence[Entry]], list[Row]]) -> None:
         """Make the second pass. `calculate` gets the entries in chunks, and returns the output's row for each."""
@@ -142,22 +163,40 @@ class FileRun:
             column = argument("amount_column")
             raise BadFile(f"No row below the header has an amount. Check the file, or pass {column}.")
 
-    def warnings(self, own: Iterable[Notice]) -> tuple[Notice, ...]:
+    def answer_fields(self, priced: int, uncounted: UncountedRows, notices: Iterable[Notice]) -> dict[str, Any]:
+        """Return the fields of `FileAnswer`, but for the total. `notices` are the question's own."""
+        convention, on, target = self.convention, self.request.on, self.request.given.output
+        appraisers = [rates.appraiser for rates in self.rates]
+        return {
+            "quote": self.quote.code,
+            "rows": priced + uncounted.unpriced_count,
+            "priced": priced,
+            "complete": not uncounted.unpriced_count,
+            "provisional": any(rates.provisional for rates in self.rates),
+            "stale": any(rates.stale for rates in self.rates),
+            "unpriced": tuple(uncounted.unpriced),
+            "left_out": tuple(uncounted.left_out),
+            "left_out_count": uncounted.left_out_count,
+            "on": str(on) if on else None,
+            "timezone": self._zones(),
+            "output": str(target) if isinstance(target, Path) else None,
+            "read": self.reader.reading(),
+            "sources": tuple(sorted({source for each in appraisers for source in each.sources})),
+            "credits": tuple(dict.fromkeys(credit for each in appraisers for credit in each.credits or ())) or None,
+            "warnings": self._warnings([*notices, *uncounted.notices()]),
+            "method": "rule" if convention.rule else convention.method.name,
+        } | convention.fields(self.quote)
+
+    def _warnings(self, own: Iterable[Notice]) -> tuple[Notice, ...]:
         """Return the warnings of the reading, the question's `own`, and those of the rates and the output."""
         notices = [*self.reader.notices(), *own, *self.request.quote.notices]
         of_rates = [notice for rates in self.rates for notice in rates.notices]
-        notices += condensed([*of_rates, *(notice for rates in self.rates for notice in rates.appraiser.caveats)])
+        notices += for_books(self.quote, of_rates, (each for rates in self.rates for each in rates.appraiser.caveats))
         if isinstance(output := self._output, Pages) and (kept := len(output.texts())) and output.is_cut:
             notices.append(Notice("cut_short", f"Only {kept:,} pages are kept. For every row, pass output."))
         return self._services.warnings(notices)
 
-    @property
-    def output_path(self) -> str | None:
-        """The output's name, if it is a file."""
-        return str(target) if isinstance(target := self.request.given.output, Path) else None
-
-    @property
-    def zones(self) -> str | None:
+    def _zones(self) -> str | None:
         """The zones that the rows are read in. A day ends in UTC unless its zone was given."""
         moments = (moment for rates in self.rates for moment in rates.moments.values())
         zones = {"UTC" if each.is_day and not each.zone_given else each.zone_name for each in moments}
@@ -179,7 +218,9 @@ class FileRun:
         """Which of the file's rows were taken. The period is the one asked for, or else that of their dates."""
         if sheet := self.reader.table.sheet.name:
             yield "Sheet", sheet
-        days = self.request.period or [each.when.day for each in self.reader.dated_assets if each.when]
+        days = self.request.period or [
+            each.when.day for each in self.reader.dated_assets if each.when and not each.skipped
+        ]
         if known := [day for day in days if day]:
             yield "Period", str(Span(min(known), max(known)))
         if where := self.request.given.reading.where:

@@ -1,0 +1,23 @@
+"""An output that keeps a question's added columns in memory, for a data frame."""
+
+from cambist.export.delimited import Rows
+
+
+class KeptColumns:
+    """Keeps the cells that follow the input's `width` columns, column by column."""
+
+    def __init__(self, width: int) -> None:
+        self.columns: dict[str, list[str]] = {}
+        self._width = width
+
+    def start(self, top: Rows) -> None:
+        """Take the added columns' names from the header."""
+        self.columns = {name: [] for name in top[-1][self._width :]}
+
+    def write(self, rows: Rows) -> None:
+        """Add the next rows."""
+        for index, cells in enumerate(self.columns.values(), self._width):
+            cells += [row[index] for row in rows]
+
+    def finish(self, summary: object) -> None:
+        """Do nothing: the answer is the summary."""

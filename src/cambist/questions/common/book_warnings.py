@@ -1,0 +1,16 @@
+"""Chooses the warnings of an answer that has many rates, and is read for its total."""
+
+from collections.abc import Iterable
+
+from cambist.model.assets import Asset
+from cambist.model.legs import Notice
+from cambist.questions.common.caveats import condensed
+
+
+def for_books(quote: Asset, notices: Iterable[Notice], caveats: Iterable[Notice], each: int = 3) -> list[Notice]:
+    """Condense the rates' notices and caveats, and drop those that change nothing for books kept in `quote`."""
+    # Caveats come as their rates arrive, and a rerun must give the same answer.
+    in_order = [*notices, *sorted(caveats, key=lambda notice: (notice.code, notice.message))]
+    kept = [notice for notice in in_order if notice.code != "not_central_parity" or quote.id == "CNY"]
+    closed_days = condensed((notice for notice in kept if notice.code == "closed_day"), each=1)
+    return [*closed_days, *condensed((notice for notice in kept if notice.code != "closed_day"), each)]

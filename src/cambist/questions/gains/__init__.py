@@ -1,0 +1,99 @@
+"""`exchange_gains`: the realised and unrealised exchange differences on a list of invoices."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from cambist.catalog.methods import SPOT, Figure
+from cambist.model.arguments import InvoiceOptions, argument
+from cambist.model.errors import AmbiguousDate, CambistError, InvalidArgument
+from cambist.model.gains import ExchangeGains
+from cambist.model.legs import Notice
+from cambist.model.moments import Moment
+from cambist.model.progress import ProgressTracker
+from cambist.parse.assets import Resolved
+from cambist.parse.periods import resolve_period
+from cambist.questions.common.appraisal import Appraiser, Convention
+from cambist.questions.common.files import FileRequest, FileRun, check_request, read_file
+from cambist.questions.common.files.row_rates import meanings_of
+from cambist.questions.common.files.summary import summary_rows
+from cambist.questions.common.services import Services
+from cambist.questions.gains.columns import added_columns, subtotal_rows, total_rows
+from cambist.questions.gains.differences import Differences, InvoiceRates
+from cambist.questions.gains.invoices import Invoices, invoice_roles
+
+
+async def answer_gains(
+    services: Services, request: FileRequest, tracker: ProgressTracker, columns: InvoiceOptions
+) -> ExchangeGains:
+    """Hold each invoice's booked value against its value at settlement or at the close, and write any output."""
+    convention = Convention.read(request.convention)
+    on = _closing_moment(services, request, convention)
+    checked = await check_request(services, request, convention, on, tracker)
+    at_close = await Appraiser.using(services, _closing_convention(convention), request.source, checked.deadline)
+    async with read_file(services, checked, tracker, dated=True, extra=invoice_roles(columns)) as run:
+        await run.open_output(added_columns(run.quote.code))
+        invoices = Invoices(run.reader, on.day, checked.started.date())
+        await run.on_thread(invoices.plan)
+        rates = InvoiceRates(
+            booking=await run.plan_rates(invoices.to_book),
+            settlement=await run.plan_rates(invoices.to_settle),
+            closing=await run.plan_rates(invoices.to_revalue, on, at_close),
+        )
+        async with run.fetching():
+            # All the labels are judged together, even those of rows that need no rate.
+            assets = await meanings_of(invoices.days(), checked.labels)
+            for each in rates:
+                each.meanings = assets
+            await run.fetch_rates()
+        differences = Differences(run, invoices, rates, assets)
+        await run.write_rows(differences.calculate)
+        guesses = (notice for each in assets.values() if isinstance(each, Resolved) for notice in each.notices)
+        answer = _answer(run, differences, [*invoices.notices(columns), *_void_rows(run), *guesses])
+        summary = summary_rows(answer, total_rows(answer), subtotal_rows(answer), rates.booking.rounding)
+        await run.publish(
+            summary, {"realised": answer.realised, "unrealised": answer.unrealised}, complete=answer.complete
+        )
+        return answer
+
+
+def _closing_moment(services: Services, request: FileRequest, convention: Convention) -> Moment:
+    """A period, such as `2024-03`, closes on its last day."""
+    timezone, setting, now = request.timezone, services.settings.timezone, services.clock()
+    try:
+        return Convention(convention.rule).moment(request.on, timezone, setting, now)
+    except (InvalidArgument, AmbiguousDate):
+        with suppress(CambistError):
+            period = resolve_period(str(request.on), None, None, timezone, setting, now)
+            return period.on(period.last)
+        raise
+
+
+def _closing_convention(convention: Convention) -> Convention:
+    """A method says at what rate transactions are booked. Open items take the closing rate whatever that is."""
+    return convention if convention.method.figure is Figure.CLOSE else replace(convention, method=SPOT)
+
+
+def _void_rows(run: FileRun) -> Iterator[Notice]:
+    """A status has two values where it only tells paid from open. More may include cancelled or draft invoices."""
+    table = run.reader.table
+    if columns := [n for n in run.reader.unchosen_types if len({*map(str.strip, table.cells(n))} - {""}) > 2]:
+        message = f"The rows of every {table.shown(columns)} are counted, cancelled invoices too."
+        yield Notice("all_types_included", f"{message} To keep only some, pass {argument('where')}.")
+
+
+def _answer(run: FileRun, differences: Differences, notices: list[Notice]) -> ExchangeGains:
+    total, uncounted = differences.total(), differences.uncounted
+    run.require_rows(total.rows + uncounted.unpriced_count + differences.needless_count)
+    fields = run.answer_fields(total.rows, uncounted, [*notices, *differences.notices()])
+    if _closing_convention(run.convention) != run.convention:
+        fields["explanation"] += " That holds for booking and settlement. Open rows take the closing date's own rate."
+    return ExchangeGains(
+        total=total.total,
+        realised=total.realised,
+        unrealised=total.unrealised,
+        by_currency=differences.by_currency(),
+        by_month=differences.by_month(),
+        first_rows=tuple(differences.first_rows),
+        **fields,
+    )

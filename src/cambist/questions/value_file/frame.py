@@ -1,0 +1,28 @@
+"""`value_frame`: `value_file` for a pandas `DataFrame`."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+from cambist.export.cells import CellType
+from cambist.export.columns import KeptColumns
+from cambist.model.valuation import FileValuation
+from cambist.questions.value_file.columns import added_columns
+
+
+def with_values(frame: Any, kept: KeptColumns, answer: FileValuation) -> Any:
+    """Return a copy of a frame with the added columns, and the answer in its `attrs`."""
+    valued = frame.copy()
+    kinds = added_columns(answer.quote, with_difference=answer.difference is not None).values()
+    for (name, cells), kind in zip(kept.columns.items(), kinds, strict=True):
+        valued[name] = cells if kind is str else _values(cells, kind)
+    # As JSON values, since pandas copies `attrs` at each step, and writes them into a Parquet file.
+    valued.attrs["cambist"] = answer.to_dict()
+    return valued
+
+
+def _values(cells: list[str], kind: CellType) -> list[object]:
+    """Figures stay exact, so they are `Decimal`s. A row without one has None."""
+    read: Callable[[str], object] = Decimal if isinstance(kind, type) and issubclass(kind, Decimal) else kind
+    values = {cell: read(cell) for cell in set(cells) if cell}
+    return list(map(values.get, cells))

@@ -1,0 +1,204 @@
+"""Reads the columns that a question needs besides a row's date, amount and asset: a second date, and other sums."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import islice
+
+from cambist.model.arguments import EntryOptions, argument
+from cambist.model.errors import InvalidArgument, TooLarge, quoted
+from cambist.tabular import vocabulary as terms
+from cambist.tabular.amount_column import BLANKS, DecimalMarkEvidence, number_in, parse_mark, read_cell
+from cambist.tabular.currency_column import own_currency
+from cambist.tabular.date_column import is_date
+from cambist.tabular.entry import DatedAsset
+from cambist.tabular.sheet import Chunk, Row
+from cambist.tabular.table import Table
+from cambist.tabular.units import is_shared, unit_above, unit_in
+from cambist.tabular.vocabulary import Headers
+
+_MOST_KINDS = 500_000
+_MOST_EVIDENCE = 50
+
+
+@dataclass(frozen=True)
+class Role:
+    """A column that a question asks for, under the argument `NAME_column`."""
+
+    name: str
+    given: str | None
+    """The argument. `none` says that the file has no such column."""
+    headers: Headers | None = None
+    """By which it is found where it is not given."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExtraRoles:
+    """The extra columns of one question."""
+
+    date: Role | None = None
+    sums: tuple[Role, ...] = ()
+    ignored: tuple[Headers, ...] = ()
+    """Columns that mean nothing to the question, and must not be taken for the row's date or amount."""
+
+
+RowKind = tuple[DatedAsset, str, frozenset[str]]
+"""What decides the rates that a row needs: its date and asset, its second date's cell, and the sums that it has."""
+
+
+class SumColumn:
+    """A column of sums of money, each in the unit of its cell, of its own currency column or of the header."""
+
+    def __init__(self, table: Table, role: str, column: int, mark: str | None) -> None:
+        self.role, self.column, self.name = role, column, table.names([column])
+        self.has_minus = False
+        """Whether any of its cells is negative, after the first pass."""
+        self.unit = unit_in(table.heading(column)).asset
+        self.unit_column = own_currency(table, column)
+        self._scale = unit_in(table.heading(column)).scale
+        if not self._scale and self.unit != "元":  # 金额(元) states a scale of its own.
+            self._scale = unit_above(table.titles)[0].scale
+        self.mark, self._evidence = mark, DecimalMarkEvidence()
+
+    def scan(self, chunk: Chunk) -> list[bool]:
+        """Gather what a chunk shows of the decimal mark and the signs, and tell which of its rows have a sum."""
+        cells = chunk.column(self.column)
+        self._evidence.see_all(islice((cell for cell in cells if "." in cell or "," in cell), _MOST_EVIDENCE))
+        signed = (read_cell(cell) for cell in cells if not cell[:1].isdigit() or not cell[-1:].isdigit())
+        self.has_minus = self.has_minus or any(each and each.minus for each in signed)
+        return list(map(_has_sum, cells))
+
+    def decide_mark(self, amounts_mark: str | None) -> None:
+        """Settle the decimal mark. Where its own cells do not show one, it is that of the amounts."""
+        self.mark = self.mark or self._evidence.shown or amounts_mark
+
+    def read(self, row: Row, is_quote: Callable[[str], bool]) -> Decimal | None:
+        """Return a row's sum, or None where it is blank or zero. One in another unit than `quote` is an error."""
+        if not _has_sum(cell := row[self.column]):
+            return None
+        number = number_in(cell, written := read_cell(cell), self.mark, f"{self.role} amount")
+        unit = (written and written.unit) or ("" if self.unit_column is None else row[self.unit_column].strip())
+        if unit and not is_quote(unit):
+            raise InvalidArgument(f"{self.name} is in {unit} here, not in {argument('quote')}. {self.advice}")
+        return number.scaleb(self._scale) if self._scale else number
+
+    @property
+    def advice(self) -> str:
+        """What to do where the column is not the one that is meant."""
+        return f"Correct it, or pass another {argument(self.role + '_column')}, or none."
+
+
+class ExtraColumns:
+    """Finds a question's extra columns in a table. `scan` every chunk, then `decide_marks`."""
+
+    def __init__(self, table: Table, roles: ExtraRoles, options: EntryOptions) -> None:
+        self.kinds: dict[RowKind, None] = {}
+        """Each kind of row that the file has, after the first pass, if a second date was asked for."""
+        self._table, self._roles = table, roles
+        self._own = _own_columns(table, options)
+        self._hidden: set[int] = set()
+        self.columns = self._given()
+        """The column of each role that has one."""
+        self._find_the_rest()
+        self.date = self.columns.get(roles.date.name) if roles.date else None
+        mark, found = parse_mark(options.decimal_mark), (role.name for role in roles.sums if role.name in self.columns)
+        self.sums = {name: SumColumn(table, name, self.columns[name], mark) for name in found}
+
+    def rest_of_table(self) -> Table:
+        """Return the table with these columns emptied, in which the row's own date, amount and asset are sought."""
+        table = self._table
+        if not (hidden := {*self._hidden, *self.columns.values()}):
+            return table
+        sample = [["" if n in hidden else cell for n, cell in enumerate(row)] for row in table.sample]
+        return replace(table, sample=sample)
+
+    def check_units(self, asset_column: int | None, is_quote: Callable[[str], bool]) -> None:
+        """Refuse a column of sums whose header names another unit than `quote`."""
+        for each in self.sums.values():
+            if each.unit_column == asset_column:
+                each.unit_column = None
+            if each.unit and not is_shared(each.unit) and not is_quote(each.unit):
+                raise InvalidArgument(
+                    f"{each.name} is in {each.unit}. Pass {argument('quote', each.unit)}, or another "
+                    f"{argument(each.role + '_column')}, or none."
+                )
+
+    def scan(self, chunk: Chunk, dated_assets: Sequence[DatedAsset]) -> None:
+        """Take note of a chunk's cells."""
+        filled = [each.scan(chunk) for each in self.sums.values()]
+        if not self._roles.date:
+            return
+        rows = zip(dated_assets, chunk.column(self.date), *filled, strict=True)
+        for dated_asset, cell, *has in dict.fromkeys(rows):
+            names = frozenset(name for name, has_it in zip(self.sums, has, strict=True) if has_it)
+            self.kinds[dated_asset, cell, names] = None
+        if len(self.kinds) > _MOST_KINDS:
+            raise TooLarge(f"The file has over {_MOST_KINDS:,} different pairs of dates. Split it.")
+
+    def dates(self) -> set[str]:
+        """Return the cells of the second date, which are evidence of the day order too."""
+        return {cell for _, cell, _ in self.kinds}
+
+    def decide_marks(self, amounts_mark: str | None) -> None:
+        """Settle each column's decimal mark."""
+        for each in self.sums.values():
+            each.decide_mark(amounts_mark)
+
+    def _all_roles(self) -> list[Role]:
+        return [*filter(None, [self._roles.date]), *self._roles.sums]
+
+    def _given(self) -> dict[str, int]:
+        columns: dict[str, int] = {}
+        for role in self._all_roles():
+            if (given := (role.given or "").strip()) and given.lower() != "none":
+                if (column := self._table.column(given, role.name)) in (*self._own, *columns.values()):
+                    name = argument(role.name + "_column")
+                    raise InvalidArgument(f"{quoted(given)} is given for two things. Pass another {name}.")
+                columns[role.name] = column
+        return columns
+
+    def _find_the_rest(self) -> None:
+        """A column that is headed as one of these is never the row's own date or amount, even if it is not used."""
+        for role in self._all_roles():
+            found = self._headed_as(role)
+            filled = [n for n in found if self._table.examples(n)]
+            if found and not (role.given or "").strip():
+                if len(filled) > 1:
+                    raise self._table.open_choice(role.name, filled)
+                self.columns[role.name] = (filled or found)[0]
+            self._hidden.update(filled)
+        self._hidden.update(n for n in self._free() if any(self._table.heading(n) in h for h in self._roles.ignored))
+
+    def _headed_as(self, role: Role) -> list[int]:
+        """An empty column counts by its header alone, as it may be filled in further down."""
+        table, wants_dates = self._table, role is self._roles.date
+        found = []
+        for n in self._free():
+            if not role.headers or table.heading(n) not in role.headers:
+                continue
+            if not (cells := table.examples(n)):
+                fits = wants_dates == (table.heading(n) in terms.DATE or table.heading(n).lower().endswith(" on"))
+            elif wants_dates:
+                fits = any(is_date(cell, or_count=table.heading(n) in terms.DATE) for cell in cells)
+            else:
+                fits = table.mostly(n, lambda cell: read_cell(cell) and not is_date(cell))
+            if fits:
+                found.append(n)
+        return found
+
+    def _free(self) -> Iterator[int]:
+        return (n for n in range(self._table.width) if n not in (*self._own, *self.columns.values()))
+
+
+def _own_columns(table: Table, options: EntryOptions) -> set[int]:
+    """The columns that the caller gave for the row's own date and amount."""
+    given = {"date": options.date_column, "amount": options.amount_column, "fee": options.fee_column}
+    given |= {"debit": options.debit_column, "credit": options.credit_column}
+    return {table.column(name, role) for role, name in given.items() if name}
+
+
+def _has_sum(cell: str) -> bool:
+    """Exports write 0.00 where there is no sum yet."""
+    if cell.strip() in BLANKS:
+        return False
+    return "1" <= cell[0] <= "9" or not (written := read_cell(cell)) or bool(written.by_point or written.by_comma)
