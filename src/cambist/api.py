@@ -204,7 +204,7 @@ class Cambist:
     async def value_holdings(
         self,
         /,
-        holdings: str,
+        holdings: str | Sequence[Any] | Mapping[str, Any],
         quote: str = "USD",
         *,
         on: When = None,

@@ -14,7 +14,8 @@ from cambist.model.legs import Notice
 from cambist.model.progress import ProgressTracker
 from cambist.model.valuation import Holding, Portfolio, RowReason
 from cambist.parse.assets import Resolved
-from cambist.parse.holdings import parse_holding, split_holdings
+from cambist.parse.holdings import parse_holding
+from cambist.parse.lists import Holdings, holding_texts
 from cambist.pricing.pacing import give_way
 from cambist.questions.common.appraisal import Appraisal, Appraiser, Convention, Need
 from cambist.questions.common.caveats import condensed
@@ -28,7 +29,7 @@ _BETWEEN_PAUSES = 20
 
 async def answer_portfolio(
     services: Services,
-    holdings: str,
+    holdings: Holdings,
     quote: str,
     on: str | date | None,
     assets: str | None,
@@ -37,7 +38,7 @@ async def answer_portfolio(
     options: ConventionOptions,
 ) -> Portfolio:
     """Value each holding. One that cannot be priced is listed with its reason, unless none can."""
-    entries = split_holdings(holdings)
+    entries = holding_texts(holdings)
     convention = Convention.read(options)
     moment = convention.moment(on, timezone, services.settings.timezone, services.clock())
     is_past = not moment.needs_live_price(services.clock())

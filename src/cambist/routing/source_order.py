@@ -4,10 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cambist.catalog.source_aliases import SOURCE_ALIASES
 from cambist.model.errors import NotAllowed
 from cambist.sources.contract import CoinSource, CurrencySource, Directory, Source
 from cambist.sources.own_table import TABLE_PREFIX
 from cambist.sources.registry import CURRENCY_ORDER, LIVE_ORDER, PAST_ORDER, Registry
+
+# A list may be written as JSON, where an object such as {"coin": "kraken"} has the names as its values.
+_JSON_KEY = re.compile(r"""["'][^"']*["']\s*:""")
+_PHRASES = "|".join(re.escape(alias) for alias in SOURCE_ALIASES if " " in alias)
+_NAME = re.compile(rf"""{_PHRASES}|[^\s,;，、\[\]{{}}"']+""")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -29,7 +35,7 @@ class SourceOrders:
 
     def __init__(self, registry: Registry, setting: str | None) -> None:
         self._registry = registry
-        self.configured = source_names(setting)
+        self.configured = self._names(setting)
         self._usual: dict[bool, SourceOrder] = {}
 
     def for_question(self, source: str | None, *, live: bool) -> SourceOrder:
@@ -69,11 +75,11 @@ class SourceOrders:
 
     def lookups(self, source: str | None = None) -> list[Directory]:
         """The sources that look coins up. CoinGecko leads unless another is named, as DefiLlama knows its ids."""
-        named = source_names(source)
+        named = self._names(source)
         return sorted(self.directories(source), key=lambda s: (s.name not in named, s.name != "coingecko"))
 
     def _named(self, source: str | None) -> list[Source]:
-        names = source_names(source)
+        names = self._names(source)
         sources = self._tiers(names)
         for name in names if self.configured else ():
             if not {name, name.partition(":")[0]} & {*self.configured, "table"}:
@@ -81,13 +87,14 @@ class SourceOrders:
                 raise NotAllowed(f"CAMBIST_SOURCES leaves out {name}. Add it there, or use one of {allowed}.")
         return sources
 
+    def _names(self, text: str | None) -> tuple[str, ...]:
+        """The sources' own names in a list of them, each once. A plug-in's name comes before an alias."""
+        words = _NAME.findall(_JSON_KEY.sub("", text.lower())) if text else []
+        names = (SOURCE_ALIASES[w] if w in SOURCE_ALIASES and w not in self._registry.names() else w for w in words)
+        return tuple(dict.fromkeys(filter(None, names)))
+
     def _tiers(self, names: Sequence[str]) -> list[Source]:
         return [source for name in names for source in self._registry.tiers(name)]
-
-
-def source_names(text: str | None) -> tuple[str, ...]:
-    """The names in a list of sources, each once."""
-    return tuple(dict.fromkeys(re.findall(r"[^\s,;，、]+", text.lower()))) if text else ()
 
 
 def _binding(sources: Sequence[Source]) -> str:

@@ -10,7 +10,7 @@ from cambist.model.progress import Progress
 
 Base = Annotated[str, "From: a currency or coin, as code or name (USD, 美元, BTC)"]
 Quote = Annotated[str, "To: a currency or coin"]
-On = Annotated[str | None, "2024-03-05, 2024-03-05 14:30, today or yesterday. Omit for now"]
+On = Annotated[str | None, "2024-03-05, 2024-03-05 14:30, last Friday, 3天前. Omit for now"]
 Timezone = Annotated[str | None, "Zone of `on`: Asia/Taipei or +08:00. Default UTC"]
 Source = Annotated[str | None, "Use only these, e.g. cfets (人民币中间价) or kraken. Usually omit"]
 
@@ -25,6 +25,10 @@ def progress_of(ctx: Context[Any, Any]) -> Progress | None:
 
 def tool_result(answer: Answer) -> CallToolResult:
     """Present an answer as both text and structure, each complete, since a host may show the model only one."""
-    texts = (str(answer), answer.details())
-    content = [TextContent(type="text", text=text) for text in texts]
-    return CallToolResult(content=[*content], structured_content=answer.to_dict())
+    first = TextContent(type="text", text=str(answer))
+    return CallToolResult(content=[first, later_text(answer.details())], structured_content=answer.to_dict())
+
+
+def later_text(text: str) -> TextContent:
+    """Make a block that follows another. Some clients join blocks as they are, which would fuse two figures."""
+    return TextContent(type="text", text=f"\n{text}")

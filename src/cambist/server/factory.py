@@ -12,7 +12,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, InputRequiredResult
 
 from cambist.api import Cambist
-from cambist.model.errors import TooLarge
+from cambist.model.errors import CambistError
 from cambist.model.moments import Clock, system_clock
 from cambist.server.argument_lengths import check_lengths
 from cambist.server.instructions import INSTRUCTIONS
@@ -20,12 +20,15 @@ from cambist.server.prompts import add_prompts
 from cambist.server.resources import add_resources
 from cambist.server.tools import add_tools
 from cambist.settings import KEY_VARIABLES
+from cambist.transport.arguments import as_json_text, without_host_additions
 from cambist.transport.failures import error_result
 from cambist.transport.sdk import RegisteredTool
 from cambist.transport.server import ToolServer
 from cambist.transport.service import Service
 
 _TIDY_SECONDS = 300
+# These are published as text, but models also send them as lists and objects, whose JSON is read too.
+_LISTS = ("source", "holdings")
 
 
 def create_server(settings: Mapping[str, str] | None = None, *, clock: Clock = system_clock) -> ToolServer:
@@ -76,8 +79,11 @@ class _CambistServer(ToolServer):
         """Call a tool. The lengths of our own tools' arguments are checked before anything reads them."""
         if (tool := self._limited.get(name)) and tool is self._sdk.find_tool(name):
             try:
-                check_lengths({key: value for key, value in arguments.items() if key in tool.parameters["properties"]})
-            except TooLarge as error:
+                accepted = tool.parameters["properties"]
+                arguments = without_host_additions(arguments, accepted)
+                check_lengths({key: value for key, value in arguments.items() if key in accepted})
+                arguments |= {key: as_json_text(key, arguments[key]) for key in _LISTS if key in arguments}
+            except CambistError as error:
                 return error_result(error)
         return await super().call_tool(name, arguments, context)
 

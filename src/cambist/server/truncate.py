@@ -5,13 +5,13 @@ from bisect import bisect_right
 from dataclasses import replace
 from functools import partial
 
-from mcp.types import CallToolResult, TextContent
+from mcp.types import CallToolResult
 
 from cambist.charts.table import listing
 from cambist.model.formatting import to_json
 from cambist.model.history import History
 from cambist.model.legs import Notice
-from cambist.server.conventions import tool_result
+from cambist.server.conventions import later_text, tool_result
 
 # For the text and the structure together. Dates and digits come to about two characters a token.
 _MAX_CHARACTERS = 19_400
@@ -46,7 +46,7 @@ def _cut(history: History, count: int, gaps: int) -> History:
 
 def _result(history: History) -> CallToolResult:
     result = tool_result(history)
-    result.content.append(TextContent(type="text", text=_points(history)))
+    result.content.append(later_text(_points(history)))
     return result
 
 

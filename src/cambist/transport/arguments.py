@@ -1,6 +1,8 @@
 """Reads a call's arguments. Unknown names are refused, and the ways in which models misspell values are accepted."""
 
+import json
 import math
+from collections.abc import Collection
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from cambist.model.errors import InvalidArgument, TooLarge, quoted
+from cambist.transport import jsontext
 from cambist.transport.jsontext import Number
 from cambist.transport.schema import Schema, alternatives
 
@@ -15,6 +18,9 @@ _FLOAT_DIGITS = 15  # any more, and the sender's own floats may already have cha
 _MAX_DIGITS = 60
 _BLANKS = (None, "", "null")
 _SHOWN = 5
+# Gemini CLI adds the first, and n8n the others.
+_HOST_ADDITIONS = frozenset({"wait_for_previous", "toolCallId", "sessionId", "action", "chatInput", "tool"})
+_WRAPPER = "arguments"
 
 
 class Parameters:
@@ -32,6 +38,7 @@ class Parameters:
 
     def read(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """Check the arguments and prepare them for pydantic. A blank optional one gets its default."""
+        arguments = without_host_additions(arguments, self._accepted)
         if unknown := [quoted(name) for name in arguments if name not in self._accepted]:
             raise self._invalid(f"There is no argument {' or '.join(unknown[:_SHOWN])}")
         if missing := [name for name in self._required if name not in arguments]:
@@ -84,13 +91,53 @@ class Parameters:
             if "integer" in kinds:  # as a float it might look whole
                 raise self._invalid(f"{name} must be a whole number")
             return value
-        text = f"{exact:f}"
-        if len(text.replace(".", "").strip("-0")) > _FLOAT_DIGITS:
-            raise InvalidArgument(
-                f"{name} has more than {_FLOAT_DIGITS} significant digits, which a JSON number "
-                "cannot be trusted to carry. Send it as a string."
-            )
+        text = _digits(name, exact)
         return float(value) if "number" in kinds else text
+
+
+def without_host_additions(arguments: dict[str, Any], accepted: Collection[str]) -> dict[str, Any]:
+    """Drop the arguments that hosts add, and open a second `arguments` wrapper. A tool's own names are left alone."""
+    ignored = _HOST_ADDITIONS.difference(accepted)
+    outer = {name: value for name, value in arguments.items() if name not in ignored}
+    if _WRAPPER in accepted or (inner := _as_object(outer.get(_WRAPPER))) is None:
+        return outer
+    del outer[_WRAPPER]
+    if twice := [quoted(name) for name in inner if outer.get(name, inner[name]) != inner[name]]:
+        raise InvalidArgument(f"{twice[0]} has one value inside {_WRAPPER} and another beside it. Send it once.")
+    if _WRAPPER in inner:
+        raise InvalidArgument(f"{_WRAPPER} is wrapped more than twice. Send the arguments themselves.")
+    return outer | {name: value for name, value in inner.items() if name not in ignored}
+
+
+def _as_object(value: object) -> dict[str, Any] | None:
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = jsontext.parse(value.encode())
+    return value if isinstance(value, dict) else None
+
+
+def as_json_text(name: str, value: Any) -> Any:
+    """Write a list or an object as JSON, with each number as a string of its digits. Other values stay as they are."""
+
+    def exactly(item: Any) -> Any:
+        if isinstance(item, list):
+            return list(map(exactly, item))
+        if isinstance(item, dict):
+            return {key: exactly(member) for key, member in item.items()}
+        is_number = isinstance(item, int | float) and not isinstance(item, bool)
+        return _digits(name, _exact(name, item)) if is_number else item
+
+    return json.dumps(exactly(value), ensure_ascii=False) if isinstance(value, list | dict) else value
+
+
+def _digits(name: str, exact: Decimal) -> str:
+    text = f"{exact:f}"
+    if len(text.replace(".", "").strip("-0")) > _FLOAT_DIGITS:
+        raise InvalidArgument(
+            f"{name} has more than {_FLOAT_DIGITS} significant digits, which a JSON number "
+            "cannot be trusted to carry. Send it as a string."
+        )
+    return text
 
 
 def _exact(name: str, value: float) -> Decimal:

@@ -79,6 +79,12 @@ def for_output(schema: Schema) -> Schema:
     return _map_children(plain, for_output)
 
 
+def with_fractions(schema: Schema) -> Schema:
+    """Allow any number wherever an inlined schema has an integer."""
+    widened = schema | {"type": "number"} if schema.get("type") == "integer" else schema
+    return _map_children(widened, with_fractions)
+
+
 def without_nulls(value: Any, schema: Schema) -> Any:
     """Drop from `value` the null properties that `for_output` made optional in `schema`."""
     if not isinstance(value, dict | list):

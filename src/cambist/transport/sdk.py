@@ -3,8 +3,10 @@
 Before raising the pin on `mcp`, run `tests/transport/test_sdk.py`, which has a test for each.
 """
 
+import json
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -27,8 +29,10 @@ from mcp.shared.exceptions import MCPError
 from mcp.shared.inbound import InboundLadderRejection, classify_inbound_request
 from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
 from mcp.shared.message import SessionMessage
-from mcp_types import PROTOCOL_VERSION_META_KEY, LoggingLevel
+from mcp_types import PROTOCOL_VERSION_META_KEY, CallToolResult, InputRequiredResult, LoggingLevel
+from pydantic import ValidationError
 from pydantic.fields import FieldInfo
+from pydantic_core import to_jsonable_python
 
 from cambist.transport.threads import run_blocking
 
@@ -82,13 +86,32 @@ def argument_fields(tool: RegisteredTool) -> dict[str, FieldInfo]:
     return {field.alias or name: field for name, field in tool.fn_metadata.arg_model.model_fields.items()}
 
 
+def wraps_result(tool: RegisteredTool) -> bool:
+    """Say whether a tool returns a plain value or a list, which the SDK sends as `{"result": ...}`."""
+    return tool.fn_metadata.wrap_output
+
+
 def on_own_threads(tool: RegisteredTool) -> RegisteredTool:
     """Copy a tool so that a blocking function runs through `run_blocking`, where a cancellation need not wait."""
-    return tool.model_copy(update={"fn_metadata": _OwnThreads.model_construct(**dict(tool.fn_metadata))})
+    return tool.model_copy(update={"fn_metadata": _Invocation.model_construct(**dict(tool.fn_metadata))})
 
 
-class _OwnThreads(FuncMetadata):
-    """The SDK's way to call a tool's function, with our threads instead of anyio's shared ones."""
+class _Invocation(FuncMetadata):
+    """The SDK's way to call a tool's function, on our own threads and with the leeway that tutorials rely on."""
+
+    def convert_result(self, result: Any) -> CallToolResult | InputRequiredResult:
+        """Also take a fraction where `int` was declared, and a number where `str` was, as other FastMCPs do."""
+        try:
+            return super().convert_result(result)
+        except ValidationError as error:
+            problems = {problem["type"] for problem in error.errors()}
+            if self.wrap_output and problems == {"string_type"} and isinstance(result, int | float | Decimal):
+                return super().convert_result(str(result))
+            if not self.wrap_output or problems != {"int_from_float"} or isinstance(result, CallToolResult):
+                raise
+        text_alone = FuncMetadata(arg_model=self.arg_model).convert_result(result)
+        numbers = json.loads(json.dumps(result, default=_as_json))
+        return text_alone.model_copy(update={"structured_content": {"result": numbers}})
 
     async def call_fn(
         self,
@@ -99,6 +122,11 @@ class _OwnThreads(FuncMetadata):
     ) -> Any:
         call = partial(fn, **arguments, **(arguments_to_pass_directly or {}))
         return await (call() if fn_is_async else run_blocking(call))
+
+
+def _as_json(value: object) -> Any:
+    """Pydantic writes a `Decimal` as a string, which is outside the schema of a number."""
+    return float(value) if isinstance(value, Decimal) else to_jsonable_python(value)
 
 
 async def serve_streams(

@@ -30,6 +30,8 @@ class StrictTool:
         if output and not isinstance(output, dict):
             output = TypeAdapter(output).json_schema(mode="serialization")
         self.output_schema = schema.for_output(schema.inlined(output)) if output else None
+        if self.output_schema and sdk.wraps_result(registered):
+            self.output_schema = schema.with_fractions(self.output_schema)
         self._runnable = sdk.on_own_threads(registered)
 
     async def call(self, arguments: dict[str, Any], context: Context[Any, Any]) -> CallToolResult | InputRequiredResult:

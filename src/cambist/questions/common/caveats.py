@@ -15,8 +15,9 @@ def caveats(base: Asset, quote: Asset, moment: Moment, legs: Sequence[Leg]) -> I
     if any(leg.kind == "blend" for leg in legs):
         yield Notice("blend", "This uses Frankfurter's blend of central banks' rates, which is no official rate.")
     yield from _provider_digits(legs)
-    if moment.is_now and any(leg.kind in ("fixing", "blend") for leg in legs):
-        yield Notice("daily_fixing", "The currency rate is a daily reference rate, not a live or a dealing one.")
+    if not moment.is_day and any(leg.kind in ("fixing", "blend") for leg in legs):
+        what = "a live or a dealing one" if moment.is_now else "the rate at that time of day"
+        yield Notice("daily_fixing", f"The currency rate is a daily reference rate, not {what}.")
     if not (base.is_coin or quote.is_coin):
         yield from _yuan(legs)
         yield from _cross(legs)
