@@ -216,6 +216,7 @@ def test_a_kill_in_mid_write_leaves_no_output(folder, how):
 
 def _zeros(path):
     archive = zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+    archive.writestr("[Content_Types].xml", "<Types/>")
     with archive, archive.open("xl/worksheets/sheet1.xml", "w") as member:
         for _ in range(513):
             member.write(bytes(2**20))

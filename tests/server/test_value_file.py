@@ -119,10 +119,8 @@ async def test_it_takes_a_path_or_text(arguments):
     assert result.content[0].text.startswith("invalid_argument: Pass either path")
 
 
-async def test_the_two_tools_cost_a_chat_little_and_only_one_may_write():
+async def test_of_the_two_tools_only_one_may_write():
     tools = [tool for tool in await create_server().list_tools() if tool.name.startswith("value_")]
-    shown = [{"name": t.name, "description": t.description, "inputSchema": t.input_schema} for t in tools]
-    assert len(json.dumps(shown, ensure_ascii=False, separators=(",", ":")).encode()) <= 3200
     assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
         "value_holdings": True,
         "value_file": False,

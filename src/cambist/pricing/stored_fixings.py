@@ -76,7 +76,10 @@ class StoredFixings:
         try:
             found = self.record_on(day).answer(now, newest=short_reply, is_now=is_now)
         except NotPublished as cause:
-            return SourceFailure(f"{_left_out(hole)}, and will be asked again") if hole else cause.with_traceback(None)
+            # Where every day has its own request, a single question sees no hole, and a range must answer alike.
+            if hole and self.source.calendar.longest_gap > 1:
+                return SourceFailure(f"{_left_out(hole)}, and will be asked again")
+            return cause.with_traceback(None)
         except SourceFailure as cause:
             return cause.with_traceback(None)
         (leg,) = found.legs

@@ -31,7 +31,7 @@ def test_metrics_count_calls_the_store_and_each_source(web):
         assert service.metric("cambist_calls_total", tool="convert", outcome="future_date") == 1
         assert service.metric("cambist_calls_total", tool="unknown") == 1
         assert service.metric("cambist_call_seconds_count", method="tools/call") == 4
-        assert service.metric("cambist_store_lookups_total", result="hit") == 1
+        assert service.metric("cambist_store_lookups_total", result="hit") == 2  # one for each leg of the cross
         assert service.metric("cambist_store_lookups_total", result="miss") == 2
         for source, failures in (("coinbase", 1), ("defillama", 0)):
             assert service.metric("cambist_source_requests_total", source=source) == len(web.asked(source)) > 0

@@ -169,7 +169,8 @@ def test_nginx_passes_the_guards_on_and_keeps_the_metrics_in(fleet):
     assert front.convert({"Host": "other.example"}).status_code == 421
     assert front.convert({"Origin": "https://other.example"}).status_code == 403
     assert front.http.get("/metrics").status_code == 404
-    assert front.call("convert", **QUESTION | {"source": " " * 2_000_000}) == ANSWER  # past nginx's own default
+    rows = "date,amount,currency\n2024-03-05,1,EUR\n" + (" " * 999 + "\n") * 2000  # past nginx's own default
+    assert front.call("value_file", text=rows, quote="EUR").startswith("1.00 EUR")
 
 
 def test_a_graceful_stop_under_load_loses_no_request(fleet):

@@ -19,6 +19,7 @@ class FetchDeadline(ProgressTracker):
         super().__init__()
         self._tracker, self._seconds = tracker, seconds
         self._start = time.monotonic()
+        self._timeout: asyncio.Timeout | None = None
 
     def expect(self, steps: int) -> None:
         """Add requests that are still to be made."""
@@ -26,23 +27,22 @@ class FetchDeadline(ProgressTracker):
         self._tracker.expect(steps)
 
     async def step(self, what: str, steps: int = 1) -> None:
-        """Count finished requests, and raise `TimeoutError` if the rest would take far too long."""
+        """Count finished requests, and end the wait now if the rest would take far too long."""
         await super().step(what, steps)
         await self._tracker.step(what, steps)
+        if not (self._seconds and self._timeout) or self._timeout.expired():
+            return
         spent = time.monotonic() - self._start
-        if (
-            self._seconds
-            and spent > self._seconds / 8
-            and spent * self._total > _MOST_CALLS * self._seconds * self._done
-        ):
-            raise TimeoutError
+        if spent > self._seconds / 8 and spent * self._total > _MOST_CALLS * self._seconds * self._done:
+            # Raising `TimeoutError` here would pass for the fault of the source that is being asked.
+            self._timeout.reschedule(asyncio.get_running_loop().time())
 
     @asynccontextmanager
     async def enforced(self, minutes: Callable[[], int]) -> AsyncIterator[None]:
         """Stop the work inside at the deadline, with advice. `minutes` tells how many rates are those of a minute."""
         self._start = time.monotonic()
         try:
-            async with asyncio.timeout(self._seconds):
+            async with asyncio.timeout(self._seconds) as self._timeout:
                 yield
         except TimeoutError:
             what = f"{minutes():,} minute prices" if minutes() else "rates"
@@ -52,3 +52,5 @@ class FetchDeadline(ProgressTracker):
                 f"{self._total:,} requests are done, and stored. Call again to carry on, {closes}"
                 "or run `cambist value`, which has no limit."
             ) from None
+        finally:
+            self._timeout = None
