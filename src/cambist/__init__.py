@@ -24,7 +24,7 @@ from cambist.model.errors import (
 
 if TYPE_CHECKING:
     from cambist.api import Cambist
-    from cambist.blocking import convert, history, price, rate, value_file, value_holdings
+    from cambist.blocking import convert, history, price, rate, rate_sheet, value_file, value_holdings
     from cambist.model.answers import Conversion, Price, Rate
     from cambist.model.comparison import Comparison, MissingRate, Offer, SourceRate
     from cambist.model.directory import (
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     )
     from cambist.model.history import Gap, History, HistoryPoint, RouteSpan, Summary, Synced, SyncedPair
     from cambist.model.legs import Leg, Notice
+    from cambist.model.rate_sheet import RateSheet, SheetInterval, SheetRow
     from cambist.model.refresh import RateChange, Refreshed, RefreshedPair
     from cambist.model.tables import RateTable
     from cambist.model.valuation import FileValuation, Holding, Portfolio, Reading, RowReason, Subtotal, ValuedRow
@@ -75,6 +76,7 @@ __all__ = [
     "Ranking",
     "Rate",
     "RateChange",
+    "RateSheet",
     "RateTable",
     "Reading",
     "Refreshed",
@@ -82,6 +84,8 @@ __all__ = [
     "RouteSpan",
     "RowReason",
     "RuleSummary",
+    "SheetInterval",
+    "SheetRow",
     "SourceList",
     "SourceRate",
     "SourceStatus",
@@ -97,6 +101,7 @@ __all__ = [
     "history",
     "price",
     "rate",
+    "rate_sheet",
     "value_file",
     "value_holdings",
 ]
@@ -111,6 +116,7 @@ _LAZY_MODULES = (
     "model.directory",
     "model.tables",
     "model.refresh",
+    "model.rate_sheet",
 )
 
 # Hidden from type checkers, which would otherwise accept any misspelt name.

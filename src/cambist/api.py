@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from cambist.model.comparison import Comparison
     from cambist.model.directory import Checkup, Matches, Ranking, SourceList
     from cambist.model.history import History, Synced
+    from cambist.model.rate_sheet import RateSheet
     from cambist.model.refresh import Refreshed
     from cambist.model.tables import RateTable
     from cambist.model.valuation import FileValuation, Portfolio
@@ -139,6 +140,52 @@ class Cambist:
         days = self._period(period, start, end, timezone)
         request = await request_history(self._services, base, quote, days, interval, source, ProgressTracker(progress))
         return await request.answer()
+
+    @takes(ConventionOptions)
+    async def rate_sheet(
+        self,
+        /,
+        base: str | Sequence[str],
+        quote: str | Sequence[str] | None = None,
+        *,
+        amount: Amount | None = None,
+        on: When = None,
+        period: str | None = None,
+        start: When = None,
+        end: When = None,
+        interval: str | None = None,
+        timezone: str | None = None,
+        source: str | None = None,
+        output: AnyPath | BinaryIO | None = None,
+        format: str | None = None,  # noqa: A002 (as the command's flag)
+        overwrite: bool = False,
+        progress: Progress | None = None,
+        **convention: Any,
+    ) -> "RateSheet":
+        """Each of the assets in `base` in each of those in `quote`: now, `on` a moment, or over a `period`.
+
+        `output` is a path or a binary stream. `format` is csv, tsv, xlsx, beancount or ledger, by default as the
+        path's suffix says.
+        """
+        from cambist.questions.rate_sheet import SheetRequest, answer_sheet
+        from cambist.questions.rate_sheet.output import SheetOutput
+
+        target = _path(output) if isinstance(output, str | PathLike) else output
+        request = SheetRequest(
+            base=base,
+            quote=quote,
+            amount=None if amount is None else parse_amount(amount),
+            on=on,
+            period=period,
+            start=start,
+            end=end,
+            interval=interval,
+            timezone=timezone,
+            source=source,
+            convention=ConventionOptions(**convention),
+            output=SheetOutput.to(target, format, overwrite=overwrite),
+        )
+        return await answer_sheet(self._services, request, ProgressTracker(progress))
 
     async def history_page(
         self,

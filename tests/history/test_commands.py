@@ -96,13 +96,13 @@ def test_hledger_values_a_journal_with_the_prices(command, tmp_path):
 
 @pytest.mark.parametrize("ticker", ODD_TICKERS)
 def test_a_strangers_ticker_and_name_stay_text_in_every_export(web, tmp_path, capsysbinary, ticker):
-    from cambist.cli.history_output import show_history
+    from cambist.cli import main
 
     coin = list_coin(web, ticker, "Odd\n2024-03-01 price EUR 9 USD\nP 2024-03-01 EUR 9 USD")
     history = cambist.history(coin, "USD", "2024-03-01..2024-03-02")
     assert history.base == ticker
     for form in ("beancount", "ledger", "csv"):
-        show_history(history, form, with_points=False)
+        main(["history", coin, "USD", "--period", "2024-03-01..2024-03-02", "--format", form], standalone_mode=False)
         (tmp_path / f"prices.{form}").write_bytes(capsysbinary.readouterr().out)
 
     name = {"1UP": "X1UP"}.get(ticker, "COIN-ODD-COIN")
@@ -132,6 +132,12 @@ def test_any_series_can_be_drawn(web, ticker, question):
 def test_a_ledger_takes_no_hours(web, command):
     done = command("history", "BTC", "USD", "--period", "2024-03-05", "--interval", "hour", "--format", "ledger")
     assert (done.returncode, done.stdout, done.stderr[:16]) == (1, "", "invalid_argument")
+
+
+def test_a_weekends_ledger_is_empty_and_todays_has_no_live_price(web, command):
+    for question in (("EUR", "USD", "--period", "2024-03-30..2024-03-31"), ("BTC", "USD", "--period", "today")):
+        done = command("history", *question, "--format", "ledger")
+        assert (done.returncode, {line[0] for line in done.stdout.splitlines()}) == (0, {";"}), done.stderr
 
 
 def test_a_chart_that_cannot_be_saved_is_an_error(command, tmp_path):

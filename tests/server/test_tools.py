@@ -97,6 +97,8 @@ async def test_every_result_with_sources_on_line_fits_its_schema(spawn, web):
             ("fx_rate", {"base": "JPY", "quote": "CNY", "on": "2024-03-05", "source": "cfets"}, "legs"),
             ("convert", conversion("1", "SATS", "BTC"), "unrounded"),
             ("compare_rates", {"base": "BTC", "quote": "USD", "offered": 88000, "amount": "2"}, "offer"),
+            ("rate_sheet", {"base": ["BTC", "JPY", "XYZZY"], "quote": "TWD", "amount": 2}, "rows"),
+            ("rate_sheet", {"base": "ETH, EUR", "quote": "USD", "period": "2024-Q1", "interval": "month"}, "rows"),
             ("top_coins", {"limit": 5, "quote": "EUR"}, "coins"),
             ("find_asset", {"query": "zorp"}, "candidates"),
             ("list_sources", {}, "sources"),
@@ -122,7 +124,7 @@ async def test_what_a_model_reads_in_every_chat_is_small_flat_and_described(sess
     assert len(json.dumps(sent, ensure_ascii=False, separators=(",", ":")).encode()) < 14_000
     for tool in tools:
         assert tool.output_schema
-        assert tool.annotations.read_only_hint == (tool.name != "value_file")
+        assert tool.annotations.read_only_hint == ("output" not in tool.input_schema["properties"])
         for argument in tool.input_schema["properties"].values():
             assert argument["type"] in ("string", "integer", "boolean")
             assert argument["description"]

@@ -7,6 +7,7 @@ from cambist.cli.call import call
 from cambist.cli.install import install
 from cambist.cli.output import Commands
 from cambist.cli.serve import serve
+from cambist.cli.sheet import sheet
 from cambist.cli.tables import tables
 
 
@@ -19,5 +20,5 @@ def main() -> None:
     """
 
 
-for command in (*questions.COMMANDS, *history.COMMANDS, *valuations.COMMANDS, tables, serve, call, install):
+for command in (*questions.COMMANDS, *history.COMMANDS, sheet, *valuations.COMMANDS, tables, serve, call, install):
     main.add_command(command)

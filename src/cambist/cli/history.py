@@ -9,6 +9,7 @@ from cambist.blocking import ask
 from cambist.cli.output import IN_PART, show
 from cambist.cli.progress import progress_bar
 from cambist.cli.questions import F, json_option
+from cambist.cli.sheet import run_sheet
 
 
 def period_options(command: F) -> F:
@@ -57,16 +58,24 @@ def history(
     Exits with 3 if some days have no rate.
     """
     from cambist.cli.history_output import check_chart, save_chart, show_history
+    from cambist.parse.periods import DEFAULT_PERIOD
 
     if as_json and form not in (None, "json"):
         raise click.UsageError("Give --json or --format, not both.")
     if chart:
         check_chart(chart, overwrite=force)
     options["interval"] = interval or ("day" if form else "auto")
-    with progress_bar() as progress:
-        answer = ask(lambda cambist: cambist.history(base, quote, progress=progress, **options))
+    is_ledger = form in ("beancount", "ledger")
+    if chart or not is_ledger:
+        with progress_bar() as progress:
+            answer = ask(lambda cambist: cambist.history(base, quote, progress=progress, **options))
     if chart:
         save_chart(answer, chart, overwrite=force)
+    if is_ledger:
+        # A ledger's prices are those of a sheet with one pair.
+        if not (options["period"] or options["start"] or options["end"]):
+            options["period"] = DEFAULT_PERIOD
+        run_sheet(ctx, [base], [quote], output="-", format=form, as_json=False, **options | {"interval": interval})
     show_history(answer, "json" if as_json else form, with_points=bool(interval))
     ctx.exit(0 if answer.complete else IN_PART)
 

@@ -13,7 +13,6 @@ from cambist.charts.terminal import sketch
 from cambist.cli.output import show
 from cambist.export.delimited import as_csv
 from cambist.export.files import atomic_write, check_place
-from cambist.export.ledgers import beancount, ledger
 from cambist.model.errors import InvalidArgument, quoted
 from cambist.model.formatting import to_json
 from cambist.model.history import History
@@ -27,7 +26,7 @@ def show_history(history: History, form: str | None, *, with_points: bool) -> No
         show(history, as_json=True)
     elif form:
         # As bytes, so that a file is UTF-8 on Windows too.
-        click.echo(_export(history, form).encode(), nl=False)
+        click.echo(_csv(history).encode(), nl=False)
         with redirect_stdout(sys.stderr):
             show(history, as_json=False)
     elif sys.stdout.isatty():
@@ -54,14 +53,10 @@ def save_chart(history: History, path: Path, *, overwrite: bool) -> None:
     atomic_write(path, png(history), overwrite=overwrite)
 
 
-def _export(history: History, form: str) -> str:
-    if form == "csv":
-        day, *others = point_columns(history)
-        pair = {"base": history.base, "quote": history.quote}
-        return as_csv([day, *pair, *others], (pair | point for point in to_json(history.points)))
-    if history.is_hourly:
-        raise InvalidArgument("A ledger keeps one price a day. Use --interval day, or --format csv for hours.")
-    return beancount(history) if form == "beancount" else ledger(history)
+def _csv(history: History) -> str:
+    day, *others = point_columns(history)
+    pair = {"base": history.base, "quote": history.quote}
+    return as_csv([day, *pair, *others], (pair | point for point in to_json(history.points)))
 
 
 def _draw(history: History) -> None:

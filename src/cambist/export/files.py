@@ -11,6 +11,12 @@ from cambist.model.arguments import argument
 from cambist.model.errors import BadFile, InvalidArgument, NotAllowed, quoted
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+SHEET_FORMATS = {
+    **{suffix: suffix[1:] for suffix in TABLE_SUFFIXES},
+    **dict.fromkeys((".beancount", ".bean"), "beancount"),
+    **dict.fromkeys((".ledger", ".journal"), "ledger"),
+}
+"""The formats in which a rate sheet is written, by suffix."""
 
 
 def quoted_path(path: Path) -> str:

@@ -1,49 +1,54 @@
-"""Writes a series as price directives for plain-text accounting."""
+"""Writes prices as directives for plain-text accounting: Beancount, or Ledger and hledger."""
 
 import re
-from collections.abc import Iterator
-from urllib.parse import unquote
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
 
+from cambist.model.assets import Asset
 from cambist.model.formatting import format_decimal, one_line
-from cambist.model.history import History
 
 _BEANCOUNT_NAME = re.compile(r"(?!(?:TRUE|FALSE|NULL)$)[A-Z][A-Z0-9'._-]*[A-Z0-9]")
 
 
-def beancount(history: History) -> str:
-    """Write a series for Beancount."""
-    base, quote = (_beancount_name(code, coin_id) for code, coin_id in _assets(history))
-    prices = (f"{point.date} price {base} {format_decimal(point.rate)} {quote}" for point in history.points)
-    return "\n".join([*_comments(history), *prices, ""])
+class Prices(NamedTuple):
+    """One pair's rates, by day."""
+
+    base: Asset
+    quote: Asset
+    days: Sequence[tuple[date, Decimal]]
 
 
-def ledger(history: History) -> str:
-    """Write a series for Ledger and hledger."""
-    base, quote = (_ledger_name(code, coin_id) for code, coin_id in _assets(history))
-    prices = (f"P {point.date} {base} {format_decimal(point.rate)} {quote}" for point in history.points)
-    return "\n".join([*_comments(history), *prices, ""])
+def price_list(form: str, comments: Iterable[str], pairs: Iterable[Prices]) -> str:
+    """Write the comments, then the prices by day, in one of the `LEDGERS`. An asset has no price in itself."""
+    directive, name_of = LEDGERS[form]
+    lines: dict[tuple[date, str, str], Decimal] = {}
+    for base, quote, days in pairs:
+        if base != quote:
+            names = name_of(base), name_of(quote)
+            lines |= {(day, *names): rate for day, rate in days}
+    by_day = sorted(lines.items(), key=lambda line: line[0][0])
+    prices = (directive.format(day, base, format_decimal(rate), quote) for (day, base, quote), rate in by_day)
+    return "\n".join([*(f"; {one_line(line, 1000)}" for line in comments), *prices, ""])
 
 
-def _comments(history: History) -> Iterator[str]:
-    """A book should show where its prices came from, and what was wrong with them."""
-    heading = str(history).partition("\n")[0]
-    return (f"; {one_line(line, 1000)}" for line in [heading, *history.details().split("\n")])
-
-
-def _assets(history: History) -> list[tuple[str, str]]:
-    """Each side's code and id. A currency's code is its id."""
-    base, quote = (unquote(part) for part in history.link.split("/")[3:5])
-    return [(history.base, base), (history.quote, quote)]
-
-
-def _beancount_name(code: str, asset_id: str) -> str:
+def _beancount_name(asset: Asset) -> str:
     """A ticker that is merely trimmed to fit, such as `USD$`, could turn into another asset's."""
-    candidates = (code, f"X{code}" if code[0].isdigit() else "", re.sub("[^A-Z0-9]+", "-", asset_id.upper()))
+    code = asset.code
+    candidates = (code, f"X{code}" if code[0].isdigit() else "", re.sub("[^A-Z0-9]+", "-", asset.id.upper()))
     return next((name for name in candidates if _BEANCOUNT_NAME.fullmatch(name)), f"{candidates[-1]}X")
 
 
-def _ledger_name(code: str, asset_id: str) -> str:
-    if code.isalpha():
-        return code
-    name = code if re.fullmatch(r"[\w$.:-]+", code) else asset_id
+def _ledger_name(asset: Asset) -> str:
+    if asset.code.isalpha():
+        return asset.code
+    name = asset.code if re.fullmatch(r"[\w$.:-]+", asset.code) else asset.id
     return f'"{name}"'
+
+
+LEDGERS: dict[str, tuple[str, Callable[[Asset], str]]] = {
+    "beancount": ("{} price {} {} {}", _beancount_name),
+    "ledger": ("P {} {} {} {}", _ledger_name),
+}
+"""Each format's directive, and its way to name an asset."""

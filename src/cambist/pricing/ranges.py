@@ -16,6 +16,7 @@ from cambist.sources.replies import number
 
 # About 1.5 MB of JSON.
 _MOST_ROWS = 20_000
+_GATHER_SECONDS = 0.05
 
 
 @dataclass(eq=False)
@@ -96,7 +97,12 @@ class Ranges:
             )
 
         if request.is_open:
-            # The first of many currencies goes at once. The rest gather here while it is answered.
+            # Currencies that are wanted together come a few reads of the store apart.
+            size = 0
+            while size < len(request.quotes):
+                size = len(request.quotes)
+                await asyncio.sleep(_GATHER_SECONDS)
+            # Any that came too late gather here while the first request is answered.
             for earlier in [other for other in self._under_way if not other.is_open and other.overlaps(request)]:
                 await earlier.done.wait()
         if not source.one_range_at_a_time or request.start == request.end:

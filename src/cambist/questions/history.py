@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from itertools import groupby
+from typing import NamedTuple
 from urllib.parse import quote as escaped
 from urllib.parse import urlencode
 
@@ -36,6 +37,14 @@ _LONG = 2000
 _FIRST_COIN_DAY = date(2009, 1, 3)
 
 
+class WorkedHistory(NamedTuple):
+    """A history with the exact rates behind it."""
+
+    history: History
+    samples: Sequence[Sample]
+    baseline: Baseline
+
+
 class HistoryRequest:
     """A pair, a period and an interval, ready to be answered whole or by pages."""
 
@@ -48,6 +57,8 @@ class HistoryRequest:
         source: str | None,
         tracker: ProgressTracker,
     ) -> None:
+        if period.from_first_rate and question.has_coin:
+            period = replace(period, start=_FIRST_COIN_DAY)
         self.period = period
         self.interval = _interval(interval, question, period)
         self.series = SeriesRequest(
@@ -63,12 +74,16 @@ class HistoryRequest:
 
     async def answer(self) -> History:
         """The whole period's points and summary."""
+        return (await self.work_out()).history
+
+    async def work_out(self) -> WorkedHistory:
+        """The answer, with what it was made from."""
         days = (self.period.last - self.period.start).days
         is_long = days * (24 if self.interval == "hour" else 1) > _LONG
         async with self._services.long_series if is_long else nullcontext():
-            return await self._answer()
+            return await self._work_out()
 
-    async def _answer(self) -> History:
+    async def _work_out(self) -> WorkedHistory:
         await give_way()
         series, question, period = await self._whole_series(), self._question, self.period
         if not series.samples:
@@ -78,7 +93,7 @@ class HistoryRequest:
         if period.from_first_rate:
             self._begin_at_first_rate(series)
         baseline = await find_baseline(self.series, self.period, series)
-        return await self.describe(series, reaches_end=True, baseline=baseline)
+        return WorkedHistory(await self.describe(series, reaches_end=True, baseline=baseline), series.samples, baseline)
 
     def _begin_at_first_rate(self, series: RateSeries) -> None:
         """The years before a pair's first rate are no gap, unless a source failed for them."""
@@ -163,16 +178,20 @@ async def request_history(
 ) -> HistoryRequest:
     """Identify the assets as they were on the period's last day."""
     question = await build_question(services, base, quote, period.on(period.last), source, live=False)
-    if period.from_first_rate and question.has_coin:
-        period = replace(period, start=_FIRST_COIN_DAY)
     return HistoryRequest(services, question, period, interval, source, tracker)
 
 
-def _interval(text: str, question: Question, period: Period) -> str:
+def interval_named(text: str) -> str:
+    """Read the argument `interval`, however it is spelt."""
     word = text.strip().lower().removeprefix("1").replace("annual", "year")
     interval = _SPELLINGS.get(word) or word.removesuffix("ly").removesuffix("s")
     if interval not in (AUTO, "hour", "day", *SPANS):
         raise InvalidArgument(f"interval {quoted(text)} is unknown. Use hour, day, week, month, quarter or year.")
+    return interval
+
+
+def _interval(text: str, question: Question, period: Period) -> str:
+    interval = interval_named(text)
     if interval == "hour" and not question.has_coin:
         raise InvalidArgument("Currencies are fixed once a day, so only coins have hours. Use interval=day.")
     if interval == "hour" and (period.last - period.start).days >= _MOST_HOURLY_DAYS:

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from cambist.export.files import TABLE_SUFFIXES, quoted_path
+from cambist.export.files import SHEET_FORMATS, TABLE_SUFFIXES, quoted_path
 from cambist.model.errors import BadFile, InvalidArgument, NotAllowed, quoted
 
 _OTHER_FORMATS = {".ofx": "an OFX statement", ".qfx": "an OFX statement", ".qif": "a QIF statement"}
@@ -16,7 +16,7 @@ _OTHER_FORMATS = {".ofx": "an OFX statement", ".qfx": "an OFX statement", ".qif"
 _PRIVATE = {"win32": "appdata", "darwin": "library"}.get(sys.platform)
 
 
-def allowed_path(text: str, allowed_dirs: str | None) -> Path:
+def allowed_path(text: str, allowed_dirs: str | None, *, may_be_ledger: bool = False) -> Path:
     """Resolve a path's links, or refuse it. Whether the file exists is not looked at, and so not given away."""
     try:
         text = text.strip()
@@ -40,7 +40,10 @@ def allowed_path(text: str, allowed_dirs: str | None) -> Path:
         raise NotAllowed(f"{name} is outside {where}. Move it, or add its folder to CAMBIST_ALLOWED_DIRS.")
     if kind := _OTHER_FORMATS.get(path.suffix.lower()):
         raise BadFile(f"{name} is {kind}, not a table. Export it as CSV or XLSX.")
-    if path.suffix.lower() not in (*TABLE_SUFFIXES, ".xls", ".ods"):
+    if may_be_ledger:
+        if path.suffix.lower() not in SHEET_FORMATS:
+            raise NotAllowed(f"{name} is neither a table nor a ledger. End it in {', '.join(SHEET_FORMATS)}.")
+    elif path.suffix.lower() not in (*TABLE_SUFFIXES, ".xls", ".ods"):
         raise NotAllowed(f"{name} is not a table. Tools touch only .csv, .tsv, .xlsx, .xls and .ods files.")
     return path
 

@@ -16,6 +16,8 @@ Source = Annotated[str | None, "Use only these, e.g. cfets (人民币中间价) 
 
 ASKS_SOURCES = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=True)
 LOCAL = ASKS_SOURCES.model_copy(update={"open_world_hint": False})
+# It only ever adds a file, and asked again with the same output it refuses.
+MAY_WRITE = ASKS_SOURCES.model_copy(update={"read_only_hint": False, "idempotent_hint": False})
 
 
 def progress_of(ctx: Context[Any, Any]) -> Progress | None:

@@ -29,6 +29,7 @@ from cambist.transport.service import Service
 _TIDY_SECONDS = 300
 # These are published as text, but models also send them as lists and objects, whose JSON is read too.
 _LISTS = ("source", "holdings")
+_LISTS_BY_TOOL = {"rate_sheet": (*_LISTS, "base", "quote")}
 
 
 def create_server(settings: Mapping[str, str] | None = None, *, clock: Clock = system_clock) -> ToolServer:
@@ -82,7 +83,8 @@ class _CambistServer(ToolServer):
                 accepted = tool.parameters["properties"]
                 arguments = without_host_additions(arguments, accepted)
                 check_lengths({key: value for key, value in arguments.items() if key in accepted})
-                arguments |= {key: as_json_text(key, arguments[key]) for key in _LISTS if key in arguments}
+                lists = _LISTS_BY_TOOL.get(name, _LISTS)
+                arguments |= {key: as_json_text(key, arguments[key]) for key in lists if key in arguments}
             except CambistError as error:
                 return error_result(error)
         return await super().call_tool(name, arguments, context)

@@ -5,6 +5,7 @@ Cambist gives exact crypto prices and exchange rates, now or in the past, each w
 
 - An amount of one asset in another: convert. Never multiply a rate yourself.
 - One coin's price: get_price. One exchange rate: fx_rate.
+- Several coins or currencies, now or for a period, or a month's table of rates: rate_sheet, once.
 - A period's average or closing rate, a trend or a chart: rate_history. Never average rates yourself.
 - Many rows or a spreadsheet: value_file, once. A portfolio: value_holdings.
 - Do sources agree, or is a bank's offer fair: compare_rates. If the bank sells base to the user, pass side=buy.

@@ -12,6 +12,7 @@ from cambist.model.directory import Matches, Ranking, SourceList
 from cambist.model.formatting import json_schema
 from cambist.server.conventions import ASKS_SOURCES, LOCAL, Base, On, Quote, Source, Timezone, tool_result
 from cambist.server.history import add_history
+from cambist.server.rate_sheet import add_rate_sheet
 from cambist.server.valuations import add_valuations
 from cambist.transport.server import ToolServer
 
@@ -69,6 +70,7 @@ def add_tools(server: ToolServer, cambist: Cambist) -> None:
         return tool_result(await cambist.compare(base, quote, on=on, timezone=timezone, source=source, **deal))
 
     add_history(server, cambist)
+    add_rate_sheet(server, cambist)
     add_valuations(server, cambist)
 
     @server.tool(title="Top coins", annotations=ASKS_SOURCES)

@@ -16,7 +16,7 @@ from cambist.model.formatting import json_schema, to_json
 from cambist.model.legs import Notice
 from cambist.model.valuation import FileValuation, Portfolio, Valuation
 from cambist.questions.pages import PAGE_LINK
-from cambist.server.conventions import ASKS_SOURCES, On, Timezone, progress_of, tool_result
+from cambist.server.conventions import ASKS_SOURCES, MAY_WRITE, On, Timezone, progress_of, tool_result
 from cambist.transport.callers import caller_of
 from cambist.transport.server import ToolServer
 
@@ -25,8 +25,6 @@ V = TypeVar("V", bound=Valuation)
 Assets = Annotated[str | None, 'Settles unclear labels: "MNT=coin:mantle; $=USD"']
 Source = Annotated[str | None, "Use only these, e.g. cfets or table:NAME (own rates). Usually omit"]
 
-# It only ever adds a file, and asked again with the same output it refuses.
-_MAY_WRITE = ASKS_SOURCES.model_copy(update={"read_only_hint": False, "idempotent_hint": False})
 # In multiples of the timeout, which makes 40 s by default. Hosts give up after 60.
 _FETCH_TIMEOUTS = 10
 # Bytes, for the text and the structure together. Figures come to about two a token.
@@ -63,7 +61,7 @@ def add_valuations(server: ToolServer, cambist: Cambist) -> None:
             answer = await with_link(replace(answer, holdings=holdings_alone), pages, caller_of(ctx))
         return tool_result(_fitted(answer))
 
-    @server.tool(title="Value a file", annotations=_MAY_WRITE)
+    @server.tool(title="Value a file", annotations=MAY_WRITE)
     @takes(ConventionOptions, EntryOptions)
     async def value_file(
         ctx: Context[Any, Any],

@@ -26,6 +26,10 @@ from cambist.sources.failures import SourceFailure
 _SAID_FOR_THE_PERIOD = ("closed_day", "not_yet_published", "day_unfinished", UNEXPECTED_CLOSURE)
 
 
+class NothingPublished(NoRate):
+    """A period has no rates, and none were due: its publishers were closed, or have yet to publish."""
+
+
 @dataclass(frozen=True, slots=True)
 class Sample:
     """One rate of a series."""
@@ -55,7 +59,8 @@ class RateSeries:
             return NoAnswer(failure.misses, subject=subject).as_error()
         why = self.reasons[0] if self.reasons else "nothing has been published for those days"
         advice = self.reasons[0].hint if self.reasons and not self.reasons[0].misses else ""
-        return NoRate(f"There are no {subject}: {why}. {advice or 'Ask for a longer or another period.'}")
+        kind = NoRate if self.reasons else NothingPublished
+        return kind(f"There are no {subject}: {why}. {advice or 'Ask for a longer or another period.'}")
 
 
 @dataclass(frozen=True)

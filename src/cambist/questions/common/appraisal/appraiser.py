@@ -83,14 +83,13 @@ class Appraiser:
         needs = await paced_map(lambda need: need._replace(moment=self._moment_taken(need.moment)), needs)
 
         async def of_pair(indexes: list[int]) -> list[tuple[int, Appraised]]:
-            own = [needs[index] for index in indexes]
-            rates = await self._rates(own, timezone)
-            return await paced_map(lambda n: (indexes[n], self._finished(own[n], rates[n])), range(len(own)))
+            return list(zip(indexes, await self._rates([needs[index] for index in indexes], timezone), strict=True))
 
         together, in_turn = await self._groups(needs)
         for groups in (together, *([indexes] for indexes in in_turn)):
             for appraised in await all_of(map(of_pair, groups)):
-                for each in appraised:
+                # In the order of the pairs, so that the caveats' order does not depend on which reply came first.
+                for each in await paced_map(lambda own: (own[0], self._finished(needs[own[0]], own[1])), appraised):
                     yield each
 
     async def _groups(self, needs: Sequence[Need]) -> tuple[list[list[int]], list[list[int]]]:

@@ -57,6 +57,11 @@ class Convention:
         return self.method.figure is Figure.OWN
 
     @property
+    def takes_own_rate(self) -> bool:
+        """Whether a whole day takes its own rate, as it does in a history."""
+        return not self.rule and self.method.figure in (Figure.OWN, Figure.CLOSE)
+
+    @property
     def by_month(self) -> bool:
         """Whether all the days of a month share a rate, so that a month may stand for a date."""
         return self.shares_rate(*_A_MARCH)
@@ -100,8 +105,8 @@ class Convention:
             notices += (Notice("rate_rounded", f"{given} moves {pair} by over 1%."),)
         return replace(found, exact=Fraction(rate), rate=rate, notices=notices)
 
-    def fields(self, quote: Asset, base: Asset | None = None) -> dict[str, Any]:
-        """An answer's fields that say how its rates were chosen. `base` is for an answer about one pair."""
+    def fields(self, quote: Asset | None, base: Asset | None = None) -> dict[str, Any]:
+        """An answer's fields that say how its rates were chosen. Pass each side that all its pairs share."""
         fields: dict[str, Any] = {"rate_decimals": self.rate_decimals}
         sentences = []
         if self.rule:
@@ -112,7 +117,8 @@ class Convention:
             sentences.append(f"The rate is {self.method.wording}.")
         if self.method.figure is Figure.MEAN:
             one = base.code if base else "unit of each asset"
-            sentences.append(f"It is averaged as {quote.code} for 1 {one}, not in the other direction and inverted.")
+            unit = quote.code if quote else "quote"
+            sentences.append(f"It is averaged as {unit} for 1 {one}, not in the other direction and inverted.")
         if self.rate_decimals is not None:
             sentences.append(f"The rate is rounded to {self.rate_decimals} decimals before it is used.")
         return fields | {"explanation": " ".join(sentences) or None}

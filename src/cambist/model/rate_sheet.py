@@ -1,0 +1,168 @@
+"""The answer of `rate_sheet`."""
+
+import datetime as dt
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from cambist.model.answers import ConventionAnswer
+from cambist.model.formatting import counted, format_decimal, format_time
+from cambist.model.legs import Leg
+
+PERIOD_FIGURES = ("previous", "average", "closing", "low", "high")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Figures:
+    """A pair has a `rate` at a moment or under a convention, the figures of a period, or a `reason`."""
+
+    rate: Decimal | None = None
+    result: Decimal | None = None
+    """The sheet's `amount` at `rate`."""
+    unrounded: Decimal | None = None
+    change_24h_pct: Decimal | None = None
+    change_unit: str | None = None
+    change_source: str | None = None
+    quoted_at: dt.date | None = None
+    as_of: dt.date | None = None
+    valid_from: dt.date | None = None
+    valid_to: dt.date | None = None
+    previous: Decimal | None = None
+    """The close before the period, from which `change_pct` runs to `closing`."""
+    average: Decimal | None = None
+    closing: Decimal | None = None
+    low: Decimal | None = None
+    high: Decimal | None = None
+    change_pct: Decimal | None = None
+    previous_date: dt.date | None = None
+    closing_date: dt.date | None = None
+    count: int | None = None
+    """The days with a rate. It is 0 where the publishers were closed throughout."""
+    source: str | None = None
+    complete: bool | None = None
+    """False where some days lack their rate."""
+    stale: bool | None = None
+    provisional: bool | None = None
+    reason: str | None = None
+    """Why there are no figures, as `code: message`."""
+    legs: tuple[Leg, ...] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Period:
+    period: str
+    """Such as `2024-03`, `2024-Q1` or `2024-03-05`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Pair:
+    base: str
+    quote: str
+
+
+# A dataclass takes the fields of its last base first, which puts a row's name before its figures.
+@dataclass(frozen=True, kw_only=True)
+class SheetInterval(_Figures, _Period):
+    """A pair's figures for one day, week, month, quarter or year."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SheetRow(_Figures, _Pair):
+    """One pair of a sheet."""
+
+    name: str | None = None
+    id: str | None = None
+    quote_name: str | None = None
+    quote_id: str | None = None
+    intervals: tuple[SheetInterval, ...] | None = None
+
+    @property
+    def pair(self) -> str:
+        """Such as `USD/TWD`."""
+        return f"{self.base}/{self.quote}"
+
+
+SheetLine = SheetRow | SheetInterval
+
+
+@dataclass(frozen=True, kw_only=True)
+class RateSheet(ConventionAnswer):
+    """The answer of `rate_sheet`: one row for each pair, in the order asked."""
+
+    on: str | None = None
+    start: dt.date | None = None
+    end: dt.date | None = None
+    interval: str | None = None
+    timezone: str
+    amount: Decimal | None = None
+    complete: bool
+    stale: bool
+    provisional: bool
+    rows: tuple[SheetRow, ...]
+    sources: tuple[str, ...]
+    output: str | None = None
+    link: str | None = None
+    """The resource that has the first page of the sheet as CSV, where a tool's result was shortened."""
+    pages: int | None = None
+
+    def lines(self) -> Iterator[tuple[SheetRow, SheetLine]]:
+        """Yield each line of the flat table with its pair: the pair's intervals, or else the pair itself."""
+        for row in self.rows:
+            yield from ((row, line) for line in row.intervals or (row,))
+
+    @property
+    def headline(self) -> str:
+        """What the sheet is of, in one line."""
+        when = f"from {self.start} to {self.end}" if self.start else "now" if self.on == "now" else f"on {self.on}"
+        by = f", by {self.interval}" if self.interval else ""
+        return f"{'' if self.complete else 'Partial: '}{counted(len(self.rows), 'pair')} {when}{by}"
+
+    def __str__(self) -> str:
+        lines = [self.headline]
+        for row in self.rows:
+            lines.append(self._in_words(row, row, row.pair))
+            lines += (self._in_words(row, each, f"{row.pair} {each.period}") for each in row.intervals or ())
+        return "\n".join(filter(None, lines))
+
+    def _in_words(self, row: SheetRow, line: SheetLine, name: str) -> str:
+        if line.reason:
+            return f"{name}: {line.reason}"
+        if line.rate is not None:
+            return self._rate_in_words(row, line, name)
+        if line.count == 0:
+            return f"{name}: nothing was published"
+        figures = [f"{each} {format_decimal(rate)}" for each in PERIOD_FIGURES if (rate := getattr(line, each))]
+        partial = ", partial" if line.complete is False else ""
+        return f"{name}: {', '.join(figures)}, change {line.change_pct:+f}%{partial}" if figures else ""
+
+    def _rate_in_words(self, row: SheetRow, line: SheetLine, name: str) -> str:
+        words = f"{name} {line.rate:f}"
+        if line.result is not None:
+            words = f"{self.amount:f} {row.base} = {line.result:f} {row.quote} at {line.rate:f}"
+        if when := line.quoted_at or line.as_of:
+            words += f" @ {format_time(when)}"
+        if line.change_24h_pct is not None:
+            against = "" if line.change_unit == row.quote else f" against {line.change_unit}"
+            words += f", {line.change_24h_pct:+f}% in 24 h{against}"
+        return words
+
+    def _facts(self) -> list[str]:
+        coins = {coin: None for row in self.rows for coin in ((row.name, row.id), (row.quote_name, row.quote_id))}
+        facts = super()._facts()
+        if named := [f"{name} ({coin_id})" for name, coin_id in coins if coin_id]:
+            days = f" Their days end in {self.timezone}." if self.start else ""
+            facts.append(f"Coins: {', '.join(named)}.{days}")
+        facts.append(f"Sources: {self._sources() or 'none'}.")
+        if self.link:
+            facts.append(f"The whole sheet, as CSV: {self.link} (page 1 of {self.pages}; change the last number).")
+        return [*facts, *([f"Written to {self.output}."] if self.output else [])]
+
+    def _sources(self) -> str:
+        groups: dict[str, list[str]] = {}
+        for row in self.rows:
+            if row.source:
+                groups.setdefault(row.source, []).append(row.pair)
+        # The commonest needs no list.
+        *others, usual = sorted(groups, key=lambda name: len(groups[name])) or [""]
+        listed = [f"{name} for {', '.join(groups[name])}" for name in others]
+        return "; ".join([*listed, f"otherwise {usual}"]) if others else usual

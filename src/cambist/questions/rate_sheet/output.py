@@ -1,0 +1,104 @@
+"""Writes a sheet to a file or a stream, in the format that is named or that the file's name shows."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import BinaryIO
+
+from cambist.export.delimited import CsvOutput
+from cambist.export.files import SHEET_FORMATS, AtomicFile, check_place, quoted_path, writing
+from cambist.export.ledgers import LEDGERS, Prices, price_list
+from cambist.export.sheet_table import sheet_summary, sheet_table
+from cambist.export.terminal import encoded_for
+from cambist.export.xlsx import Report, XlsxOutput
+from cambist.model.arguments import argument
+from cambist.model.errors import InvalidArgument, quoted
+from cambist.model.legs import Notice
+from cambist.model.moments import Moment
+from cambist.model.rate_sheet import RateSheet
+from cambist.questions.common.worker_thread import worker_thread
+from cambist.questions.rate_sheet.pairs import PairResult
+
+
+@dataclass(frozen=True)
+class SheetOutput:
+    """Where a sheet goes, and in which format."""
+
+    target: Path | BinaryIO
+    form: str
+    overwrite: bool
+
+    @classmethod
+    def to(cls, target: Path | BinaryIO | None, form: str | None, *, overwrite: bool) -> "SheetOutput | None":
+        """Check the arguments `output` and `format`. A stream takes CSV by default."""
+        forms = dict.fromkeys(SHEET_FORMATS.values())
+        if form and form not in forms:
+            raise InvalidArgument(f"{argument('format')} {quoted(form)} is unknown. Use {', '.join(forms)}.")
+        if target is None:
+            if form:
+                raise InvalidArgument("format says how output is written. Pass output too: a path, or a binary stream.")
+            return None
+        if not isinstance(target, Path):
+            return cls(target, form or "csv", overwrite)
+        if not (form := form or SHEET_FORMATS.get(target.suffix.lower())):
+            suffixes = ", ".join(SHEET_FORMATS)
+            raise InvalidArgument(f"{argument('output')} {quoted_path(target)} names no format. End it in {suffixes}.")
+        check_place(target, overwrite=overwrite)
+        return cls(target, form, overwrite)
+
+    def check(self, moment: Moment) -> None:
+        """Refuse a question whose answer this format cannot hold."""
+        if self.form in LEDGERS and moment.instant:
+            raise InvalidArgument(f"A ledger keeps one price a day. Pass {argument('on', moment.day)}, with no time.")
+
+    async def write(self, sheet: RateSheet, results: Sequence[PairResult], now: datetime) -> RateSheet:
+        """Write the sheet, and return it with what there is to say about that."""
+        if self.form in LEDGERS:
+            sheet = replace(sheet, warnings=(*sheet.warnings, *_left_out(results)))
+        async with worker_thread() as worker:
+            with writing(self.target):
+                await worker.run(lambda: self._publish(worker.opened, sheet, results, now))
+        return replace(sheet, output=str(self.target)) if isinstance(self.target, Path) else sheet
+
+    def _publish(self, opened: ExitStack, sheet: RateSheet, results: Sequence[PairResult], now: datetime) -> None:
+        if not isinstance(self.target, Path):
+            self._write(opened, self.target, sheet, results, now)
+            self.target.flush()
+            return
+        atomic = opened.enter_context(closing(AtomicFile(self.target, overwrite=self.overwrite)))
+        self._write(opened, atomic.file, sheet, results, now)
+        atomic.publish()
+
+    def _write(
+        self, opened: ExitStack, file: BinaryIO, sheet: RateSheet, results: Sequence[PairResult], now: datetime
+    ) -> None:
+        if self.form in LEDGERS:
+            pairs = [Prices(each.pair.base, each.pair.quote, each.prices) for each in results if each.pair]
+            file.write(encoded_for(file, price_list(self.form, _comments(sheet), pairs)))
+            return
+        columns, rows = sheet_table(sheet)
+        output: CsvOutput | XlsxOutput
+        if self.form == "xlsx":
+            output = opened.enter_context(closing(XlsxOutput(file, list(columns.values()), str, 0)))
+        else:
+            with_bom = isinstance(self.target, Path) and not all(cell.isascii() for row in rows for cell in row)
+            output = CsvOutput(file, "\t" if self.form == "tsv" else ",", with_bom=with_bom)
+        output.start([list(columns)])
+        output.write(rows)
+        used = [rate for result in results for rate in result.used]
+        summary = sheet_summary(sheet)
+        output.finish(Report(title=sheet.headline, made=now, summary=summary, summary_name="About", rates=used))
+
+
+def _left_out(results: Sequence[PairResult]) -> Iterator[Notice]:
+    if count := sum(result.unfinished for result in results):
+        advice = f"Export them once the day has closed, or pass {argument('on', 'yesterday')}."
+        yield Notice("prices_left_out", f"The ledger leaves out rates that may still change: {count}. {advice}")
+
+
+def _comments(sheet: RateSheet) -> list[str]:
+    """A book should show where its prices came from, and what was wrong with them."""
+    failures = [f"{row.pair}: {line.reason}" for row, line in sheet.lines() if line.reason]
+    return [sheet.headline, *failures, *sheet.details().split("\n")]

@@ -1,0 +1,130 @@
+"""A sheet's single rates: at one moment or, under a rule or a method, for each interval of a period."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from cambist.calc.rates import settle
+from cambist.model.errors import CambistError
+from cambist.model.legs import as_instant, quoted_at
+from cambist.model.moments import Moment, Period
+from cambist.model.rate_sheet import SheetInterval
+from cambist.model.spans import Span, day_of
+from cambist.questions.common.appraisal import Appraisal, Appraiser, Convention, Need
+from cambist.questions.common.appraisal.needs import Appraised
+from cambist.questions.common.question import load_source_order
+from cambist.questions.common.services import Services
+from cambist.questions.rate_sheet.pairs import PairResult, SheetPair
+
+
+async def at_moment(
+    services: Services,
+    appraiser: Appraiser,
+    pairs: Sequence[SheetPair],
+    moment: Moment,
+    amount: Decimal | None,
+    timezone: str | None,
+    source: str | None,
+) -> list[PairResult]:
+    """Give each pair its rate, with what `amount` comes to, and a live coin's change in 24 hours."""
+    needs = [Need(pair.base, pair.quote, moment) for pair in pairs]
+    rates = await _appraised(appraiser, needs, timezone)
+    live = {n: rate for n, rate in enumerate(rates) if isinstance(rate, Appraisal) and pairs[n].base.is_coin}
+    order = await load_source_order(services, source, live=True)
+    moves = dict(zip(live, await services.moves.of(list(live.values()), order), strict=True))
+
+    results = []
+    for index, (pair, need, rate) in enumerate(zip(pairs, needs, rates, strict=True)):
+        if isinstance(rate, CambistError):
+            results.append(PairResult.failed(pair, rate))
+            continue
+        figures = _figures(rate) | _converted(amount, rate, pair, appraiser.convention)
+        if move := moves.get(index):
+            figures |= {"change_24h_pct": move.change_pct, "change_unit": move.unit, "change_source": move.source}
+        result = PairResult(pair.row(**figures), pair, notices=(*pair.notices, *rate.notices))
+        is_own_day = pair.has_coin or not appraiser.convention.takes_own_rate
+        _record(result, need, rate, day_of(moment.day) if is_own_day else Span(date.min, date.max))
+        results.append(result)
+    return results
+
+
+async def by_span(
+    appraiser: Appraiser, pairs: Sequence[SheetPair], period: Period, spans: Mapping[str, Span], timezone: str | None
+) -> list[PairResult]:
+    """Give each pair the one rate of each span. A single span with no name is the whole period."""
+    moments = [period.on(span.last) for span in spans.values()]
+    needs = [Need(pair.base, pair.quote, moment) for pair in pairs for moment in moments]
+    found = iter(zip(needs, await _appraised(appraiser, needs, timezone), strict=True))
+    return [_of_spans(pair, spans, [next(found) for _ in spans]) for pair in pairs]
+
+
+def _of_spans(pair: SheetPair, spans: Mapping[str, Span], found: Sequence[tuple[Need, Appraised]]) -> PairResult:
+    rates = [rate for _, rate in found if isinstance(rate, Appraisal)]
+    if not rates:
+        return PairResult.failed(pair, next(error for _, error in found if isinstance(error, CambistError)))
+    notices = (*pair.notices, *(notice for rate in rates for notice in rate.notices))
+    result, intervals = PairResult(pair.row(**_figures(rates[0])), pair, notices=notices), []
+    for (name, span), (need, rate) in zip(spans.items(), found, strict=True):
+        if isinstance(rate, CambistError):
+            intervals.append(SheetInterval(period=name, reason=str(rate)))
+        else:
+            intervals.append(SheetInterval(period=name, **_figures(rate)))
+            _record(result, need, rate, span)
+    if "" not in spans:
+        result.row = pair.row(
+            source="+".join(dict.fromkeys(name for rate in rates for name in rate.source.split("+"))),
+            complete=len(rates) == len(spans),
+            stale=any(rate.stale for rate in rates),
+            provisional=any(rate.provisional for rate in rates),
+            intervals=tuple(intervals),
+        )
+    return result
+
+
+async def _appraised(appraiser: Appraiser, needs: Sequence[Need], timezone: str | None) -> list[Appraised]:
+    found = {index: rate async for index, rate in appraiser.appraise(needs, timezone)}
+    return [found[index] for index in range(len(needs))]
+
+
+def _figures(rate: Appraisal) -> dict[str, Any]:
+    return {
+        "rate": rate.rate,
+        "quoted_at": quoted_at(rate.legs),
+        "as_of": rate.as_of,
+        "source": rate.source,
+        "stale": rate.stale,
+        "provisional": rate.provisional,
+        "legs": rate.legs,
+        **rate.validity,
+    }
+
+
+def _converted(amount: Decimal | None, rate: Appraisal, pair: SheetPair, convention: Convention) -> dict[str, Any]:
+    if amount is None:
+        return {}
+    places, up = convention.places(pair.quote), convention.rounds_up(pair.quote)
+    result, unrounded = settle(Fraction(amount) * rate.exact, places, up=up)
+    return {"result": result, "unrounded": unrounded}
+
+
+def _record(result: PairResult, need: Need, rate: Appraisal, within: Span) -> None:
+    """Keep a rate for the exports. A ledger dates it by its newest figure, but `within` the days that it is for."""
+    result.used.append(rate.used_for(need))
+    if not _is_final(rate, need.moment):
+        result.unfinished += 1
+        return
+    times = [leg.as_of for leg in rate.legs if leg.kind != "fixed"] or [need.moment.day]
+    newest = max(map(as_instant, times)).date()
+    result.prices.append((min(max(newest, within.first), within.last), rate.rate))
+
+
+def _is_final(rate: Appraisal, moment: Moment) -> bool:
+    """Whether this is a day's last word. The latest rate is that only once each of its publishers has fixed it."""
+    times = {leg.as_of for leg in rate.legs if leg.kind != "fixed"}
+    if rate.provisional or any(leg.kind in ("live", "intraday") for leg in rate.legs):
+        return False
+    if len(times) < 2 or not (moment.is_now or rate.stale):
+        return True
+    return not rate.stale and all(not isinstance(time, datetime) and time < moment.day for time in times)

@@ -1,0 +1,119 @@
+"""The `rate_sheet` tool."""
+
+import json
+from dataclasses import replace
+from typing import Annotated, Any
+
+from mcp.server.mcpserver import Context
+from mcp.types import CallToolResult, TextContent
+
+from cambist.api import Cambist
+from cambist.model.arguments import ConventionOptions, takes
+from cambist.model.errors import NotAllowed
+from cambist.model.formatting import json_schema, one_line
+from cambist.model.legs import Notice
+from cambist.model.rate_sheet import RateSheet, SheetRow
+from cambist.server.conventions import MAY_WRITE, progress_of, tool_result
+from cambist.transport.callers import caller_of
+from cambist.transport.server import ToolServer
+from cambist.transport.threads import run_blocking
+
+# Bytes, for the text and the structure together. Figures come to about two a token.
+_RESULT_BYTES = 19_000
+_SHORT_REASON = 100
+_KEPT_WARNINGS = 8
+
+
+def add_rate_sheet(server: ToolServer, cambist: Cambist) -> None:
+    """Register the tool. Its pages are read through the resource of `value_file`."""
+
+    @server.tool(title="Rate sheet", annotations=MAY_WRITE)
+    @takes(ConventionOptions)
+    async def rate_sheet(
+        ctx: Context[Any, Any],
+        base: Annotated[str, 'List: "BTC, ETH, 日圓"'],
+        quote: Annotated[str | None, "List. Default: USD for a coin, else the majors"] = None,
+        amount: Annotated[str | None, "Of each base"] = None,
+        on: Annotated[str | None, "Date or time. Omit for now"] = None,
+        period: Annotated[str | None, "Instead of on: 2025-03, ytd, 2020..2025"] = None,
+        interval: Annotated[str | None, "day, week, month, quarter or year"] = None,
+        timezone: Annotated[str | None, "Default UTC"] = None,
+        source: Annotated[str | None, "Usually omit"] = None,
+        output: Annotated[str | None, "New .csv, .xlsx, .beancount or .ledger file"] = None,
+        **convention: Any,
+    ) -> Annotated[CallToolResult, json_schema(RateSheet)]:
+        """Up to 100 pairs in one call: each one's rate or converted amount, or a period's average, closing, low, \
+high and change."""
+        from cambist.server.allowed_paths import allowed_path  # which loads urllib
+
+        caller = caller_of(ctx)
+        if output and caller is not None:
+            raise NotAllowed("Over HTTP, no file is written. Leave output out, and take the rows from the result.")
+        path = allowed_path(output, cambist.settings.allowed_dirs, may_be_ledger=True) if output else None
+        when: dict[str, Any] = {"on": on, "period": period, "interval": interval, "timezone": timezone}
+        sheet = await cambist.rate_sheet(
+            base, quote, amount=amount, source=source, output=path, progress=progress_of(ctx), **when, **convention
+        )
+        return await _fitted(cambist, sheet, caller)
+
+
+async def _fitted(cambist: Cambist, sheet: RateSheet, caller: str | None) -> CallToolResult:
+    """Every pair keeps its row. A long sheet gives up its legs first, then its intervals and its text."""
+    from cambist.export.sheet_table import sheet_pages
+
+    for candidate in (sheet, replace(sheet, rows=tuple(map(_without_legs, sheet.rows)))):
+        if result := _if_it_fits(candidate):
+            return result
+    pages = (await run_blocking(lambda: sheet_pages(sheet))).texts()
+    link, warnings = await cambist.keep_pages(pages, caller)
+    lost = "intervals, dates and sources" if sheet.interval else "dates and sources" if sheet.start else "details"
+    notice = Notice("truncated", f"The rows are given without their {lost}. The link has the whole sheet.")
+    short = replace(
+        sheet,
+        rows=tuple(map(_figures_alone, sheet.rows)),
+        link=link,
+        pages=len(pages),
+        warnings=(*_one_of_each(sheet.warnings), *warnings, notice),
+    )
+    if result := _if_it_fits(short):
+        return result
+    result = tool_result(short)
+    result.content[0] = TextContent(type="text", text=f"{short.headline}. They are in the structure, and at the link.")
+    return result
+
+
+def _if_it_fits(sheet: RateSheet) -> CallToolResult | None:
+    # Writing out a sheet of very many lines, only to measure it, would hold up other callers.
+    if sum(len(row.intervals or ()) for row in sheet.rows) > _RESULT_BYTES // 100:
+        return None
+    structure = json.dumps(sheet.to_dict(), ensure_ascii=False, separators=(",", ":"))
+    size = len(f"{sheet}{sheet.details()}{structure}".encode(errors="replace"))
+    return tool_result(sheet) if size <= _RESULT_BYTES else None
+
+
+def _without_legs(row: SheetRow) -> SheetRow:
+    return replace(row, legs=None, intervals=row.intervals and tuple(replace(i, legs=None) for i in row.intervals))
+
+
+def _figures_alone(row: SheetRow) -> SheetRow:
+    """A flag stays only where it is not the usual one."""
+    return replace(
+        row,
+        legs=None,
+        intervals=None,
+        previous_date=None,
+        closing_date=None,
+        change_source=None,
+        count=row.count if row.count == 0 else None,
+        source=None if row.count else row.source,
+        complete=None if row.complete else row.complete,
+        stale=row.stale or None,
+        provisional=row.provisional or None,
+        reason=row.reason and one_line(row.reason, _SHORT_REASON),
+    )
+
+
+def _one_of_each(warnings: tuple[Notice, ...]) -> list[Notice]:
+    from cambist.questions.common.caveats import condensed
+
+    return condensed(warnings, each=1) if len(warnings) > _KEPT_WARNINGS else list(warnings)

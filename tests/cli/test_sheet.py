@@ -1,0 +1,36 @@
+"""`cambist sheet` as a command."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from cambist.cli import main
+
+
+def sheet(*words):
+    return CliRunner().invoke(main, ["sheet", *words, "--on", "2024-03-05"])
+
+
+@pytest.mark.parametrize("words", [("USD,GBP", "EUR"), ("USD", "GBP", "--quote", "EUR")])
+def test_the_lists_may_be_joined_or_apart(words):
+    rows = json.loads(sheet(*words, "--json").stdout)["rows"]
+    assert [(row["base"], row["quote"]) for row in rows] == [("USD", "EUR"), ("GBP", "EUR")]
+
+
+def test_three_bare_names_are_not_guessed_at():
+    done = sheet("BTC", "ETH", "SOL")
+    assert (done.exit_code, "BTC,ETH,SOL" in done.stderr) == (2, True)
+
+
+def test_an_export_has_stdout_to_itself_and_a_failed_pair_exits_with_3():
+    done = sheet("EUR,XYZZY", "USD", "--format", "csv")
+    assert done.stdout.splitlines()[:2] == ["base,quote,rate,rate_date,source,note", "EUR,USD,1.0849,2024-03-05,ecb,"]
+    assert (done.exit_code, done.stderr[:17]) == (3, "Partial: 2 pairs ")
+
+
+def test_a_file_is_replaced_only_by_force(tmp_path):
+    (path := tmp_path / "rates.txt").write_text("mine")
+    words = ("EUR", "USD", "--format", "ledger", "--output", str(path))
+    assert (sheet(*words).exit_code, path.read_text()) == (1, "mine")
+    assert (sheet(*words, "--force").exit_code, path.read_text().splitlines()[-1]) == (0, "P 2024-03-05 EUR 1.0849 USD")
