@@ -161,7 +161,7 @@ async def test_a_misspelt_name_gets_a_suggestion(offline):
     with pytest.raises(UnknownAsset, match="Did you mean ETH"):
         await offline.price("etherium")
     with pytest.raises(UnknownAsset, match="is a pair"):
-        await offline.price("BTCUSDT")
+        await offline.rate("EUR", "BTCUSDT")
 
 
 async def test_offshore_yuan_is_never_answered_as_onshore(offline):

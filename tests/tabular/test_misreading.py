@@ -30,7 +30,7 @@ def total_of(rows):
 UNITS = [
     *(
         (f"Date,{header},Currency\n@,100,USD", None, "100 USD", ["header_unread"])
-        for header in ("Amount Won", "Top Up Amount", "Amount (all)", "TOP UP AMOUNT", "Amount (sats)")
+        for header in ("Amount Won", "Top Up Amount", "Amount (all)", "TOP UP AMOUNT", "Amount (pts)")
     ),
     ("Date,Amount per Ton,Currency\n@,100,USD", None, "100 USD", []),
     ("Date,Top Up Amount\n@,100", "USD", "100 USD", ["header_unread"]),

@@ -172,7 +172,7 @@ async def test_the_right_cell_is_valued(offline, content, options, amount, day):
 @pytest.mark.parametrize(
     ("row", "reason"),
     [
-        ("2024-03-05,Fee,10k,USD", "'10k' is not a number"),
+        ("2024-03-05,Fee,10m,USD", "'10m' is not a number"),
         ("2024-03-05,Fee,12%,USD", "not a number"),
         ("2024-03-05,Fee,1.2.3,USD", "not a number"),
         ("2024-03-05,Fee,NaN,USD", "not a number"),

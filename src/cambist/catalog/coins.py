@@ -38,6 +38,7 @@ LOTS = {
 }
 """Coins that are traded by the lot: the coin inside, and how many make one lot."""
 
+FIRST_COIN_DAY = date(2009, 1, 3)
 NEW_LUNA_DAY = date(2022, 5, 28)
 
 LOOKALIKES = {
@@ -45,7 +46,10 @@ LOOKALIKES = {
     "MKR": "MKR is priced as itself. Its successor SKY is another coin, at 24,000 to one.",
     "MATIC": "MATIC is priced as itself. For its successor, pass POL.",
     "FTM": "FTM is priced as itself. For its successor Sonic, pass S.",
-    "SATS": "SATS is the Ordinals token, not the satoshi. For satoshis, pass BTC: one is 0.00000001.",
+    "EOS": "EOS is priced as itself. For its successor Vaulta (A), pass coin:vaulta.",
+    "SATS": "SATS in capitals is the Ordinals token. For satoshis, pass sats.",
+    "GRAM": 'GRAM is taken as the coin that was Toncoin. For a weight, name the metal, as in "gram of gold".',
+    "U": "U is taken as USDT. For a coin with this ticker, see find_asset.",
 }
 """What to tell someone who names a coin that is often taken for another."""
 

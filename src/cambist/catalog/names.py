@@ -9,7 +9,7 @@ from cambist.model.assets import Asset
 
 # CLDR has the formal names. These are the everyday ones, the symbols, and Kraken's codes.
 _EVERYDAY = {
-    "USD": "US$|美金|美刀|美圆|美圓|U.S. dollar|American dollar|United States dollar|ZUSD",
+    "USD": "US$|$US|U$S|美金|美刀|美圆|美圓|U.S. dollar|American dollar|United States dollar|ZUSD",
     "CNY": "RMB|renminbi|yuan|CN¥|人民币|人民幣|人民币元|在岸人民币|在岸人民幣",
     "CNH": "offshore yuan|offshore renminbi|offshore RMB|离岸人民币|離岸人民幣",
     "TWD": "NT$|NTD|NT|Taiwan dollar|Taiwanese dollar|台币|台幣|臺幣|新臺幣",
@@ -23,7 +23,7 @@ _EVERYDAY = {
     "CAD": "CA$|加元|加币|加幣|ZCAD",
     "NZD": "NZ$|纽元|紐元|纽币|紐幣",
     "SGD": "S$|新元|新币|新幣|坡币|坡幣|新加坡币",
-    "CHF": "瑞郎",
+    "CHF": "瑞郎|SFr",
     "MYR": "RM|ringgit|马币|馬幣|令吉|林吉特",
     "THB": "฿|baht|泰币|泰幣|泰铢|泰銖",
     "VND": "₫|dong|越盾",
@@ -35,12 +35,85 @@ _EVERYDAY = {
     "TRY": "₺",
     "UAH": "₴|hryvnia",
     "PLN": "zł|zloty",
-    "BRL": "R$",
+    "BRL": "R$|reais",
     "MXN": "MX$",
-    "MNT": "₮|tugrik",
+    "MNT": "tugrik",
     "DEM": "Deutsche Mark|Deutschmark",
     "XDR": "SDR",
+    "ZAR": "rand|兰特|蘭特|南非币|南非幣",
+    "NGN": "₦|naira|奈拉",
+    "HUF": "forint|forints|福林",
+    "CZK": "Kč|koruna",
+    "RON": "lei",
+    "KZT": "₸|tenge",
+    "BDT": "৳|taka",
+    "GEL": "₾|lari",
+    "GHS": "₵|GH₵|cedi|cedis",
+    "XAG": "白银|白銀",
+    "XPT": "铂金|鉑金",
+    "XPD": "钯金|鈀金",
 }
+
+# The signs that CLDR gives a currency in its own country, where no other currency has them. Letter case counts, since
+# FT and MTN are tickers. Single Latin letters, and signs such as Db and Le that are words in a statement, are left out.
+_LOCAL_SIGNS = {
+    "AED": "د.إ",
+    "AFN": "؋",
+    "ALL": "Lekë",
+    "AMD": "֏",
+    "AOA": "Kz",
+    "AWG": "Afl",
+    "AZN": "₼",
+    "BAM": "КМ",
+    "BHD": "د.ب",
+    "BIF": "FBu",
+    "CRC": "₡",
+    "DJF": "Fdj",
+    "DOP": "RD$",
+    "DZD": "د.ج",
+    "EGP": "ج.م|E£",
+    "ERN": "Nfk",
+    "ETB": "ብር",
+    "HUF": "Ft",
+    "IQD": "د.ع",
+    "JOD": "د.أ",
+    "KES": "Ksh|KSh",
+    "KGS": "сом",
+    "KHR": "៛",
+    "KWD": "د.ك",
+    "LAK": "₭",
+    "LBP": "ل.ل",
+    "LKR": "රු",
+    "LYD": "د.ل",
+    "MAD": "د.م",
+    "MKD": "ден",
+    "MZN": "MTn",
+    "NPR": "नेरू",
+    "OMR": "ر.ع",
+    "PAB": "B/",
+    "PEN": "S/",
+    "PYG": "₲",
+    "QAR": "ر.ق",
+    "RUB": "руб",
+    "SAR": "ر.س",
+    "SDG": "ج.س",
+    "SYP": "ل.س",
+    "TND": "د.ت",
+    "TOP": "T$",
+    "TRY": "TL",
+    "TZS": "TSh",
+    "UAH": "грн",
+    "UGX": "USh",
+    "UZS": "soʻm|сўм",
+    "VES": "Bs.S",
+    "WST": "WS$",
+    "XAF": "FCFA",
+    "XCD": "EC$",
+    "XOF": "F CFA",
+    "XPF": "FCFP|CFPF",
+    "YER": "ر.ي",
+}
+SIGNS = {sign: code for code, signs in _LOCAL_SIGNS.items() for sign in signs.split("|")}
 
 _SHARED = {
     "$|dollar|dollars": "USD TWD HKD CAD AUD SGD",
@@ -51,7 +124,20 @@ _SHARED = {
     "franc|francs|法郎": "CHF XOF XAF FRF",
     "rupee|rupees|rs|卢比|盧比": "INR PKR LKR NPR",
     "lira|里拉": "TRY ITL",
+    "₮": "MNT USDT",
+    "c$": "CAD NIO",
+    "dirham|dirhams|迪拉姆": "AED MAD",
+    "riyal|riyals|里亚尔|里亞爾": "SAR QAR OMR",
+    "dinar|dinars|第纳尔|第納爾": "KWD BHD JOD IQD DZD RSD",
+    "shilling|shillings|先令": "KES TZS UGX",
 }
+
+VENUE_CODES = frozenset(
+    name
+    for name in (*coins.NICKNAMES, *"|".join(_EVERYDAY.values()).split("|"))
+    if len(name) > 2 and name.isascii() and name.isalnum() and name.isupper()
+)
+"""The names that are written like codes, such as XBT, ZUSD and RMB."""
 
 
 def fold(text: str) -> str:
@@ -61,6 +147,8 @@ def fold(text: str) -> str:
 
 def named(text: str) -> tuple[Asset, ...]:
     """Every asset that goes by exactly this name."""
+    if code := SIGNS.get(text.rstrip(".")):
+        return (CURRENT[code],)
     name = fold(text)
     if name in _everyday_names():
         return _everyday_names()[name]
@@ -93,7 +181,9 @@ def _everyday_names() -> dict[str, tuple[Asset, ...]]:
     single = {coin.name: coin for coin in coins.BY_ID.values()} | coins.NICKNAMES
     single |= {name: known_currency(code) for code, names in _EVERYDAY.items() for name in names.split("|")}
     return {fold(name): (asset,) for name, asset in single.items()} | {
-        name: tuple(map(known_currency, codes.split())) for names, codes in _SHARED.items() for name in names.split("|")
+        name: tuple(CURRENT.get(code) or coins.BY_CODE.get(code) or known_currency(code) for code in codes.split())
+        for names, codes in _SHARED.items()
+        for name in names.split("|")
     }
 
 

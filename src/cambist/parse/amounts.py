@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cambist.model.errors import InvalidArgument, TooLarge, quoted
 from cambist.model.formatting import MAX_DIGITS, digit_count
+from cambist.parse.chinese_numerals import in_digits
 from cambist.parse.labels import as_unit
 
 Amount = str | int | float | Decimal
@@ -15,8 +16,21 @@ POINT, COMMA = ".", ","
 _THOUSANDS = {POINT: COMMA, COMMA: POINT}
 _FLOAT_DIGITS = 15
 _LARGEST_EXPONENT = 9999
-_SCALES = {"千": 3, "万": 4, "萬": 4, "百万": 6, "百萬": 6, "千万": 7, "千萬": 7, "亿": 8, "億": 8}
-_SCALE = "|".join(sorted(_SCALES, key=len, reverse=True))
+_HAN_SCALES = {"千": 3, "万": 4, "萬": 4, "百万": 6, "百萬": 6, "千万": 7, "千萬": 7, "亿": 8, "億": 8}
+_SCALE_WORDS = {"thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9, "lakh crore": 12, "trillion": 12}
+# In capitals these may be tickers. There is no m, which is a thousand to some and a million to others.
+_SHORT_SCALES = {"tsd": 3, "lac": 5, "lacs": 5, "mn": 6, "mio": 6, "mln": 6, "bn": 9, "mrd": 9}
+_SCALES = (
+    _HAN_SCALES | _SCALE_WORDS | {f"{word}s": power for word, power in _SCALE_WORDS.items()} | _SHORT_SCALES | {"k": 3}
+)
+_HAN_SCALE = "|".join(sorted(_HAN_SCALES, key=len, reverse=True))
+# A capital K that stands apart is Kredit on a statement.
+LATIN_SCALE = (
+    rf"(?:K| ?(?:k|(?i:{'|'.join(sorted(_SCALE_WORDS, key=len, reverse=True))})[sS]?"
+    rf"|(?:{'|'.join(f'{word}|{word.title()}' for word in _SHORT_SCALES)})\.?))(?![A-Za-zÀ-ɏ0-9])"
+)
+"""A pattern for a scale such as `k` or `million`, with any space before it."""
+_UNCLEAR_SCALE = re.compile(r"(?i)[0-9] ?(?:[mbtw]|mm|cr)\.?$")
 _SIDES = {"dr": -1, "cr": 1}
 # S is also a coin, so Soll and Haben count only beside a German number.
 _GERMAN_SIDES = {"s": -1, "h": 1}
@@ -29,7 +43,8 @@ _FOLDED = (
 )
 _PARTS = re.compile(
     r"(?P<before>[^0-9]*?)(?P<body>(?:(?<![^\W\d])[.,])?[0-9](?:[0-9.,'_ ]*[0-9])?)(?:[.,]-*)?"
-    rf"(?:[eE](?P<exponent>[-+]?[0-9]+))?(?P<scale>{_SCALE}| (?:{_SCALE})$)?(?P<after>(?:[^0-9].*)?)"
+    rf"(?:[eE](?P<exponent>[-+]?[0-9]+))?(?P<scale>{_HAN_SCALE}| (?:{_HAN_SCALE})$|{LATIN_SCALE})?"
+    r"(?P<after>(?:[^0-9].*)?)"
 )
 # The whole part has no groups, groups of three, or India's groups of two.
 _SPELLINGS = {
@@ -63,25 +78,41 @@ class WrittenAmount(NamedTuple):
 
 def parse_amount(value: Amount, name: str = "amount") -> Decimal:
     """Read an argument that is a number alone. `1,250` and `1.250` are both read with a decimal point."""
+    number, unit = parse_with_unit(value, name)
+    if unit:
+        raise _not_a_number(str(value), name)
+    return number
+
+
+def parse_with_unit(value: Amount, name: str = "amount") -> tuple[Decimal, str]:
+    """Read an argument such as `$1,000` or `三萬` as its number, and the unit that is written beside it, if any."""
     if (isinstance(value, int) and abs(value) >= 10**MAX_DIGITS) or len(text := str(value)) > 4 * MAX_DIGITS:
         raise _too_large(name)
-    written = read_amount(text)
+    written = read_amount(text) or _read_digits(in_digits(text.translate(_FOLDED)) or "")
     # An argument can be typed again, so half a bracket or a last comma is not passed over as it is in a cell.
     is_cut = text.count("(") != text.count(")") or text.rstrip().endswith(",")
-    if written is None or written.unit or written.side or is_cut:
-        raise InvalidArgument(f"{name} {quoted(text)} is not a number. Write it like 1250.50, without a currency.")
+    if written is None or written.side or is_cut:
+        raise _not_a_number(text, name)
     amount = next(number for number in (written.by_point, written.by_comma) if number is not None)
     check_digits(amount, name)
     if isinstance(value, float) and len("".join(map(str, amount.as_tuple().digits)).strip("0")) > _FLOAT_DIGITS:
         raise InvalidArgument(f"{name} {text} has more digits than a float holds exactly. Pass it as a string.")
-    return Decimal(format(amount if amount else amount.copy_abs(), "f"))
+    return Decimal(format(amount if amount else amount.copy_abs(), "f")), written.unit
 
 
 def read_amount(text: str) -> WrittenAmount | None:
     """Read a number with any sign, scale and unit around it, as in `(€1.250,50)`. None if the text is no amount."""
     if len(text) > 4 * MAX_DIGITS:
         return None
-    if not (parts := _PARTS.fullmatch(text.translate(_FOLDED).strip().lstrip("='").strip('"'))):
+    text = text.translate(_FOLDED).strip().lstrip("='").strip('"')
+    # In a cell, 一 alone is a dash or a weekday, and 十 a plus.
+    if (written := _read_digits(text)) or len(text) < 2:
+        return written
+    return _read_digits(digits) if (digits := in_digits(text)) else None
+
+
+def _read_digits(text: str) -> WrittenAmount | None:
+    if not (parts := _PARTS.fullmatch(text)):
         return None
     before, body, exponent, scale, after = parts.groups("")
     minus, unit, side = before == "-", "", 0
@@ -90,7 +121,8 @@ def read_amount(text: str) -> WrittenAmount | None:
             return None
         minus, unit, side = around
     is_negative = side < 0 if side else minus
-    power = max(-_LARGEST_EXPONENT, min(int(exponent or 0) + _SCALES.get(scale.strip(), 0), _LARGEST_EXPONENT))
+    power = int(exponent or 0) + _SCALES.get(scale.strip(" .").lower(), 0)
+    power = max(-_LARGEST_EXPONENT, min(power, _LARGEST_EXPONENT))
     by_point, by_comma = (_number(spelling.fullmatch(body), is_negative, power) for spelling in _SPELLINGS.values())
     if by_point is None and by_comma is None:
         return None
@@ -137,6 +169,12 @@ def _around(before: str, after: str, is_german: bool) -> tuple[bool, str, int] |
     if minuses > 1 or len(codes) > 1 or len(units) > 2:
         return None
     return bool(minuses), next(iter(codes or units), ""), side
+
+
+def _not_a_number(text: str, name: str) -> InvalidArgument:
+    if _UNCLEAR_SCALE.search(text):
+        return InvalidArgument(f"{name} {quoted(text)} has an unclear scale. Write it like 1500000 or 1.5 million.")
+    return InvalidArgument(f"{name} {quoted(text)} is not a number. Write it like 1250.50, without a currency.")
 
 
 def _too_large(name: str) -> TooLarge:

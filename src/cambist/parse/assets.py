@@ -5,14 +5,17 @@ import unicodedata
 from dataclasses import dataclass
 from datetime import date
 
-from cambist.catalog import coins, names
+from cambist.catalog import coins, names, units
 from cambist.catalog.chains import chain_name
 from cambist.catalog.currencies import CURRENT, currency
+from cambist.catalog.shared_codes import is_likelier_a_coin, is_out_of_use, is_shared
 from cambist.model.assets import Asset
 from cambist.model.errors import AmbiguousAsset, InvalidArgument, UnknownAsset, quoted
 from cambist.model.legs import Notice
 
 _LONGEST = 200
+_PARTS_OF_ANY_MONEY = frozenset({"cent", "cents", "分", "角", "毛"})
+_DIRECTION_MARKS = dict.fromkeys((0x200E, 0x200F))
 _BARE_ADDRESS = re.compile(r"0x[0-9a-f]{40}", re.IGNORECASE)
 
 
@@ -26,7 +29,7 @@ class Resolved:
 
 def clean_name(text: str, argument: str) -> str:
     """Normalise an asset's name, or refuse one that is empty, too long or unprintable."""
-    name = " ".join(unicodedata.normalize("NFKC", str(text)[: _LONGEST + 1]).split())
+    name = " ".join(unicodedata.normalize("NFKC", str(text)[: _LONGEST + 1]).translate(_DIRECTION_MARKS).split())
     if not name or len(str(text)) > _LONGEST or not name.isprintable():
         raise InvalidArgument(f"{argument} {quoted(name)} is not a name. Pass a code such as USD or BTC.")
     return name
@@ -34,6 +37,8 @@ def clean_name(text: str, argument: str) -> str:
 
 def resolve_asset(name: str, day: date, *, prefer_coin: bool = False) -> Resolved | None:
     """Return the asset that a name meant on a day. None means that only a coin directory can tell."""
+    if unit := units.unit_named(name):
+        return Resolved(unit, _unit_notices(name, unit))
     if ":" in name and (by_id := _by_id(name)):
         return Resolved(by_id)
     code = name.upper()
@@ -46,10 +51,32 @@ def resolve_asset(name: str, day: date, *, prefer_coin: bool = False) -> Resolve
         return Resolved(chosen, (Notice("shared_code", message),))
     if coin:
         return _coin_on(coin, code, day)
-    if money:
-        message = f"{code} is taken as the currency {money.name}. For a coin with this ticker, see find_asset."
-        return Resolved(money, (Notice("shared_code", message),) * prefer_coin)
-    return _by_name(name)
+    if not money:
+        return _by_name(name)
+    if prefer_coin and is_likelier_a_coin(code, day):
+        return None
+    if prefer_coin or is_shared(code, day) or is_out_of_use(code, day):
+        return taken_as_currency(money)
+    return Resolved(money, _unit_notices(name, money))
+
+
+def taken_as_currency(money: Asset) -> Resolved:
+    """Return a currency, with the warning that its code may have meant a coin."""
+    message = f"{money.code} is taken as the currency {money.name}. For a coin with this ticker, see find_asset."
+    return Resolved(money, (Notice("shared_code", message), *_unit_notices(money.code, money)))
+
+
+def _unit_notices(name: str, asset: Asset) -> tuple[Notice, ...]:
+    """Say how much of a metal is meant, and what was made of a unit that is written like a ticker."""
+    whole = units.whole_of(asset)
+    if whole.id in units.METALS:
+        message = f"1 {whole.code} is a troy ounce of {whole.name.lower()}, which is {units.GRAMS_PER_TROY_OUNCE} g."
+        advice = f' For grams, pass "g {whole.code}".' if asset == whole else ""
+        return (Notice("troy_ounce", message + advice),)
+    if asset.is_coin and asset != whole and name.isupper():
+        message = f"{name} is taken as a unit of {whole.code}. For a coin with this ticker, see find_asset."
+        return (Notice("similar_coin", message),)
+    return ()
 
 
 def _coin_on(coin: Asset, code: str, day: date) -> Resolved:
@@ -68,12 +95,16 @@ def _by_name(name: str) -> Resolved | None:
     if len(found) > 1:
         candidates = ", ".join(f"{asset.code} ({asset.name})" for asset in found)
         raise AmbiguousAsset(f"{quoted(name)} can be {candidates}, or another. Pass the code.")
+    if found and name.upper() in coins.LOOKALIKES:
+        return Resolved(found[0], (Notice("similar_coin", coins.LOOKALIKES[name.upper()]),))
     if found:
-        return Resolved(found[0])
+        return Resolved(found[0], _unit_notices(name, found[0]))
+    if units.is_weight(name) and not name.isupper():
+        raise UnknownAsset(f'{quoted(name)} is a weight, not an asset. Name the metal too, as in "{name} XAU".')
+    if name in _PARTS_OF_ANY_MONEY:
+        raise UnknownAsset(f"{quoted(name)} is a part of many currencies. Convert a whole one, such as USD.")
     if _BARE_ADDRESS.fullmatch(name):
         raise AmbiguousAsset(f"One address can be another token on each chain. Pass it as ethereum:{name}.")
-    if pair := re.fullmatch(r"(\w+) ?[-/] ?(\w+)", name.upper()):
-        _refuse_pair(name, pair[1], pair[2])
     return None
 
 
@@ -103,9 +134,7 @@ def coin_with_id(coin_id: str) -> Asset:
 
 
 def unknown_asset(name: str, why: str) -> UnknownAsset:
-    """Make the error for a name that nobody knows. One that is a pair, such as BTCUSD, raises its own."""
-    for cut in range(2, len(name) - 2):
-        _refuse_pair(name, name[:cut].upper(), name[cut:].upper())
+    """Make the error for a name that nobody knows."""
     return UnknownAsset(f"{quoted(name)} is not a known currency or major coin, and {why}. {suggestion(name)}")
 
 
@@ -113,8 +142,3 @@ def suggestion(name: str) -> str:
     """Write the advice for a name that may be misspelt."""
     close = " or ".join(f"{asset.code} ({asset.name})" for asset in names.resembling(name))
     return f"Did you mean {close}?" if close else "Check the spelling, or pass coin:<CoinGecko id>."
-
-
-def _refuse_pair(name: str, base: str, quote: str) -> None:
-    if all(code in coins.BY_CODE or code in CURRENT for code in (base, quote)):
-        raise UnknownAsset(f"{quoted(name)} is a pair, not an asset. Pass {base}, with {quote} as quote.")

@@ -7,8 +7,11 @@ from decimal import Decimal
 from itertools import islice
 
 from cambist.catalog.coins import BY_CODE
+from cambist.catalog.units import WEIGHT, unit_named
 from cambist.model.errors import InvalidArgument, TooLarge, quoted
-from cambist.parse.amounts import parse_amount
+from cambist.parse.amounts import LATIN_SCALE, parse_amount, parse_with_unit
+from cambist.parse.chinese_numerals import in_digits
+from cambist.parse.labels import is_known
 
 MOST_HOLDINGS = 1000
 _LONGEST = 400
@@ -17,7 +20,7 @@ _LONGEST = 400
 _ENTRY = re.compile(r"(?:[^;；、\r\n,，]|(?<=\d)[,，](?=\d))++")
 _NUMBER = (
     r"[-+−－]?[\d.,][\d.,'’_，．]*+(?: \d{3}(?![^\s.,])){0,12}(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
-    r"(?: ?[百千]?[千万萬亿億]|[kK](?![A-Za-z0-9]))?"
+    rf"(?: ?[百千]?[千万萬亿億](?!克)|{LATIN_SCALE})?+"
 )
 # The m of 5m is a thousand to some and a million to others, and several of these are also tickers.
 _SCALE_WORD = re.compile(r"(?i)k$|(?:[kmbw]|mm|mn|bn|mio|thousand|[mb]illion|lakh|crore)s?\.?(?: |[一-鿿])")
@@ -31,6 +34,7 @@ _FORMS = [
         rf"(?P<sign>-?)(?P<asset>[^\d\s.,+-]+)(?P<amount>{_NUMBER})",
     )
 ]
+_METAL_FIRST = re.compile(rf"(?P<metal>\D+?)[ :：]*(?P<amount>{_NUMBER}) ?(?P<weight>(?i:{WEIGHT}))")
 
 
 def split_holdings(text: str) -> list[str]:
@@ -51,14 +55,43 @@ def join_words(words: Sequence[str]) -> str:
 
 def parse_holding(entry: str) -> tuple[Decimal, str]:
     """Return a holding's amount, and its asset as it was written."""
-    for form in _FORMS if len(entry) <= _LONGEST else ():
+    if len(entry) <= _LONGEST:
+        # A coin's name may have a Chinese numeral too, so the entry as it was written comes first.
+        plain, spelt = _amount_and_name(entry), in_digits(entry)
+        if plain and is_known(plain[1]):
+            return plain
+        if (other := spelt and _amount_and_name(spelt)) and (not plain or is_known(other[1]) or _is_cut(plain[1])):
+            return other
+        if found := _as_a_cell(entry) or plain:
+            return found
+    raise InvalidArgument(f"{quoted(entry)} is not an amount and an asset. Write it like 0.5 BTC.")
+
+
+def _amount_and_name(entry: str) -> tuple[Decimal, str] | None:
+    if (parts := _METAL_FIRST.fullmatch(entry)) and unit_named(name := f"{parts['weight']} {parts['metal']}"):
+        with suppress(InvalidArgument):
+            return parse_amount(parts["amount"]), name
+    for form in _FORMS:
         if parts := form.fullmatch(entry):
             if _SCALE_WORD.match(parts["asset"]):
                 raise InvalidArgument(f"{quoted(entry)} is unclear. Write the amount in digits, like 1500000 USD.")
             with suppress(InvalidArgument):
-                amount = parse_amount(parts.groupdict().get("sign", "") + re.sub("[kK]", "千", parts["amount"]))
+                amount = parse_amount(parts.groupdict().get("sign", "") + parts["amount"])
                 return amount, parts["asset"].lstrip("个個枚颗顆 ") or parts["asset"]
-    raise InvalidArgument(f"{quoted(entry)} is not an amount and an asset. Write it like 0.5 BTC.")
+    return None
+
+
+def _is_cut(name: str) -> bool:
+    """Whether what was taken for a name begins with the rest of a numeral."""
+    return name[:1] in "十百千万萬亿億"
+
+
+def _as_a_cell(entry: str) -> tuple[Decimal, str] | None:
+    """Read the forms that statements have, such as `(89.00) USD` and `$100 CAD`."""
+    with suppress(InvalidArgument):
+        amount, unit = parse_with_unit(entry)
+        return (amount, unit) if unit else None
+    return None
 
 
 def _holdings_in(words: Sequence[str]) -> Iterator[str]:

@@ -4,12 +4,17 @@ import re
 from datetime import date
 from functools import lru_cache
 
-from cambist.catalog import names
+from cambist.catalog import names, units
+from cambist.catalog.coins import BY_CODE
+from cambist.catalog.currencies import CURRENT
+from cambist.model.assets import Asset
 from cambist.model.errors import AmbiguousAsset, CambistError
 from cambist.parse.assets import resolve_asset
 
 # Kraken's ledger marks staked and earning balances, as in DOT.S, DOT28.S and USDC.M.
 _STAKED = re.compile(r"([A-Z0-9]*?[A-Z])(?:2|[0-9]{2})?\.(?:[SMPFB]|HOLD)|(ETH)2")
+# Binance marks a balance in Earn, as in LDBTC.
+_IN_EARN = "LD"
 _CODE = re.compile(r"(?<![A-Za-z0-9])[A-Z]{3,5}(?![A-Za-z0-9])")
 # Chinese banks add whether it is held as a deposit or in notes, as in 美元现汇.
 _DEPOSIT_OR_NOTES = re.compile(r"(?<=\w\w)[ (（/-]*[现現]?[汇匯钞鈔][户戶]?[)）]?$")
@@ -27,17 +32,42 @@ def is_known(label: str) -> bool:
 
 
 @lru_cache(4096)
-def is_currency(label: str) -> bool:
+def is_currency(label: str, prefer_coin: bool = False) -> bool:
     """Tell whether the catalog shows that a label means no coin."""
     try:
-        found = resolve_asset(bare_name(label), date.max)
+        found = resolve_asset(bare_name(label), date.max, prefer_coin=prefer_coin)
     except CambistError:
-        return len(names.named(label)) > 1
+        candidates = names.named(label)
+        return units.is_weight(label) or (len(candidates) > 1 and not any(asset.is_coin for asset in candidates))
     return bool(found and not found.asset.is_coin)
 
 
+def known_asset(label: str) -> Asset | None:
+    """Return the one asset that the catalog has for a label, if any."""
+    try:
+        found = resolve_asset(bare_name(label.strip()), date.max)
+    except CambistError:
+        return None
+    return found.asset if found else None
+
+
+def same_asset(first: str, second: str) -> bool:
+    """Tell whether the catalog shows that two labels name one asset."""
+    return (asset := known_asset(first)) is not None and asset == known_asset(second)
+
+
+def may_mean(sign: str, asset: Asset) -> bool:
+    """Tell whether a sign fits an asset. The catalog lists only the commonest dollars, and 元 is any money."""
+    name = names.fold(sign)
+    fits = name == "元" or (name == "$" and bool(re.search("Dollar|Peso", asset.name)))
+    return (fits and not asset.is_coin and asset not in units.PARTS) or asset in names.named(sign)
+
+
 def staked_coin(label: str) -> str | None:
-    """Return the coin behind a staked balance's label, such as DOT for `DOT.S`."""
+    """Return the coin behind the label of a balance that is staked or lent, such as DOT for `DOT.S` and `LDDOT`."""
+    inside = label.removeprefix(_IN_EARN)
+    if inside != label and len(inside) > 1 and (inside in BY_CODE or inside in CURRENT or inside in names.VENUE_CODES):
+        return inside
     return (parts[1] or parts[2]) if (parts := _STAKED.fullmatch(label)) else None
 
 
@@ -54,6 +84,8 @@ def bare_name(label: str) -> str:
 def as_unit(word: str) -> str | None:
     """Return the asset that a word beside a number names. The k of 10k and the ca. of ca. 10 name none."""
     word = word.rstrip(".")
-    if len(word) == 1 and word.isascii() and word.isalpha():
+    if units.is_weight(word) and not word.isupper():
+        return word
+    if len(word) == 1 and word.isascii() and word.isalpha() and word != "U":
         return None
     return _LOCAL_UNITS.get(word.lower()) or (word if is_known(word) or _TICKER.fullmatch(word) else None)

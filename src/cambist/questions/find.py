@@ -1,12 +1,16 @@
 """`find_asset`: the candidates for a name, each with the exact string to pass."""
 
-from cambist.catalog import coins, names
+from datetime import date
+
+from cambist.catalog import coins, names, units
 from cambist.catalog.currencies import currency
+from cambist.catalog.shared_codes import is_shared
 from cambist.model.assets import Asset
 from cambist.model.directory import Candidate, Matches
 from cambist.model.legs import Notice
 from cambist.parse.assets import clean_name, resolve_asset
 from cambist.parse.listings import by_rank, candidate, is_called
+from cambist.parse.pairs import refuse_unless_a_name
 from cambist.pricing.results import NoAnswer, fallback_notices
 from cambist.questions.common.identify import not_found, search, with_name
 from cambist.questions.common.services import Services, credits_of
@@ -23,9 +27,11 @@ async def answer_matches(services: Services, query: str) -> Matches:
         asset = await with_name(services, asset) if asset.is_coin and asset.code == asset.id else asset
         return Matches(query=name, candidates=(_candidate(asset),))
 
-    by_code = (currency(name.upper()), coins.BY_CODE.get(name.upper()))
+    by_code = (units.unit_named(name), currency(name.upper()), coins.BY_CODE.get(name.upper()))
     exact = [_candidate(asset) for asset in (*filter(None, by_code), *names.named(name))]
     partial = [_candidate(asset) for asset in names.containing(name)[:_MOST_PARTIAL]]
+    if not (exact or partial):
+        refuse_unless_a_name(name)
     directories = services.source_orders.lookups()
     try:
         found = await search(services, directories, name, lambda _: True, services.deadline(2))
@@ -60,5 +66,5 @@ def _matches(
 def _candidate(asset: Asset) -> Candidate:
     if asset.is_coin:
         return Candidate(use=asset.id, code=asset.code, name=asset.name, kind="coin")
-    use = f"currency:{asset.code}" if asset.code in coins.BY_CODE else asset.code
+    use = f"currency:{asset.code}" if is_shared(asset.code, date.max) else asset.code
     return Candidate(use=use, code=asset.code, name=asset.name, kind="currency")

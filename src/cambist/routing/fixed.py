@@ -4,22 +4,25 @@ from datetime import date
 from decimal import Decimal
 
 from cambist.catalog.changeovers import introduction, replacement
-from cambist.catalog.coins import BY_CODE, LOTS, NEW_LUNA_DAY
+from cambist.catalog.coins import BY_CODE, FIRST_COIN_DAY, LOTS, NEW_LUNA_DAY
 from cambist.catalog.currencies import known_currency, withdrawn_on
 from cambist.catalog.pegs import peg_on
+from cambist.catalog.units import PARTS
 from cambist.model.assets import Asset
 from cambist.model.errors import NoRate
 from cambist.model.legs import Leg
 
 _NEW_LUNA = BY_CODE["LUNA"]
-_GENESIS = date(2009, 1, 3)
 
 
 def to_traded(asset: Asset, day: date) -> tuple[tuple[Leg, ...], Asset]:
     """The legs from an asset to the one that markets quote in its place, and that one."""
+    if part := PARTS.get(asset):
+        onward, traded = to_traded(part.whole, day)
+        return (_defined(part.whole, asset, part.per_whole, day).flipped(), *onward), traded
     if asset.is_coin:
-        if day < _GENESIS:
-            raise NoRate(f"No coin existed before {_GENESIS}. Ask for a later day.")
+        if day < FIRST_COIN_DAY:
+            raise NoRate(f"No coin existed before {FIRST_COIN_DAY}. Ask for a later day.")
         if asset == _NEW_LUNA and day < NEW_LUNA_DAY:
             # Binance's candles under this ticker go on back into the old coin's.
             raise NoRate(f"LUNA ({asset.id}) began on {NEW_LUNA_DAY}. For earlier days, ask for LUNC.")
@@ -42,7 +45,11 @@ def era(asset: Asset, day: date) -> object:
 def lot_leg(lot: Asset, day: date) -> Leg:
     """The leg from a lot, such as 1000SATS, to its coin."""
     coin, count = LOTS[lot]
-    return Leg(base=lot.code, quote=coin.code, rate=Decimal(count), source="definition", kind="fixed", as_of=day)
+    return _defined(lot, coin, Decimal(count), day)
+
+
+def _defined(base: Asset, quote: Asset, rate: Decimal, day: date) -> Leg:
+    return Leg(base=base.code, quote=quote.code, rate=rate, source="definition", kind="fixed", as_of=day)
 
 
 def _check_existence(currency: Asset, day: date) -> None:

@@ -2,23 +2,27 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 
 from cambist.catalog.coins import BY_CODE
 from cambist.catalog.currencies import CURRENT
 from cambist.model.arguments import argument
-from cambist.model.errors import BadFile, CambistError, quoted
+from cambist.model.errors import BadFile, quoted
 from cambist.model.legs import Notice
-from cambist.parse.assets import resolve_asset
 from cambist.parse.labels import is_currency, is_known
+from cambist.parse.labels import same_asset as same_asset
 from cambist.tabular import vocabulary as terms
 from cambist.tabular.amount_column import read_cell
 from cambist.tabular.date_column import is_date
+from cambist.tabular.measures import is_part, same_whole, unit_column, weight_in, with_crores
 from cambist.tabular.table import Table
 from cambist.tabular.units import is_shared, unit_above, unit_in, unread_in_brackets
 from cambist.tabular.vocabulary import words
+
+_CENTS = -2
+# Though S and U name coins, and sat the satoshi, these are likelier a code of any kind or a weekday.
+_NO_LABELS = frozenset({"S", "s", "U", "u", "Sat", "SAT"})
 
 
 class CurrencyColumn:
@@ -33,7 +37,7 @@ class CurrencyColumn:
         self._said_by = table.names(amounts[:1])
         self.notices: list[Notice] = []
 
-        units = [unit_in(table.heading(n)) for n in amounts]
+        units = [unit_in(with_crores(table, n)) for n in amounts]
         if len({each.asset for each in units} - {""}) > 1 or len({each.scale for each in units} - {0}) > 1:
             advice = f"Pass one of them as {argument('amount_column')}."
             raise BadFile(f"{table.names(amounts)} are in different units. {advice}")
@@ -45,6 +49,9 @@ class CurrencyColumn:
         else:
             self.column = table.column(given, "asset") if given else self._find_column()
         self.pair_side = self._side_of_pair()
+        self.unit_column: int | None = None
+        """A column that says what part of its asset each amount counts."""
+        self._weight = ""
         self._read_title()
         if self.column is None and not (self._base or self.unit or any(map(_unit_of, table.examples(self._amount)))):
             known = self._known(self._filled)
@@ -52,7 +59,16 @@ class CurrencyColumn:
             advice = f"Pass {argument('base')}, such as {argument('base', 'CNY')}, or {other}."
             raise BadFile(f"The file does not say what its amounts are in. {advice}")
         self._warn_of_other_currencies()
-        self._warn_of_header(units[0].maybe)
+        self._read_measures(units[0].maybe)
+        if not self._weight:
+            self._warn_of_header(units[0].maybe)
+
+    def _read_measures(self, maybe: str) -> None:
+        table = self._table
+        assets = {self.unit, maybe, self._base, *(() if self.column is None else table.cells(self.column))}
+        self.unit_column = unit_column(table, (n for n in self._filled if n != self.column), assets)
+        if weight := weight_in(table.heading(self._amount), assets):
+            self._weight, self.unit = weight, f"{weight} {self.unit or maybe}".strip()
 
     def _find_column(self) -> int | None:
         table, filled, amount = self._table, self._filled, self._table.heading(self._amount)
@@ -142,6 +158,8 @@ class CurrencyColumn:
         title, said = unit_above(table.titles + below)
         if title.scale and not self.scale and self.unit != "元":  # 金额(元) states a scale of its own.
             self.scale, scaled_by = title.scale, quoted(said)
+        if self.scale == _CENTS and self._names_a_part():
+            self.scale = 0  # "Amount (pence)" beside GBX says one thing twice.
         if self.scale:
             message = f"The amounts are multiplied by {Decimal(10) ** self.scale:,f}, as {scaled_by} says."
             self.notices.append(Notice("amounts_scaled", message))
@@ -153,6 +171,12 @@ class CurrencyColumn:
             message = f"The assets are read from {table.shown([self.column])}, though the file says {quoted(said)}."
             self._warn(f"{message} For that, pass {_no_column()}.")
 
+    def _names_a_part(self) -> bool:
+        table = self._table
+        if table.mostly(self._amount, lambda cell: is_part(_unit_of(cell))):
+            return True
+        return is_part(self.unit or self._base) if self.column is None else table.mostly(self.column, is_part)
+
     def _warn_of_other_currencies(self) -> None:
         table, taken = self._table, self.unit if self.unit and not is_shared(self.unit) else ""
         if self.column is not None or self._is_given or all(map(_unit_of, table.examples(self._amount))):
@@ -162,7 +186,7 @@ class CurrencyColumn:
         others = [n for n in columns if self._differs(n, taken or self._base)]
         if taken:
             overruled = [table.shown(others)] if others else []
-            if self._base and not same_asset(self._base, taken):
+            if self._base and not same_whole(taken, self._base):
                 overruled.append(argument("base"))
             if overruled:
                 message = f"The amounts are taken as {taken}, as {self._said_by} says, whatever is in "
@@ -190,7 +214,7 @@ class CurrencyColumn:
         return (heading in terms.ASSET or heading in terms.ANY_CURRENCY) and not self._table.mostly(column, is_date)
 
     def _differs(self, column: int, asset: str) -> bool:
-        return any(not same_asset(cell, asset) for cell in set(self._table.cells(column)) if cell.strip())
+        return any(not same_whole(asset, cell) for cell in set(self._table.cells(column)) if cell.strip())
 
 
 def is_coin(cell: str) -> bool:
@@ -249,19 +273,9 @@ def _belong_together(amount: str, other: str) -> bool:
     return is_alike or bool(set(first.split()) & set(second.split()))
 
 
-def same_asset(first: str, second: str) -> bool:
-    """Tell whether the catalog shows that two labels name one asset."""
-    try:
-        one, other = (resolve_asset(name.strip(), date.max) for name in (first, second))
-    except CambistError:
-        return False
-    return bool(one and other and one.asset == other.asset)
-
-
 def _unit_of(cell: str) -> str:
     return written.unit if (written := read_cell(cell)) else ""
 
 
 def _is_asset(cell: str) -> bool:
-    """A lone letter may be any kind of code, though S is a coin."""
-    return cell.strip() not in ("S", "s") and len(cell) < 60 and is_known(cell.strip())
+    return cell.strip() not in _NO_LABELS and len(cell) < 60 and is_known(cell.strip())

@@ -9,9 +9,9 @@ from cambist.model.arguments import argument
 from cambist.model.errors import quoted
 from cambist.model.formatting import format_decimal, one_line
 from cambist.model.legs import Notice
-from cambist.parse.labels import is_currency
+from cambist.parse.labels import is_currency, same_asset
 from cambist.tabular.amount_column import BLANKS, read_cell
-from cambist.tabular.currency_column import own_currency, same_asset
+from cambist.tabular.currency_column import own_currency
 from cambist.tabular.entry import Entry, Status
 from cambist.tabular.layout import Layout
 from cambist.tabular.row_amounts import RowAmounts

@@ -21,6 +21,7 @@ from cambist.tabular.units import unit_in
 from cambist.tabular.vocabulary import Headers, bracketed, words
 
 _MOST_TYPE_COLUMNS = 3
+_COINS = Headers("coin|token|crypto|cryptocurrency|代币|代幣")
 _is_dated = partial(is_date, or_count=True)
 
 
@@ -35,6 +36,10 @@ class Layout:
     time: int | None = None
     zone: int | None = None
     asset: int | None = None
+    lists_coins: bool = False
+    """Whether the header of `asset` says that it has coins."""
+    unit: int | None = None
+    """A column that says what part of its asset each amount counts, such as grams."""
     pair_side: int | None = None
     """Where `asset` has pairs such as BTC-EUR, the index of the one that the amounts are in."""
     sign: int | None = None
@@ -92,7 +97,8 @@ def find_layout(table: Table, options: EntryOptions, *, dated: bool) -> Layout:
     _check_amount(table, layout)
     found = CurrencyColumn(table, options.base, layout.amounts, layout.date, options.asset_column)
     layout.asset, layout.header_unit, layout.scale = found.column, found.unit, found.scale
-    layout.pair_side = found.pair_side
+    layout.pair_side, layout.unit = found.pair_side, found.unit_column
+    layout.lists_coins = layout.asset is not None and table.heading(layout.asset) in _COINS
     layout.notices += found.notices
     _check_assets(table, layout)
     if options.sign_column or options.negative:
@@ -161,7 +167,7 @@ def _take_sides(table: Table, options: EntryOptions, layout: Layout) -> None:
 
 def _find_amount(table: Table, layout: Layout, *, dated: bool) -> None:
     balance = layout.balance if layout.balance and layout.balance.is_evident else None
-    taken = (layout.date, balance and balance.column)
+    taken = (layout.date, balance and balance.column, *_in_words(table))
 
     def numeric(names: Headers) -> list[list[int]]:
         return list(filter(None, ([n for n in group if n not in taken] for group in ranked(table, names, read_cell))))
@@ -193,6 +199,13 @@ def _find_amount(table: Table, layout: Layout, *, dated: bool) -> None:
     others = [n for group in groups for n in group if n not in best]
     if others or (table.header and not is_named and not balance):
         layout.notices.append(_chosen(table, "amount", layout.amount, others))
+
+
+def _in_words(table: Table) -> list[int]:
+    """The columns that spell out in Chinese numerals what another has in digits, as 大写金额 does on a voucher."""
+    columns = [n for n in range(table.width) if table.mostly(n, read_cell)]
+    spelt = [n for n in columns if not any(re.search(r"\d", cell) for cell in table.examples(n))]
+    return spelt if any(table.heading(n) in terms.AMOUNT for n in columns if n not in spelt) else []
 
 
 def _follow_balance(table: Table, layout: Layout, balance: Balance) -> None:

@@ -49,6 +49,8 @@ class RowAmounts:
     def scan(self, chunk: Chunk) -> list[str]:
         """Gather what a chunk shows of the decimal mark and the sides, and return each row's unit."""
         units, digits = [self._layout.header_unit] * len(chunk.rows), abs(self._layout.scale)
+        if self._layout.unit is not None:
+            units = [cell.strip() or self._layout.header_unit for cell in chunk.column(self._layout.unit)]
         for cells in map(chunk.column, self._layout.amounts):
             if mark := next((mark for mark in (POINT, COMMA) if self._plain(cells, mark)), None):
                 self._evidence.see_plain(cells, mark)

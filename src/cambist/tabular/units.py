@@ -8,9 +8,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from cambist.catalog import names
+from cambist.catalog.coins import BY_CODE
 from cambist.catalog.currencies import CURRENT
 from cambist.parse.labels import is_known
 from cambist.tabular import vocabulary as terms
+from cambist.tabular.measures import is_part
 
 _POWERS = {
     word: power
@@ -53,7 +55,7 @@ class Unit(NamedTuple):
 @lru_cache(1024)
 def unit_in(header: str) -> Unit:
     """Read a header such as `Amount (EUR)`, `Betrag (TEUR)`, `Amount ($m)` or `人民币金额(万元)`."""
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header[:160]))
+    text = re.sub("[A-Za-z]+", _split_words, unicodedata.normalize("NFKC", header[:160]))
     tokens = ["", *(part for token in _TOKEN.findall(text) for part in _parts(token)), ""]
     assets, scale, maybe, rest = [], 0, "", []
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
@@ -66,8 +68,9 @@ def unit_in(header: str) -> Unit:
         else:
             maybe = maybe or token
     assets[:0] = [inside for inside in (*terms.bracketed(text), text.strip()) if " " in inside and names.named(inside)]
-    # In "$ CAD", the code says which dollar.
-    return Unit(min(assets, key=is_shared, default=""), scale, maybe, tuple(rest))
+    # In "$ CAD", the code says which dollar, and in "BTC (sats)" the part says what is counted.
+    asset = min(assets, key=lambda name: (is_shared(name), not is_part(name)), default="")
+    return Unit(asset, scale, maybe, tuple(rest))
 
 
 def unit_above(rows: Sequence[Sequence[str]]) -> tuple[Unit, str]:
@@ -91,7 +94,7 @@ def unit_above(rows: Sequence[Sequence[str]]) -> tuple[Unit, str]:
 
 
 def unread_in_brackets(header: str) -> str:
-    """Return a word in brackets that may be a unit or a scale, but is no known one, such as `sats`."""
+    """Return a word in brackets that may be a unit or a scale, but is no known one, such as `pts`."""
     for inside in terms.bracketed(header):
         rest = " ".join(word for word in unit_in(inside).rest if word.lower() not in ("in", "of", "en", "单", "位"))
         known = any(inside in kind for kind in (terms.AMOUNT, terms.CREDIT, terms.DEBIT))
@@ -103,6 +106,14 @@ def unread_in_brackets(header: str) -> str:
 def is_shared(name: str) -> bool:
     """Tell whether several currencies share a name, as they do `$` and `元`."""
     return len(names.named(name)) > 1
+
+
+def _split_words(letters: re.Match[str]) -> str:
+    """Part words such as `amountEur`. The m of mBTC is a thousandth, and that of mETH is part of a token's name."""
+    word = letters[0]
+    if is_part(word) or (word[0] == "m" and word[1:] in BY_CODE and word[1:] not in CURRENT):
+        return word
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", word)
 
 
 def _parts(token: str) -> Iterator[str]:
@@ -152,6 +163,8 @@ def _is_surely_asset(token: str, header: str) -> bool:
     if (
         not (token.isascii() and token.isalpha())
         or code in _NEVER_WORDS
+        or is_part(token)
+        or (token in names.SIGNS and token in terms.bracketed(header))
         or (code in CURRENT and code not in _ALSO_WORDS)
     ):
         return True

@@ -4,11 +4,15 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 
+from cambist.catalog.currencies import currency
 from cambist.model.assets import Asset
 from cambist.model.errors import CambistError, SourceUnavailable, quoted
+from cambist.model.legs import Notice
 from cambist.model.observations import Listing
-from cambist.parse.assets import Resolved, clean_name, resolve_asset, suggestion, unknown_asset
+from cambist.parse.assets import Resolved, clean_name, resolve_asset, suggestion, taken_as_currency, unknown_asset
+from cambist.parse.labels import bare_name, staked_coin
 from cambist.parse.listings import described, is_called, leader
+from cambist.parse.pairs import refuse_unless_a_name
 from cambist.pricing.race import Option, Winner, in_turn
 from cambist.pricing.results import Miss, NoAnswer, attempt, fallback_notices, in_words
 from cambist.questions.common.services import Services
@@ -25,18 +29,42 @@ async def identify(
     deadline: float,
     *,
     is_past: bool = False,
+    prefer_coin: bool = False,
 ) -> Resolved:
-    """The asset that `text` names on `day`. `argument` is what an error calls it."""
-    name = clean_name(text, argument)
-    if resolved := resolve_asset(name, day, prefer_coin=argument == "symbol"):
-        if resolved.asset.is_coin and resolved.asset.code == resolved.asset.id:
-            return Resolved(await with_name(services, resolved.asset, source))
-        return resolved
-    directories = services.source_orders.lookups(source)
+    """The asset that `text` names on `day`. `argument` is what an error calls it.
+
+    A code that is both a currency's and a coin's is the coin as a `symbol`, or with `prefer_coin`.
+    """
+    label = clean_name(text, argument)
+    staked = staked_coin(label)
+    name = staked or bare_name(label)
+    if not (found := resolve_asset(name, day, prefer_coin=prefer_coin or argument == "symbol")):
+        found = await _from_directories(services, name, source, deadline, is_past=is_past)
+    elif found.asset.is_coin and found.asset.code == found.asset.id:
+        found = Resolved(await with_name(services, found.asset, source))
+    if staked:
+        notice = Notice("staked", f"{label} is taken as staked {found.asset.code}, and priced as that.")
+        return Resolved(found.asset, (*found.notices, notice))
+    return found
+
+
+async def _from_directories(
+    services: Services, name: str, source: str | None, deadline: float, *, is_past: bool
+) -> Resolved:
+    """The leading coin of that name. If the name is a currency's code too, that stands where no coin is listed."""
+    refuse_unless_a_name(name)
+    directories, money = services.source_orders.lookups(source), currency(name.upper())
     try:
         found = await search(services, directories, name, lambda x: is_called(x, name), deadline)
     except NoAnswer as failure:
-        raise not_found(services, name, failure) from None
+        if not money:
+            raise not_found(services, name, failure) from None
+        if failure.misses and not failure.misses[0].failed:
+            return taken_as_currency(money)
+        raise SourceUnavailable(
+            f"{money.code} is taken for a coin, which could not be looked up: {failure}. "
+            f"Try again, or pass its id. {_for_the_currency(money)}"
+        ) from None
     chosen, skipped = leader(name, found.value), fallback_notices(found.passed, directories[found.index].label)
     if skipped and is_past:
         # Each directory has its own ids, which lead to other sources, and so to another figure for the same day.
@@ -44,7 +72,12 @@ async def identify(
             f"{quoted(name)} could not be looked up as usual: {in_words(found.passed)}. "
             f"Try again, or pass {chosen.asset.id} for {chosen.asset.name}."
         )
-    return Resolved(chosen.asset, (*skipped, *chosen.notices))
+    shared = [Notice("shared_code", f"{money.code} is taken as a coin. {_for_the_currency(money)}")] if money else []
+    return Resolved(chosen.asset, (*skipped, *chosen.notices, *shared))
+
+
+def _for_the_currency(money: Asset) -> str:
+    return f"For the currency {money.name}, pass currency:{money.code}."
 
 
 async def search(

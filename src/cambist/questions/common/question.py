@@ -11,6 +11,7 @@ from cambist.model.errors import InvalidArgument
 from cambist.model.legs import Leg, Notice
 from cambist.model.moments import Moment
 from cambist.parse.moments import resolve_moment
+from cambist.parse.pairs import sides
 from cambist.pricing.fetcher import Fetching
 from cambist.pricing.results import NoAnswer, PricedRoute, Result, attempt
 from cambist.questions.common.caveats import caveats
@@ -87,7 +88,11 @@ async def build_question(
     live: bool | None = None,
     base_argument: str = "base",
 ) -> Question:
-    """Identify the assets and the sources. `live` picks the order of coin sources, where the moment should not."""
+    """Identify the assets and the sources. `base` may be a pair.
+
+    `live` picks the order of coin sources, where the moment should not.
+    """
+    base, quote = sides(base, quote, base_argument, "USD" if base_argument == "symbol" else "")
     deadline = services.pricer.deadline(moment)
     live = moment.needs_live_price(services.clock()) if live is None else live
     order = await load_source_order(services, source, live=live)

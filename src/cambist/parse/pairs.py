@@ -1,0 +1,87 @@
+"""Reads a pair, a list or a phrase where one asset was expected."""
+
+import re
+
+from cambist.catalog import coins, names
+from cambist.catalog.currencies import CURRENT
+from cambist.catalog.shared_codes import EXCHANGE_FIAT
+from cambist.model.errors import InvalidArgument, UnknownAsset, quoted
+from cambist.parse.assets import clean_name
+from cambist.parse.labels import is_known, same_asset
+
+_SLASHED = re.compile(r"(?i)([^/]+?) ?(?:/| to | in | vs\.? |[兑兌对對][换換]?) ?([^/]+)")
+_DASHED = re.compile(r"(\w+) ?[-_] ?(\w+)")
+# What a pair without a separator may end in, unless both halves are currencies.
+_MARKETS = EXCHANGE_FIAT | {"USDT", "USDC", "FDUSD", "BUSD", "TUSD", "DAI", "BTC", "XBT", "ETH", "BNB", "ZUSD", "ZEUR"}
+# These coins' tickers only look like pairs.
+_NO_PAIRS = frozenset({"CRVUSD", "BSC-USD", "PIUSD", "APEUSD", "APEETH"})
+
+_LIST = re.compile(r"[,;、|]")
+_JOINED = re.compile(r"(?i) (?:and|or|&) | ?[+/] ?|[和与與及]")
+_AMOUNT_FIRST = re.compile(r"[0-9][0-9.,]* ")
+_ASKING = re.compile(
+    r"(?i)\?|\b(?:price|prices|rate|worth|what|how much|convert|today|current|latest)\b"
+    r"|[价價][格钱錢]|[汇匯]率|多少|行情"
+)
+_MOST_WORDS = 8
+
+
+def pair_named(name: str) -> tuple[str, str] | None:
+    """Return the two sides of a name such as `BTC/USDT`, `BTC-USD`, `BTCUSDT`, `EURUSD=X` or `美元兑日元`."""
+    name = re.sub("(?i)=X$", "", name)
+    if name.upper() in _NO_PAIRS or is_known(name):
+        return None
+    if parts := _SLASHED.fullmatch(name):
+        # Before a slash, any ticker will do: a directory may know it.
+        is_pair = is_known(parts[2]) and (is_known(parts[1]) or bool(re.match(r"\w+ ?/", name)))
+        return (parts[1], parts[2]) if is_pair else None
+    if parts := _DASHED.fullmatch(name):
+        # In small letters, paypal-usd is a coin's id.
+        is_pair = _is_code(parts[2]) and (_is_code(parts[1]) or (name.isupper() and parts[2] in _MARKETS))
+        return (parts[1], parts[2]) if is_pair else None
+    return _halves(name.upper()) if name.isupper() or name.islower() else None
+
+
+def sides(base: str, quote: str, argument: str, default_quote: str = "") -> tuple[str, str]:
+    """Return a question's base and quote, where its base may be a pair. Any quote that was given must agree."""
+    name = clean_name(base, argument)
+    if not (pair := pair_named(name)):
+        return base, quote
+    given = str(quote).strip()
+    if given and given.upper() not in (default_quote, name.upper()) and not same_asset(given, pair[1]):
+        raise InvalidArgument(
+            f"{argument} {quoted(name)} is a pair in {pair[1]}, but quote is {quoted(given)}. "
+            f"Pass {pair[0]} as {argument}, with the quote that you want."
+        )
+    return pair
+
+
+def refuse_unless_a_name(name: str) -> None:
+    """Raise if a text that the catalog does not know can be no coin's name, so that no directory is asked for it."""
+    if pair := pair_named(name):
+        raise UnknownAsset(f"{quoted(name)} is a pair, not an asset. Pass {pair[0]}, with {pair[1]} as quote.")
+    words, joined = name.split(), _JOINED.split(name)
+    if _AMOUNT_FIRST.match(name) and is_known(" ".join(words[1:])):
+        raise UnknownAsset(f"{quoted(name)} has an amount. Pass {' '.join(words[1:])} alone, or use convert.")
+    if _LIST.search(name) or (joined[1:] and any(map(is_known, joined))) or (words[1:] and all(map(_is_code, words))):
+        raise UnknownAsset(f"{quoted(name)} is a list, not an asset. Ask for one at a time, or use value_holdings.")
+    if len(words) > _MOST_WORDS or ((rest := _ASKING.sub(" ", name)) != name and _mentions_an_asset(rest)):
+        raise UnknownAsset(f"{quoted(name)} is a phrase, not an asset. Pass only the code or name, such as BTC.")
+
+
+def _halves(name: str) -> tuple[str, str] | None:
+    """The longer base comes first, so USDTUSD is USDT in dollars. One letter is none: SUSD is a coin."""
+    for cut in range(len(name) - 3, 1, -1):
+        base, quote = name[:cut], name[cut:]
+        if (quote in _MARKETS and _is_code(base)) or (base in CURRENT and quote in CURRENT):
+            return base, quote
+    return None
+
+
+def _is_code(word: str) -> bool:
+    code = word.upper()
+    return code in coins.BY_CODE or code in CURRENT or code in names.VENUE_CODES
+
+
+def _mentions_an_asset(text: str) -> bool:
+    return any(map(is_known, (text.strip(), *re.findall(r"[A-Za-z]{3,}|[^\W的是今天现在現A-Za-z]+", text))))
