@@ -24,7 +24,17 @@ from cambist.model.errors import (
 
 if TYPE_CHECKING:
     from cambist.api import Cambist
-    from cambist.blocking import convert, history, price, rate, rate_sheet, value_file, value_holdings
+    from cambist.blocking import (
+        convert,
+        exchange_gains,
+        history,
+        price,
+        rate,
+        rate_sheet,
+        value_file,
+        value_frame,
+        value_holdings,
+    )
     from cambist.model.answers import Conversion, Price, Rate
     from cambist.model.comparison import Comparison, MissingRate, Offer, SourceRate
     from cambist.model.directory import (
@@ -38,6 +48,7 @@ if TYPE_CHECKING:
         SourceList,
         SourceStatus,
     )
+    from cambist.model.gains import ExchangeGains, GainRow, GainSubtotal
     from cambist.model.history import Gap, History, HistoryPoint, RouteSpan, Summary, Synced, SyncedPair
     from cambist.model.legs import Leg, Notice
     from cambist.model.rate_sheet import RateSheet, SheetInterval, SheetRow
@@ -56,8 +67,11 @@ __all__ = [
     "Checkup",
     "Comparison",
     "Conversion",
+    "ExchangeGains",
     "FileValuation",
     "FutureDate",
+    "GainRow",
+    "GainSubtotal",
     "Gap",
     "History",
     "HistoryPoint",
@@ -98,11 +112,13 @@ __all__ = [
     "UnknownAsset",
     "ValuedRow",
     "convert",
+    "exchange_gains",
     "history",
     "price",
     "rate",
     "rate_sheet",
     "value_file",
+    "value_frame",
     "value_holdings",
 ]
 
@@ -112,6 +128,7 @@ _LAZY_MODULES = (
     "blocking",
     "model.history",
     "model.valuation",
+    "model.gains",
     "model.comparison",
     "model.directory",
     "model.tables",

@@ -8,10 +8,20 @@ from datetime import date
 from os import PathLike
 from os.path import expanduser
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Self
+from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar, cast
 
 from cambist.model.answers import Conversion, Price, Rate
-from cambist.model.arguments import ConventionOptions, EntryOptions, RateOptions, takes
+from cambist.model.arguments import (
+    NOT_FOR_FRAMES,
+    NOT_FOR_INVOICES,
+    ConventionOptions,
+    EntryOptions,
+    InvoiceOptions,
+    RateOptions,
+    refuse,
+    taken_from,
+    takes,
+)
 from cambist.model.errors import InvalidArgument
 from cambist.model.moments import Clock, Period, system_clock
 from cambist.model.progress import Progress, ProgressTracker
@@ -26,13 +36,18 @@ if TYPE_CHECKING:
     from cambist.export.pages import Pages
     from cambist.model.comparison import Comparison
     from cambist.model.directory import Checkup, Matches, Ranking, SourceList
+    from cambist.model.gains import ExchangeGains
     from cambist.model.history import History, Synced
     from cambist.model.rate_sheet import RateSheet
     from cambist.model.refresh import Refreshed
     from cambist.model.tables import RateTable
     from cambist.model.valuation import FileValuation, Portfolio
+    from cambist.questions.common.file_output import Target
+    from cambist.questions.common.files import FileRequest
     from cambist.questions.pages import KeptPages
+    from cambist.tabular.table import Table
 
+Frame = TypeVar("Frame")
 When = str | date | None
 AnyPath = str | PathLike[str]
 
@@ -276,6 +291,7 @@ class Cambist:
         text: str | bytes | None = None,
         output: "AnyPath | BinaryIO | Pages | None" = None,
         overwrite: bool = False,
+        against_column: str | None = None,
         assets: str | None = None,
         on: When = None,
         timezone: str | None = None,
@@ -287,26 +303,97 @@ class Cambist:
         """Value each row of a CSV file or a workbook in `quote`, at its own date or all at `on`.
 
         Give `path`, or the file's content as `text`. `output` is a path, or a binary stream that takes CSV.
+        `against_column` has what was really charged, in `quote`, to hold against each value.
         Rates that take longer than `fetch_seconds` to fetch raise `TooLarge`; those that came are kept.
         """
-        from cambist.questions.common.files import FileRequest
         from cambist.questions.value_file import answer_file
 
-        convention = ConventionOptions.taken_from(options)
-        request = FileRequest(
-            file=_file(path, text),
+        request = _file_request(
+            _file(path, text),
+            options | _known_encoding(text),
             quote=quote,
-            reading=EntryOptions(**options | ({"encoding": "utf-8"} if isinstance(text, str) else {})),
-            output=_path(output) if isinstance(output, str | PathLike) else output,
+            output=output,
             overwrite=overwrite,
             assets=assets,
             on=on,
-            convention=convention,
             timezone=timezone,
             source=source,
             fetch_seconds=fetch_seconds,
         )
-        return await answer_file(self._services, request, ProgressTracker(progress))
+        return await answer_file(self._services, request, ProgressTracker(progress), against_column)
+
+    @takes(ConventionOptions, EntryOptions, without=NOT_FOR_FRAMES)
+    async def value_frame(
+        self,
+        /,
+        frame: Frame,
+        quote: str,
+        *,
+        against_column: str | None = None,
+        assets: str | None = None,
+        on: When = None,
+        timezone: str | None = None,
+        source: str | None = None,
+        progress: Progress | None = None,
+        **options: Any,
+    ) -> Frame:
+        """Return a pandas `DataFrame` with the columns that `value_file` adds, on the same index.
+
+        Figures are `Decimal`s, or None where a row has none. `attrs["cambist"]` has the total and the warnings.
+        """
+        from cambist.export.columns import KeptColumns
+        from cambist.questions.value_file import answer_file
+        from cambist.questions.value_file.frame import with_values
+        from cambist.tabular.data_frame import frame_table
+
+        refuse(options, NOT_FOR_FRAMES)
+        table = frame_table(frame)
+        kept = KeptColumns(table.width)
+        request = _file_request(
+            table, options, quote=quote, output=kept, assets=assets, on=on, timezone=timezone, source=source
+        )
+        answer = await answer_file(self._services, request, ProgressTracker(progress), against_column)
+        return cast("Frame", with_values(frame, kept, answer))
+
+    @takes(InvoiceOptions, ConventionOptions, EntryOptions, without=NOT_FOR_INVOICES)
+    async def exchange_gains(
+        self,
+        /,
+        path: AnyPath | None = None,
+        quote: str = "",
+        *,
+        on: When = None,
+        text: str | bytes | None = None,
+        output: "AnyPath | BinaryIO | Pages | None" = None,
+        overwrite: bool = False,
+        assets: str | None = None,
+        timezone: str | None = None,
+        source: str | None = None,
+        progress: Progress | None = None,
+        fetch_seconds: float | None = None,
+        **options: Any,
+    ) -> "ExchangeGains":
+        """The realised and unrealised exchange differences on a list of invoices, in books that close `on` a date.
+
+        Payables are negative amounts, and a gain is positive. The other arguments are as for `value_file`.
+        """
+        from cambist.questions.gains import answer_gains
+
+        refuse(options, NOT_FOR_INVOICES)
+        columns = taken_from(options, InvoiceOptions)
+        request = _file_request(
+            _file(path, text),
+            options | _known_encoding(text),
+            quote=quote,
+            output=output,
+            overwrite=overwrite,
+            assets=assets,
+            on=on,
+            timezone=timezone,
+            source=source,
+            fetch_seconds=fetch_seconds,
+        )
+        return await answer_gains(self._services, request, ProgressTracker(progress), columns)
 
     async def keep_pages(self, pages: Sequence[str], caller: str | None) -> "KeptPages":
         """Keep the pages of a long result for an hour, for one caller of the server."""
@@ -422,6 +509,21 @@ class Cambist:
 
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
+
+
+def _file_request(
+    file: "Path | bytes | Table", options: dict[str, Any], *, output: "AnyPath | Target | None", **others: Any
+) -> "FileRequest":
+    """`options` has the arguments that choose the rates, and those that say how to read the file."""
+    from cambist.questions.common.files import FileRequest
+
+    convention = taken_from(options, ConventionOptions)
+    target = _path(output) if isinstance(output, str | PathLike) else output
+    return FileRequest(file=file, reading=EntryOptions(**options), convention=convention, output=target, **others)
+
+
+def _known_encoding(text: str | bytes | None) -> dict[str, str]:
+    return {"encoding": "utf-8"} if isinstance(text, str) else {}
 
 
 def _file(path: AnyPath | None, text: str | bytes | None) -> Path | bytes:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
+G = TypeVar("G", "ConventionOptions", "InvoiceOptions")
 
 _IN_TERMINAL = ContextVar("in_terminal", default=False)
 _OTHER_FLAGS = {"overwrite": "--force"}
@@ -34,11 +35,6 @@ class ConventionOptions:
     def is_plain(self) -> bool:
         """Whether each moment takes its own rate, unrounded."""
         return not self.rule and self.method == "spot" and self.rate_decimals is None
-
-    @classmethod
-    def taken_from(cls, options: dict[str, Any]) -> "ConventionOptions":
-        """Remove these arguments from keywords that hold others too."""
-        return cls(**{each.name: options.pop(each.name) for each in fields(cls) if each.name in options})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,6 +76,7 @@ class InvoiceOptions:
 
 NOT_FOR_INVOICES = ("fee_column", "group_by")
 """The fields of `EntryOptions` that mean nothing for a list of invoices."""
+NOT_FOR_FRAMES = ("sheet", "encoding")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,6 +118,18 @@ def takes(
         return function
 
     return declare
+
+
+def taken_from(options: dict[str, Any], group: type[G]) -> G:
+    """Remove a group's arguments from keywords that hold others too."""
+    return group(**{each.name: options.pop(each.name) for each in fields(group) if each.name in options})
+
+
+def refuse(options: Mapping[str, Any], names: Collection[str]) -> None:
+    """Fail as Python does at an unknown keyword, if `**options` has one that was left out `without`."""
+    for name in names:
+        if name in options:
+            raise TypeError(f"got an unexpected keyword argument {name!r}")
 
 
 def argument(name: str, value: object = None) -> str:

@@ -251,7 +251,7 @@ class FileValuation(FileAnswer):
 def first_few(parts: Sequence[str], most: int = 12) -> str:
     """Join the first parts of a list for an answer's text."""
     said = "; ".join(parts[:most])
-    return f"{said}; and {len(parts) - most} more" if len(parts) > most else said
+    return f"{said}; and more" if len(parts) > most else said
 
 
 def _by_reason(label: str, listed: Sequence[RowReason], count: int) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """`value_holdings`: what a portfolio is worth at one moment."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
@@ -18,9 +18,10 @@ from cambist.parse.holdings import parse_holding
 from cambist.parse.lists import Holdings, holding_texts
 from cambist.pricing.pacing import give_way
 from cambist.questions.common.appraisal import Appraisal, Appraiser, Convention, Need
-from cambist.questions.common.caveats import condensed
+from cambist.questions.common.book_warnings import for_books
 from cambist.questions.common.identify import identify
 from cambist.questions.common.labels import Label, Labels, era_of
+from cambist.questions.common.reasons import Reasons
 from cambist.questions.common.services import Services
 
 # Reading a holding never waits, which would keep other callers and a cancellation out.
@@ -84,13 +85,22 @@ async def answer_portfolio(
         complete=not problems,
         provisional=any(rate.provisional for *_, rate in priced),
         stale=any(rate.stale for *_, rate in priced),
-        unpriced=tuple(RowReason(row=row, reason=str(problems[row])) for row in sorted(problems)),
+        unpriced=_unpriced(problems, {row: label.text for row, (_, label) in written.items()}),
         on=str(moment),
         timezone="UTC" if closes_in_utc else moment.zone_name,
         holdings=valued,
-        warnings=services.warnings(condensed([*notices, *appraiser.caveats], each=10)),
+        warnings=services.warnings(for_books(target.asset, notices, appraiser.caveats, each=10)),
         credits=appraiser.credits,
         **convention.fields(target.asset),
+    )
+
+
+def _unpriced(problems: Mapping[int, CambistError], labels: Mapping[int, str]) -> tuple[RowReason, ...]:
+    """A holding without a label could not be read, which is a reason of its own."""
+    reasons = Reasons()
+    return tuple(
+        RowReason(row=row, reason=reasons.of(row, labels[row], error) if row in labels else str(error))
+        for row, error in sorted(problems.items())
     )
 
 

@@ -8,6 +8,7 @@ Cambist gives exact crypto prices and exchange rates, now or in the past, each w
 - Several coins or currencies, now or for a period, or a month's table of rates: rate_sheet, once.
 - A period's average or closing rate, a trend or a chart: rate_history. Never average rates yourself.
 - Many rows or a spreadsheet: value_file, once. A portfolio: value_holdings.
+- Exchange gains on invoices (汇兑损益): exchange_gains. A card's mark-up: value_file with `against_column`.
 - Do sources agree, or is a bank's offer fair: compare_rates. If the bank sells base to the user, pass side=buy.
 - Pass names as the user wrote them (USD, 美金, 比特币). If one is unknown or ambiguous, call find_asset.
 - Leave `on` out for now. Pass a local time as written, with `timezone`.

@@ -1,7 +1,8 @@
-"""The tools `value_holdings` and `value_file`, and the resource that has the rows which their results leave out."""
+"""The tools `value_holdings`, `value_file` and `exchange_gains`, and the resource that has all their rows."""
 
 import json
-from dataclasses import replace
+from collections.abc import Awaitable, Callable
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -10,11 +11,12 @@ from mcp.types import CallToolResult
 
 from cambist.api import Cambist
 from cambist.export.pages import Pages, holding_pages
-from cambist.model.arguments import ConventionOptions, EntryOptions, takes
+from cambist.model.arguments import NOT_FOR_INVOICES, ConventionOptions, EntryOptions, InvoiceOptions, takes
 from cambist.model.errors import NotAllowed
 from cambist.model.formatting import json_schema, to_json
+from cambist.model.gains import ExchangeGains
 from cambist.model.legs import Notice
-from cambist.model.valuation import FileValuation, Portfolio, Valuation
+from cambist.model.valuation import FileAnswer, FileValuation, Portfolio, Valuation
 from cambist.questions.pages import PAGE_LINK
 from cambist.server.conventions import ASKS_SOURCES, MAY_WRITE, On, Timezone, progress_of, tool_result
 from cambist.transport.callers import caller_of
@@ -29,15 +31,66 @@ Source = Annotated[str | None, "Use only these, e.g. cfets or table:NAME (own ra
 _FETCH_TIMEOUTS = 10
 # Bytes, for the text and the structure together. Figures come to about two a token.
 _RESULT_BYTES = 19_000
-_LISTS = ("unpriced", "left_out", "by_asset", "by_month", "by_type", "first_rows", "holdings", "warnings")
+_LISTS = (
+    "unpriced",
+    "left_out",
+    "by_asset",
+    "by_currency",
+    "by_month",
+    "by_type",
+    "first_rows",
+    "holdings",
+    "warnings",
+)
+# Every chat pays for a schema, so exchange_gains only hints at the arguments that value_file describes.
+_BRIEFLY = {each.name: "Header" for each in fields(EntryOptions) if each.name.endswith("_column")} | {
+    "date_column": "Invoice date",
+    "rule": "Tax rate",
+    "method": "To book at",
+    "rate_decimals": "Places",
+    "date_order": "dmy, mdy",
+    "sheet": "Name",
+    "base": "If unstated",
+    "encoding": "If misread",
+    "negative": "Payable,Bill",
+    "period": "Of invoice dates",
+    "where": "Status!=Void",
+}
 
 
 def add_valuations(server: ToolServer, cambist: Cambist) -> None:
-    """Add the two tools and their resource to a server."""
+    """Add the three tools and their resource to a server."""
 
     async def with_link(answer: V, pages: list[str], caller: str | None) -> V:
         link, warnings = await cambist.keep_pages(pages, caller)
         return replace(answer, link=link, pages=len(pages), warnings=(*answer.warnings, *warnings))
+
+    async def about_file(
+        question: Callable[..., Awaitable[FileAnswer]],
+        ctx: Context[Any, Any],
+        path: str | None,
+        output: str | None,
+        **arguments: Any,
+    ) -> CallToolResult:
+        caller, pages = caller_of(ctx), Pages()
+
+        def allowed(name: str | None) -> Path | None:
+            from cambist.server.allowed_paths import allowed_path  # which loads urllib
+
+            if name and caller is not None:
+                raise NotAllowed("Over HTTP, no file is read or written. Pass the CSV as text, and read the link.")
+            return allowed_path(name, cambist.settings.allowed_dirs) if name else None
+
+        answer = await question(
+            output=allowed(output) or pages,
+            path=allowed(path),
+            progress=progress_of(ctx),
+            fetch_seconds=_FETCH_TIMEOUTS * cambist.settings.timeout,
+            **arguments,
+        )
+        if texts := pages.texts():
+            answer = await with_link(answer, texts, caller)
+        return tool_result(_fitted(answer if caller is None else _for_http(answer)))
 
     @server.tool(title="Value holdings", annotations=ASKS_SOURCES)
     @takes(ConventionOptions)
@@ -69,6 +122,7 @@ def add_valuations(server: ToolServer, cambist: Cambist) -> None:
         path: Annotated[str | None, "A .csv, .tsv, .xlsx, .xls or .ods file, as exported"] = None,
         text: Annotated[str | None, "CSV with a header, instead of path"] = None,
         output: Annotated[str | None, "New .csv or .xlsx file for every row with its value, rate and source"] = None,
+        against_column: Annotated[str | None, "Sum really charged, in quote: gives the mark-up"] = None,
         assets: Assets = None,
         on: Annotated[str | None, "Value all rows at this date or time, or now. Omit for each row's own"] = None,
         timezone: Annotated[str | None, "Zone of the file's times, if it names none. Default UTC"] = None,
@@ -77,43 +131,39 @@ def add_valuations(server: ToolServer, cambist: Cambist) -> None:
     ) -> Annotated[CallToolResult, json_schema(FileValuation)]:
         """Value every row of a bank, expense or exchange export at its own date, in one call. Returns the total, \
 subtotals and unpriced rows. Pass the file as it is: do not read or clean it first."""
-        caller, pages = caller_of(ctx), Pages()
+        options |= {"against_column": against_column, "assets": assets, "timezone": timezone, "source": source}
+        return await about_file(cambist.value_file, ctx, path, output, quote=quote, text=text, on=on, **options)
 
-        def allowed(name: str | None) -> Path | None:
-            from cambist.server.allowed_paths import allowed_path  # which loads urllib
-
-            if name and caller is not None:
-                raise NotAllowed("Over HTTP, no file is read or written. Pass the CSV as text, and read the link.")
-            return allowed_path(name, cambist.settings.allowed_dirs) if name else None
-
-        answer = await cambist.value_file(
-            output=allowed(output) or pages,
-            path=allowed(path),
-            quote=quote,
-            text=text,
-            assets=assets,
-            on=on,
-            timezone=timezone,
-            source=source,
-            progress=progress_of(ctx),
-            fetch_seconds=_FETCH_TIMEOUTS * cambist.settings.timeout,
-            **options,
-        )
-        if texts := pages.texts():
-            answer = await with_link(answer, texts, caller)
-        return tool_result(_fitted(answer if caller is None else _for_http(answer)))
+    @server.tool(title="Exchange gains", annotations=MAY_WRITE)
+    @takes(InvoiceOptions, ConventionOptions, EntryOptions, without=NOT_FOR_INVOICES, described=_BRIEFLY)
+    async def exchange_gains(
+        ctx: Context[Any, Any],
+        quote: Annotated[str, "The books' currency"],
+        on: Annotated[str | None, "Closing date"] = None,
+        path: Annotated[str | None, "File"] = None,
+        text: Annotated[str | None, "Or CSV"] = None,
+        output: Annotated[str | None, "New file"] = None,
+        assets: Annotated[str | None, "$=USD"] = None,
+        timezone: Annotated[str | None, "Of times"] = None,
+        source: Annotated[str | None, "e.g. cfets"] = None,
+        **options: Any,
+    ) -> Annotated[CallToolResult, json_schema(ExchangeGains)]:
+        """Realised and unrealised exchange gains on a list of invoices. Payables are negative. Columns are found \
+unaided; arguments as in value_file."""
+        options |= {"assets": assets, "timezone": timezone, "source": source}
+        return await about_file(cambist.exchange_gains, ctx, path, output, quote=quote, text=text, on=on, **options)
 
     @server.resource(PAGE_LINK, name="valuation", title="Valued rows", mime_type="text/csv")
     async def valuation_page(key: str, page: str, ctx: Context[Any, Any]) -> str:
-        """The rows behind a result of value_file or value_holdings. They are kept for an hour, for whoever asked."""
+        """The rows behind a result about a file or holdings. They are kept for an hour, for whoever asked."""
         return await cambist.read_page(key, page, caller_of(ctx))
 
 
-def _for_http(answer: FileValuation) -> FileValuation:
+def _for_http(answer: FileAnswer) -> FileAnswer:
     """No output can be written there, so none is advised."""
     cut = Notice(
         "cut_short",
-        f"Only {answer.pages or 0:,} pages are kept. For every row, send the text in parts, or run `cambist value`.",
+        f"Only {answer.pages or 0:,} pages are kept. For every row, send the text in parts, or use the command.",
     )
     return replace(answer, warnings=tuple(cut if each.code == cut.code else each for each in answer.warnings))
 

@@ -15,7 +15,7 @@ from cambist.tabular.entry import DatedAsset
 from cambist.tabular.sheet import Chunk, Row
 from cambist.tabular.table import Table
 from cambist.tabular.units import is_shared, unit_above, unit_in
-from cambist.tabular.vocabulary import Headers
+from cambist.tabular.vocabulary import IN, OUT, Headers
 
 _MOST_KINDS = 500_000
 _MOST_EVIDENCE = 50
@@ -51,8 +51,9 @@ class SumColumn:
 
     def __init__(self, table: Table, role: str, column: int, mark: str | None) -> None:
         self.role, self.column, self.name = role, column, table.names([column])
-        self.has_minus = False
-        """Whether any of its cells is negative, after the first pass."""
+        self.has_signs = False
+        """Whether any of its cells has a minus, or DR or CR, after the first pass."""
+        self._sides: set[int] = set()
         self.unit = unit_in(table.heading(column)).asset
         self.unit_column = own_currency(table, column)
         self._scale = unit_in(table.heading(column)).scale
@@ -64,8 +65,10 @@ class SumColumn:
         """Gather what a chunk shows of the decimal mark and the signs, and tell which of its rows have a sum."""
         cells = chunk.column(self.column)
         self._evidence.see_all(islice((cell for cell in cells if "." in cell or "," in cell), _MOST_EVIDENCE))
-        signed = (read_cell(cell) for cell in cells if not cell[:1].isdigit() or not cell[-1:].isdigit())
-        self.has_minus = self.has_minus or any(each and each.minus for each in signed)
+        marked = (read_cell(cell) for cell in set(cells) if not (cell[:1].isdigit() and cell[-1:].isdigit()))
+        for written in filter(None, marked):
+            self.has_signs |= bool(written.minus or written.side)
+            self._sides.add(written.side)
         return list(map(_has_sum, cells))
 
     def decide_mark(self, amounts_mark: str | None) -> None:
@@ -80,6 +83,9 @@ class SumColumn:
         unit = (written and written.unit) or ("" if self.unit_column is None else row[self.unit_column].strip())
         if unit and not is_quote(unit):
             raise InvalidArgument(f"{self.name} is in {unit} here, not in {argument('quote')}. {self.advice}")
+        # Where only credits are marked, as on card statements, the rest are debits.
+        if written and (side := written.side or (OUT if IN in self._sides and OUT not in self._sides else 0)):
+            number = number.copy_sign(side)
         return number.scaleb(self._scale) if self._scale else number
 
     @property

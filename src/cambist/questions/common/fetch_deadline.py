@@ -50,7 +50,7 @@ class FetchDeadline(ProgressTracker):
             raise TooLarge(
                 f"The file's {what} take longer to fetch than a host waits: {self._done:,} of at least "
                 f"{self._total:,} requests are done, and stored. Call again to carry on, {closes}"
-                "or run `cambist value`, which has no limit."
+                "or run `cambist value` or `cambist gains`, which have no limit."
             ) from None
         finally:
             self._timeout = None

@@ -29,7 +29,7 @@ class Against:
     def __init__(self, column: SumColumn, quote: str, is_quote: Callable[[str], bool], *, has_sides: bool) -> None:
         self._column, self._quote, self._is_quote = column, quote, is_quote
         # Statements often give the foreign amount no sign, and then only the charge tells a refund from a purchase.
-        self._gives_signs = column.has_minus and not has_sides
+        self._gives_signs = column.has_signs and not has_sides
         self._charged: dict[int, Decimal] = {}
         self._differences: dict[int, Decimal] = {}
         self._total = self._difference = self._turnover = Decimal(0)

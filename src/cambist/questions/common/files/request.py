@@ -29,13 +29,13 @@ class FileRequest:
     quote: str
     reading: EntryOptions
     output: Target | None
-    overwrite: bool
+    overwrite: bool = False
     assets: str | None
     on: str | date | None
     convention: ConventionOptions
     timezone: str | None
     source: str | None
-    fetch_seconds: float | None
+    fetch_seconds: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,44 @@
+"""The answers about files and holdings say what their reader needs, once."""
+
+import pytest
+from file_kit import HEADER, at_ecb, valued
+from sums import codes
+
+pytestmark = pytest.mark.anyio
+
+
+async def test_a_plain_file_gets_its_quantities_its_columns_and_its_source(offline):
+    answer, _ = await valued(offline, HEADER + "2024-03-05,,1000,USD\n2024-03-05,,-250.5,USD")
+    value = at_ecb(1000, "USD", "EUR", "2024-03-05") + at_ecb("-250.5", "USD", "EUR", "2024-03-05")
+    assert answer.details().splitlines() == [
+        f"By asset: 749.5 USD = {value} EUR.",
+        "Read with date column 'Date', amount column 'Amount', asset column 'Currency'.",
+        "Sources: ecb; each row on its own date.",
+    ]
+
+
+async def test_weekends_get_one_warning_and_no_notes(offline):
+    answer, rows = await valued(offline, HEADER + "2024-03-09,,10,USD\n2024-03-10,,20,USD\n2024-03-16,,50,USD")
+    assert codes(answer) == ["closed_day"]
+    assert [(row[2], row[4]) for row in rows] == [("2024-03-08", ""), ("2024-03-08", ""), ("2024-03-15", "")]
+
+
+@pytest.mark.parametrize(("code", "quote", "hinted"), [("CNY", "EUR", False), ("USD", "CNY", True)])
+async def test_only_books_in_yuan_hear_of_the_central_parity(offline, code, quote, hinted):
+    file, _ = await valued(offline, HEADER + f"2024-03-05,,10,{code}", quote)
+    holdings = await offline.value_holdings(f"10 {code}", quote, on="2024-03-05")
+    assert ["not_central_parity" in codes(answer) for answer in (file, holdings)] == [hinted, hinted]
+
+
+async def test_a_long_reason_is_given_once_and_another_cause_gets_its_own(offline):
+    rows = "2024-03-05,,1,TWD\n2024-03-06,,2,TWD\n2024-03-07,,4,RUB\n2024-03-08,,8,TWD"
+    answer, output = await valued(offline, HEADER + rows)
+    first, second, other, third = (row[4] for row in output)
+    assert second == third == "source_unavailable: No rate for 'TWD', for the same reason as in row 2."
+    assert ("CAMBIST_OFFLINE" in first, "2022-03-01" in other) == (True, True)
+    assert answer.details().count("Unpriced") == 3
+
+
+async def test_so_it_is_for_holdings(offline):
+    answer = await offline.value_holdings("1 USD; 2 BTC; 3 ETH", "EUR", on="2024-03-05")
+    assert answer.unpriced[1].reason == "source_unavailable: No rate for 'ETH', for the same reason as in row 2."
