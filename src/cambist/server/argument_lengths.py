@@ -15,4 +15,4 @@ def check_lengths(arguments: Mapping[str, object]) -> None:
     for name, value in arguments.items():
         most = _CHARACTERS.get(name, _USUAL_CHARACTERS)
         if (length := len(str(value))) > most:
-            raise TooLarge(f"{name} has {length:,} characters, and may have {most:,}. Shorten it.")
+            raise TooLarge(f"{name[:100]} has {length:,} characters, and may have {most:,}. Shorten it.")

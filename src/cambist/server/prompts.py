@@ -9,8 +9,11 @@ from cambist.catalog import coins, names
 from cambist.catalog.currencies import CURRENT
 from cambist.transport.server import ToolServer
 
+PROMPTS = ("book_expense", "check_offer", "value_trade")
+
 _ASSET_ARGUMENTS = ("base", "quote", "symbol")
 _MAX_COMPLETIONS = 100
+_LONGEST_NAME = 100
 _COMMON = ("USD", "EUR", "CNY", "TWD", "HKD", "JPY", "GBP", "BTC", "ETH", "USDT")
 
 
@@ -60,12 +63,12 @@ def add_prompts(server: ToolServer) -> None:
     async def complete(_ref: object, argument: CompletionArgument, _context: object) -> Completion | None:
         if argument.name not in _ASSET_ARGUMENTS:
             return None
-        codes = _codes_for(argument.value)
+        codes = _codes_for(argument.value[:_LONGEST_NAME])
         return Completion(values=codes[:_MAX_COMPLETIONS], total=len(codes), has_more=len(codes) > _MAX_COMPLETIONS)
 
 
 def _codes_for(typed: str) -> list[str]:
     """Codes that start with the text, then those of assets with it in a name."""
     by_code = [code for code in (*_COMMON, *coins.BY_CODE, *CURRENT) if code.startswith(typed.strip().upper())]
-    by_name = [asset.code for asset in names.containing(typed[:100])] if typed.strip() else []
+    by_name = [asset.code for asset in names.containing(typed)] if typed.strip() else []
     return list(dict.fromkeys(by_code + by_name))

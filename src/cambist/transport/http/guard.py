@@ -6,7 +6,7 @@ from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Match, Router
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from cambist.transport import sdk
 from cambist.transport.callers import token_owner
@@ -14,7 +14,7 @@ from cambist.transport.http.access_log import log_event
 from cambist.transport.http.admission import Admission, Ticket
 from cambist.transport.http.auth import METADATA_PATH, Authenticator
 from cambist.transport.http.batches import checked_batch, serve_batch
-from cambist.transport.http.bodies import HEADERS, MESSAGE
+from cambist.transport.http.bodies import HEADERS, LONG_TEXT, MESSAGE, NO_OPERATION, without_long_arguments
 from cambist.transport.http.errors import HttpError
 from cambist.transport.http.limits import RateLimit, parse_body, read_body
 from cambist.transport.http.metrics import CONTENT_TYPE, Metrics
@@ -89,19 +89,24 @@ class Guard:
             await self._pass_on(ticket, scope, receive, send)
 
     async def _pass_on(self, ticket: Ticket, scope: Scope, receive: Receive, send: Send) -> None:
-        body, batch = b"", None
-        if scope["method"] == "POST":
-            body = await read_body(receive, scope[HEADERS].get("content-length", ""), self._settings.max_body, ticket)
-            value = await parse_body(body, ticket)
+        if scope["method"] != "POST":
+            await self._endpoint.serve(scope, b"", receive, send)
+            return
+        body = await read_body(receive, scope[HEADERS].get("content-length", ""), self._settings.max_body, ticket)
+        value = await parse_body(body, ticket)
+        is_large = ticket.size > LONG_TEXT
+        try:
             if isinstance(value, dict):
-                scope[MESSAGE] = value
+                body = without_long_arguments(value, body) if is_large else body
+                # In a copy of the scope, since an idle connection keeps its last one.
+                await self._endpoint.serve({**scope, MESSAGE: value}, body, receive, send)
             else:
                 batch = checked_batch(value, scope, self._settings.transport)
                 self._rate.take(ticket.caller, len(batch) - 1)
-        if batch:
-            await serve_batch(self._endpoint.serve, batch, scope, receive, send)
-        else:
-            await self._endpoint.serve(scope, body, receive, send)
+                await serve_batch(self._endpoint.serve, batch, scope, receive, send)
+        finally:
+            if is_large and self._endpoint.is_in_session(scope):
+                await self._endpoint.serve(scope, NO_OPERATION, receive, _discard)
 
     async def _authenticate(self, scope: Scope) -> AuthenticatedUser | None:
         if not self._settings.has_auth:
@@ -117,6 +122,10 @@ class Guard:
             "refused", reason=error.reason, status=error.response.status_code, caller=caller, client=_address(scope)
         )
         await error.response(scope, receive, send)
+
+
+async def _discard(_: Message) -> None:
+    pass
 
 
 def _headers(scope: Scope) -> dict[str, str]:

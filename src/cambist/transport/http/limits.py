@@ -11,6 +11,7 @@ from starlette.types import Receive
 
 from cambist.transport import jsontext
 from cambist.transport.http.admission import SMALL_BODY_BYTES, Ticket
+from cambist.transport.http.bodies import LONG_TEXT
 from cambist.transport.http.errors import HttpError
 
 MAX_INITIALIZE_BYTES = 64 * 1024
@@ -78,7 +79,18 @@ async def parse_body(body: bytes, ticket: Ticket) -> Any:
         raise HttpError(413, "size", f"too_large: initialize may have {limit}. Shorten clientInfo and capabilities.")
     if len(body) > SMALL_BODY_BYTES:
         ticket.resize(size)
+        for message in value if isinstance(value, list) else [value]:
+            _check_names(message)
     return value
+
+
+def _check_names(message: object) -> None:
+    """An answer may repeat these, and a session keeps its last answer."""
+    if isinstance(message, dict):
+        params = message["params"] if isinstance(message.get("params"), dict) else {}
+        for holder, key in ((message, "id"), (message, "method"), (params, "name"), (params, "uri")):
+            if isinstance(text := holder.get(key), str) and len(text) > LONG_TEXT:
+                raise HttpError(413, "size", f"too_large: {key} may have {LONG_TEXT:,} characters. Shorten it.")
 
 
 def _parse(body: bytes) -> tuple[Any, int]:

@@ -16,6 +16,7 @@ from cambist.model.errors import InvalidArgument
 from cambist.transport.http.access_log import log_as_json, log_event, logger
 from cambist.transport.http.app import App
 from cambist.transport.http.auth import Authenticator
+from cambist.transport.http.memory import map_large_blocks_apart
 from cambist.transport.http.settings import MAKE_A_TOKEN, HttpSettings
 from cambist.transport.http.workers import supervise
 from cambist.transport.service import Service
@@ -46,6 +47,7 @@ def serve_http(service: Service, settings: HttpSettings, *, json_logs: bool) -> 
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
+        map_large_blocks_apart()
 
         def work(shared: Path | None = None, supervisor: int | None = None) -> None:
             _Server(App(service, settings, authenticator, shared), settings, url, supervisor).run([listener])

@@ -27,6 +27,10 @@ class SseEndpoint:
         """Do nothing, since this endpoint has no tasks of its own."""
         return nullcontext()
 
+    def is_in_session(self, scope: Scope) -> bool:
+        """Say whether a POST is for a session."""
+        return bool(scope["path"] == "/messages/")
+
     async def serve(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
         """Open a stream, or pass a message to one."""
         if scope["path"] == "/messages/":

@@ -46,10 +46,14 @@ class StreamableEndpoint:
         async with self._stateless.run(), self._sessions.run():
             yield
 
+    def is_in_session(self, scope: Scope) -> bool:
+        """Say whether a POST is for a session of this process."""
+        return _session_of(scope).startswith(self._session_prefix)
+
     async def serve(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
         """Serve a request in its session if this process holds that, and statelessly if not."""
         message = scope.get(MESSAGE, {})
-        session = next((value for name, value in scope["headers"] if name == _SESSION), b"")
+        session = _session_of(scope)
         if message.get("method") == "initialize":
             if await self._open_session(scope, replay(body, receive), send):
                 return
@@ -100,6 +104,10 @@ class StreamableEndpoint:
         if event["type"] == "http.response.start":
             event["headers"] = [(n, self._session_prefix + v if n == _SESSION else v) for n, v in event["headers"]]
         return event
+
+
+def _session_of(scope: Scope) -> bytes:
+    return next((value for name, value in scope["headers"] if name == _SESSION), b"")
 
 
 def _with_session(scope: Scope, session: bytes | None) -> Scope:
