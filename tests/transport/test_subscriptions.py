@@ -103,3 +103,41 @@ async def test_one_poll_serves_all_ignores_failures_and_stops_with_the_last_subs
     assert poll.cancelled()
     assert [event.uri for event in events] == ["tank://a"]
     assert "source_unavailable: Down." in caplog.text
+
+
+@pytest.mark.anyio
+async def test_a_failing_poll_backs_off_and_logs_one_short_line(monkeypatch, caplog):
+    pauses, enough, sleep = [], asyncio.Event(), asyncio.sleep
+
+    async def noted_sleep(seconds):
+        pauses.append(seconds)
+        if len(pauses) == 8:
+            enough.set()
+        await sleep(0)
+
+    async def probe(tank):
+        if len(pauses) < 7:
+            raise SourceUnavailable("Down.")
+
+    monkeypatch.setattr("cambist.transport.watch.asyncio.sleep", noted_sleep)
+    watches = Watches(InMemorySubscriptionBus())
+    watches.add("tank://{tank}", probe, every=10)
+    with watches.polling("tank://" + "a" * 2000):
+        await enough.wait()
+    assert pauses[:8] == [20, 40, 80, 160, 320, 320, 320, 10]
+    assert [len(record.getMessage()) < 200 for record in caplog.records] == [True]
+
+
+@pytest.mark.anyio
+async def test_a_poll_rests_while_nobody_could_be_told():
+    probes, rounds = [], asyncio.Semaphore(0)
+
+    async def probe(tank):
+        probes.append(tank)
+
+    watches = Watches(InMemorySubscriptionBus())
+    watches.add("tank://{tank}", probe, every=0.001)
+    with watches.polling("tank://a", is_listening=rounds.release):  # which returns None
+        for _ in range(5):
+            await rounds.acquire()
+    assert probes == ["a"]

@@ -1,4 +1,4 @@
-"""Limits the length of tools' arguments, since reading one holds up every caller for as long as it takes."""
+"""Limits the length of arguments, since reading one holds up every caller for as long as it takes."""
 
 from collections.abc import Mapping
 
@@ -15,4 +15,4 @@ def check_lengths(arguments: Mapping[str, object]) -> None:
     for name, value in arguments.items():
         most = _CHARACTERS.get(name, _USUAL_CHARACTERS)
         if (length := len(str(value))) > most:
-            raise TooLarge(f"{name[:100]} has {length:,} characters, and may have {most:,}. Shorten it.")
+            raise TooLarge(f"{name} has {length:,} characters, and may have {most:,}. Shorten it.")

@@ -7,9 +7,8 @@ from pydantic import Field
 
 from cambist.catalog import coins, names
 from cambist.catalog.currencies import CURRENT
+from cambist.server.argument_lengths import check_lengths
 from cambist.transport.server import ToolServer
-
-PROMPTS = ("book_expense", "check_offer", "value_trade")
 
 _ASSET_ARGUMENTS = ("base", "quote", "symbol")
 _MAX_COMPLETIONS = 100
@@ -28,6 +27,7 @@ def add_prompts(server: ToolServer) -> None:
         on: Annotated[str, Field(description="The date on the receipt")],
     ) -> str:
         """Convert a receipt at its day's official rate, with a note that an auditor can check."""
+        check_lengths(locals())
         return (
             f"Use convert to value {amount} {base} in {quote} on {on}. Give the amount to book, then a one-line "
             "audit note with each published rate, its source and its date. Say so if another day's rate was used."
@@ -41,6 +41,7 @@ def add_prompts(server: ToolServer) -> None:
         offered: Annotated[str, Field(description="How much you get for each unit")],
     ) -> str:
         """See what a bank's or a money changer's rate costs against the reference."""
+        check_lengths(locals())
         return (
             f"I hand over {amount} {base} and am offered {offered} {quote} for each. Use compare_rates to tell me "
             "how far that is from the reference rate, what it costs me, and how old the reference is."
@@ -54,6 +55,7 @@ def add_prompts(server: ToolServer) -> None:
         on: Annotated[str, Field(description="When, with the zone: 2024-03-05 14:30 Asia/Taipei")],
     ) -> str:
         """Value a purchase, sale or reward at its own minute, and check that sources agree."""
+        check_lengths(locals())
         return (
             f"Use convert to value {amount} {symbol} in {quote} at {on}, and compare_rates to see whether other "
             "sources agree. Give the value, the coin's full name, each leg with its source and time, and the spread."

@@ -10,7 +10,6 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from anyio.abc import ObjectReceiveStream, ObjectSendStream
 from mcp.os.win32.utilities import rebind_std_handle_to_fd as rebind_std_handle_to_fd
 from mcp.server.auth.middleware.auth_context import auth_context_var
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
@@ -25,6 +24,7 @@ from mcp.server.mcpserver.tools import Tool
 from mcp.server.mcpserver.utilities.func_metadata import FuncMetadata
 from mcp.server.runner import ServerRunner, aclose_shielded, modern_on_request
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.shared._stream_protocols import ReadStream, WriteStream
 from mcp.shared.exceptions import MCPError
 from mcp.shared.inbound import InboundLadderRejection, classify_inbound_request
 from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
@@ -132,9 +132,9 @@ def _as_json(value: object) -> Any:
 async def serve_streams(
     protocol: Server[Any],
     lifespan_state: object,
-    incoming: ObjectReceiveStream[SessionMessage],
-    outgoing: ObjectSendStream[SessionMessage],
-    answer_first: Callable[[str], Awaitable[dict[str, Any] | None]],
+    incoming: ReadStream[SessionMessage | Exception],
+    outgoing: WriteStream[SessionMessage],
+    answer_first: Callable[[str], Awaitable[dict[str, Any] | None]] | None = None,
 ) -> None:
     """Serve one client until `incoming` ends. `answer_first` gets each method, and returns None to pass it on.
 
@@ -148,7 +148,7 @@ async def serve_streams(
     stateless = modern_on_request(protocol, lifespan_state)
 
     async def on_request(context: Any, method: str, params: Mapping[str, Any] | None) -> dict[str, Any]:
-        if (result := await answer_first(method)) is not None:
+        if answer_first and (result := await answer_first(method)) is not None:
             return result
         meta = params.get("_meta") if params else None
         if method == "initialize" or not isinstance(meta, dict) or PROTOCOL_VERSION_META_KEY not in meta:

@@ -102,10 +102,12 @@ def test_listed_tokens_work_beside_an_issuer(service):
         ({"exp": None}, "lacks"),
         ({"aud": None}, "lacks"),
         ({"sub": None}, "lacks"),
+        ({"sub": ""}, "lacks"),
+        ({"sub": " "}, "lacks"),
         ({"nbf": int(time.time()) + 3000}, "not accepted"),
         ({"algorithm": "ES256", "key": ec.generate_private_key(ec.SECP256R1())}, "not accepted"),
     ],
-    ids=["expired", "audience", "longer", "issuer", "no-exp", "no-aud", "no-sub", "early", "key"],
+    ids=["expired", "audience", "longer", "issuer", "no-exp", "no-aud", "no-sub", "empty", "blank", "early", "key"],
 )
 def test_a_token_that_is_not_for_here_and_now_is_refused(service, changes, words):
     response = who(service, token(**changes))
@@ -150,6 +152,16 @@ async def status(authenticator, text):
     except HttpError as refusal:
         return refusal.response.status_code
     return 200
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(("named", "expected"), [({}, [200] * 3), ({"alg": "PS256"}, [401, 200, 401])])
+async def test_an_rsa_key_serves_the_algorithm_that_it_names_or_else_any(tmp_path, named, expected):
+    (entry,) = json.loads(key_set("RS256"))["keys"]
+    algorithms = ("RS256", "PS256", "RS512")
+    (file := tmp_path / "keys.json").write_text(json.dumps({"keys": [entry | named | {"kid": a} for a in algorithms]}))
+    authenticator = Authenticator(read_settings(settings(file), "http"))
+    assert [await status(authenticator, token(name, KEYS["RS256"])) for name in algorithms] == expected
 
 
 @pytest.mark.anyio

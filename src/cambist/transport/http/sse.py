@@ -8,6 +8,7 @@ from mcp.server.sse import SseServerTransport
 from starlette.types import Receive, Scope, Send
 
 from cambist.fairness.capacity import Capacity
+from cambist.transport import sdk
 from cambist.transport.http.admission import MAX_SESSIONS_EACH, ticket_of, too_busy
 from cambist.transport.http.bodies import replay
 from cambist.transport.http.errors import HttpError
@@ -47,7 +48,11 @@ class SseEndpoint:
             raise too_busy(f"You have {MAX_SESSIONS_EACH:,} sessions open already")
         self._sessions.take(caller)
         try:
-            async with self._transport.connect_sse(scope, receive, send) as (incoming, outgoing):
-                await self._protocol.run(incoming, outgoing, self._protocol.create_initialization_options())
+            async with (
+                self._transport.connect_sse(scope, receive, send) as (incoming, outgoing),
+                self._protocol.lifespan(self._protocol) as state,
+            ):
+                # The SDK's own loop would keep the first messages, however large, for as long as the session lasts.
+                await sdk.serve_streams(self._protocol, state, incoming, outgoing)
         finally:
             self._sessions.release(caller)

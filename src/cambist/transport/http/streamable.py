@@ -37,7 +37,8 @@ class StreamableEndpoint:
         self._session_prefix = secrets.token_hex(4).encode() + b"-"
         self._owners: dict[str, str] = {}
         """Each session's caller."""
-        self._opening: Counter[str] = Counter()
+        self._opening: dict[object, str] = {}
+        """The callers of the sessions that have no id yet."""
         self._streams: Counter[bytes] = Counter()
 
     @asynccontextmanager
@@ -71,23 +72,24 @@ class StreamableEndpoint:
         """Serve `initialize` in a new session. Returns False, having sent nothing, if there is no room."""
         caller = ticket_of(scope).caller
         self._owners = {key: owner for key, owner in self._owners.items() if sdk.has_session(self._sessions, key)}
-        if self._opening[caller] + list(self._owners.values()).count(caller) >= MAX_SESSIONS_EACH:
+        if [*self._opening.values(), *self._owners.values()].count(caller) >= MAX_SESSIONS_EACH:
             return False
         is_full = False
+        self._opening[opening := object()] = caller
 
         async def send_noted(event: Message) -> None:
             nonlocal is_full
             if event["type"] == "http.response.start":
                 is_full = event["status"] == 503
                 self._owners |= {value.decode(): caller for name, value in event["headers"] if name == _SESSION}
+                del self._opening[opening]
             if not is_full:
                 await send(self._prefixed(event))
 
-        self._opening[caller] += 1
         try:
             await self._sessions.handle_request(_with_session(scope, None), receive, send_noted)
         finally:
-            self._opening -= Counter([caller])
+            self._opening.pop(opening, None)
         return not is_full
 
     async def _in_session(self, scope: Scope, session: bytes, receive: Receive, send: Send) -> None:

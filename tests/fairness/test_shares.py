@@ -1,0 +1,98 @@
+"""What one caller holds or uses leaves room for the others."""
+
+import asyncio
+
+import pytest
+
+from cambist import CambistError
+from cambist.fairness import priority
+from cambist.fairness.callers import serving
+from cambist.fairness.capacity import Capacity
+
+pytestmark = pytest.mark.anyio
+
+
+async def settle():
+    for _ in range(5):
+        await asyncio.sleep(0)
+
+
+async def test_a_caller_waits_at_its_own_bound_while_another_is_served():
+    capacity = Capacity(each=10, in_all=30)
+    await capacity.acquire("ada", 10)
+    more = asyncio.create_task(capacity.acquire("ada", 1))
+    await capacity.acquire("bob", 10)
+    await settle()
+    assert not more.done()
+    capacity.release("ada", 10)
+    await more
+    assert (capacity.held("ada"), capacity.held("bob")) == (1, 10)
+
+
+async def test_waiting_callers_are_served_in_rotation():
+    capacity, served = Capacity(each=1, in_all=1), []
+
+    async def work(caller):
+        with serving(caller):
+            async with capacity:
+                served.append(caller)
+                await settle()
+
+    await asyncio.gather(*map(work, "aaaabb"))
+    assert "".join(served) == "aababa"
+
+
+@pytest.mark.parametrize("is_granted", [False, True])
+async def test_a_cancelled_wait_holds_nothing(is_granted):
+    capacity = Capacity(each=1)
+    await capacity.acquire("ada")
+    waiting = asyncio.create_task(capacity.acquire("ada"))
+    await settle()
+    steps = [waiting.cancel, lambda: capacity.release("ada")]
+    for step in reversed(steps) if is_granted else steps:
+        step()
+    await asyncio.wait([waiting])
+    assert (capacity.held("ada"), capacity.waiting("ada")) == (0, 0)
+
+
+async def test_a_caller_has_two_heavy_jobs_at_once_and_another_need_not_wait_for_them():
+    running, end = [], asyncio.Event()
+
+    async def job(caller):
+        with serving(caller):
+            async with priority.thread_job():
+                running.append(caller)
+                await end.wait()
+
+    jobs = asyncio.gather(*map(job, "aaaaab"))
+    await settle()
+    assert "".join(running) == "aab"
+    end.set()
+    await jobs
+
+
+async def test_long_work_pauses_for_another_callers_short_request_but_not_for_its_own(monkeypatch):
+    monkeypatch.setattr(priority, "_SHORT_SECONDS", 600)
+    monkeypatch.setattr(priority, "_LONGEST_PAUSE", 600)
+    with serving("ada"):
+        with priority.short_request("ada", may_go_first=True):
+            await priority.give_way()
+        with priority.short_request("bob", may_go_first=True):
+            pause = asyncio.create_task(priority.give_way())
+            await asyncio.sleep(0.02)
+            assert not pause.done()
+        await pause
+
+
+async def test_looking_up_nonsense_spends_only_the_callers_own_share(cambist, web):
+    with serving("ada"):
+        refusals = []
+        for number in range(40):
+            with pytest.raises(CambistError) as refusal:
+                await cambist.rate(f"NONSENSE{number}", "USD")
+            refusals.append(str(refusal.value))
+    assert "your share of its look-ups is used up for" in refusals[-1]
+    asked = len(web.asked("coingecko"))
+    with serving("bob"), pytest.raises(CambistError, match=r"^unknown_asset"):
+        await cambist.rate("OTHERWISE", "USD")
+    assert len(web.asked("coingecko")) == asked + 1
