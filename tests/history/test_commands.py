@@ -157,6 +157,21 @@ def test_pandas_takes_a_history_as_it_is():
     assert pandas.DataFrame(cambist.history("EUR", "USD", "2024", interval="quarter"))["count"].sum() == 256
 
 
+@pytest.mark.parametrize(("interval", "lines"), [("day", ["rate"]), ("month", ["rate", "average"])])
+def test_a_historys_frame_can_be_plotted(interval, lines):
+    from matplotlib.figure import Figure
+
+    frame = cambist.history("EUR", "USD", "2024", interval=interval).to_frame()
+    assert frame.loc["2024-03", "rate"].iloc[-1] == float(PUBLISHED[date(2024, 3, 28)])
+    drawn = frame.plot(ax=Figure().subplots()).lines
+    assert [(line.get_label(), len(line.get_ydata())) for line in drawn] == [(name, len(frame)) for name in lines]
+
+
+def test_a_frame_of_hours_is_indexed_in_utc(web):
+    frame = cambist.history("BTC", "USD", "2024-03-05", interval="hour").to_frame()
+    assert (len(frame), frame.index[1].isoformat()) == (24, "2024-03-05T01:00:00+00:00")
+
+
 def test_a_terminal_gets_a_chart_that_leaves_a_gap_empty():
     lines = in_terminal("history", "EUR", "ISK", "--period", "2008..2018", columns=61).splitlines()
     chart = [re.split("[┤│]", line)[1].ljust(55) for line in lines if re.search("[┤│]", line)]

@@ -31,7 +31,9 @@ def show_history(history: History, form: str | None, *, with_points: bool) -> No
             show(history, as_json=False)
     elif sys.stdout.isatty():
         if with_points:
-            click.echo(f"{listing(history)}\n")
+            from cambist.cli.terminal_tables import points_table
+
+            click.echo(f"{points_table(history)}\n")
         _draw(history)
         show(history, as_json=False)
     else:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from cambist.cli.signals import exiting_on_signal
-from cambist.model.answers import Answer
+from cambist.model.answers import Answer, Rate
 from cambist.model.errors import CambistError
 
 FAILED, IN_PART = 1, 3
@@ -36,8 +36,20 @@ def show(answer: Answer, *, as_json: bool) -> None:
         is_utf8 = (sys.stdout.encoding or "").lower() == "utf-8"
         click.echo(json.dumps(answer.to_dict(), indent=2, ensure_ascii=not is_utf8))
         return
-    click.echo(str(answer))
+    table = _table_for_terminal(answer)
+    click.echo(table or str(answer))
     facts = set(replace(answer, warnings=()).details().splitlines())
     for line in answer.details().splitlines():
         is_warning = line not in facts
         click.secho(line, err=True, fg="yellow" if is_warning else None, dim=not is_warning)
+    if table:
+        click.secho("Long rates are shortened here. A pipe, or --json, gets every digit.", err=True, dim=True)
+
+
+def _table_for_terminal(answer: Answer) -> str | None:
+    # A single rate is the commonest question, and should not wait for the tables' imports.
+    if not sys.stdout.isatty() or isinstance(answer, Rate):
+        return None
+    from cambist.cli.terminal_tables import as_table
+
+    return as_table(answer)

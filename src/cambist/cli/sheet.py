@@ -66,8 +66,7 @@ def run_sheet(
     with arguments_as_flags(), progress_bar() as progress:
         answer = ask(lambda cambist: cambist.rate_sheet(base, quote, output=target, progress=progress, **options))
     if output == "-":
-        failures = [f"{row.pair}: {row.reason}" for row in answer.rows if row.reason]
-        click.echo("\n".join([answer.headline, *failures, answer.details()]), err=True)
+        click.echo("\n".join([answer.headline, *answer.failures(), answer.details()]), err=True)
     else:
         show(answer, as_json=as_json)
     ctx.exit(0 if answer.complete else IN_PART)

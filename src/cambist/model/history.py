@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from importlib import import_module
 from typing import Any, overload
 
 from cambist.model.answers import Answer
@@ -112,6 +113,18 @@ class History(Answer, Sequence[dict[str, Any]]):
     def extent(self) -> str:
         """The length of the series in words, such as `256 days`."""
         return counted(self.summary.count, "hour" if self.is_hourly else "day")
+
+    def to_frame(self) -> Any:
+        """Return the points as a `pandas.DataFrame` that is ready to plot, indexed by date. It needs pandas.
+
+        Its rates are floats, since nothing plots a `Decimal`. `pandas.DataFrame(history)` keeps them exact.
+        """
+        pandas = import_module("pandas")
+        frame = pandas.DataFrame(self)
+        rates = {name: float for point in self for name, value in point.items() if isinstance(value, Decimal)}
+        dates = pandas.DatetimeIndex(frame.pop("date"))
+        # With the count of days among the numbers, a plot would draw that as a line too.
+        return frame.drop(columns="count", errors="ignore").astype(rates).set_index(dates)
 
     def __len__(self) -> int:
         return len(self.points)

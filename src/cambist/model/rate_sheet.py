@@ -110,6 +110,17 @@ class RateSheet(ConventionAnswer):
         for row in self.rows:
             yield from ((row, line) for line in row.intervals or (row,))
 
+    def failures(self) -> list[str]:
+        """Say why lines have no figures: once for each pair and reason."""
+        names: dict[tuple[str, str], list[str]] = {}
+        for row, line in self.lines():
+            if line.reason:
+                names.setdefault((row.pair, line.reason), []).append(getattr(line, "period", ""))
+        return [
+            f"{pair} {first}".strip() + (f" to {rest[-1]}" if first and rest else "") + f": {reason}"
+            for (pair, reason), (first, *rest) in names.items()
+        ]
+
     @property
     def headline(self) -> str:
         """What the sheet is of, in one line."""

@@ -95,7 +95,10 @@ async def test_only_the_running_interval_is_provisional(cambist):
 
 async def test_a_gap_is_never_bridged(offline):
     sheet = await offline.rate_sheet("ISK, USD", "EUR", period="2008..2018", interval="year", source="ecb")
-    before, after = sheet.rows[0].intervals
+    before, *missing, after = sheet.rows[0].intervals
+    assert [(each.period, each.reason[:8]) for each in missing] == [
+        (str(year), "no_rate:") for year in range(2009, 2018)
+    ]
     assert (before.period, before.complete, after.period, after.complete) == ("2008", False, "2018", False)
     assert (after.previous, sheet.complete, sheet.rows[1].complete) == (None, False, True)
     assert next(notice.message for notice in sheet.warnings if notice.code == "gap").startswith("ISK/EUR: ")

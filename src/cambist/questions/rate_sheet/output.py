@@ -100,5 +100,4 @@ def _left_out(results: Sequence[PairResult]) -> Iterator[Notice]:
 
 def _comments(sheet: RateSheet) -> list[str]:
     """A book should show where its prices came from, and what was wrong with them."""
-    failures = [f"{row.pair}: {line.reason}" for row, line in sheet.lines() if line.reason]
-    return [sheet.headline, *failures, *sheet.details().split("\n")]
+    return [sheet.headline, *sheet.failures(), *sheet.details().split("\n")]

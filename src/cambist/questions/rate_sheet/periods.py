@@ -29,6 +29,8 @@ from cambist.questions.common.services import Services
 from cambist.questions.history import HistoryRequest, WorkedHistory
 from cambist.questions.rate_sheet.pairs import PairResult, SheetPair
 
+# Each day of a series is several objects, and too many at once would delay other callers.
+_MOST_HELD_DAYS = 12_000
 INTERVALS = {"day": date.isoformat, **SPANS}
 """Finest first, each with the name of the one that a day is in."""
 
@@ -71,7 +73,11 @@ class OverPeriod:
             except CambistError as error:
                 return PairResult.failed(pair, error)
 
-        currencies = iter(await all_of(of_pair(pair) for pair in pairs if not pair.has_coin))
+        waiting, done = [pair for pair in pairs if not pair.has_coin], list[PairResult]()
+        at_once = max(1, _MOST_HELD_DAYS // ((self.period.last - self.period.start).days + 1))
+        for start in range(0, len(waiting), at_once):
+            done += await all_of(map(of_pair, waiting[start : start + at_once]))
+        currencies = iter(done)
         return [await of_pair(pair) if pair.has_coin else next(currencies) for pair in pairs]
 
 
@@ -90,7 +96,8 @@ class _PairFigures:
         figures = self._figures(samples, baseline) | {"complete": history.complete, "provisional": history.provisional}
         runs = self._runs()
         if self.sheet.interval:
-            figures["intervals"] = tuple(await paced_map(self._interval, runs))
+            intervals = [*await paced_map(self._interval, runs), *self._without_rates(runs)]
+            figures["intervals"] = tuple(sorted(intervals, key=lambda each: each.period))
         result = PairResult(self.pair.row(**figures), self.pair, credits=history.credits or ())
         if self.sheet.keeps_days:
             await self._record(result, runs)
@@ -122,6 +129,17 @@ class _PairFigures:
             provisional=is_running or any(sample.provisional for sample in own),
             **self._figures(own, baseline),
         )
+
+    def _without_rates(self, runs: Sequence[range]) -> list[SheetInterval]:
+        """The intervals that lie wholly in a gap, since a table that just skipped them would look whole."""
+        (history, samples, _), name_of = self.worked, INTERVALS[self.sheet.interval or "day"]
+        priced = {name_of(samples[run.start].day) for run in runs}
+        gaps = {name_of(day): gap for gap in history.gaps for day in Span(gap.first, gap.last).days()}
+        return [
+            SheetInterval(period=name, reason=f"{gap.code}: {gap.reason}.")
+            for name, gap in gaps.items()
+            if name not in priced
+        ]
 
     def _figures(self, samples: Sequence[Sample], baseline: Baseline) -> dict[str, Any]:
         average = mean([sample.rate for sample in samples])

@@ -1,0 +1,140 @@
+"""Lays answers out as tables for a terminal, with figures as people read them. A pipe gets every digit instead."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+from functools import singledispatch
+from typing import Any
+
+from rich.cells import cell_len
+
+from cambist.model.answers import Answer
+from cambist.model.directory import Ranking
+from cambist.model.formatting import format_time, grouped, readable, readable_change
+from cambist.model.history import History
+from cambist.model.rate_sheet import PERIOD_FIGURES, RateSheet
+from cambist.model.valuation import Portfolio
+
+Record = Mapping[str, Any]
+Figures = Mapping[str, Callable[[Decimal], str]]
+"""How the figures of each column are written, where that is not as a rate."""
+
+
+@singledispatch
+def as_table(answer: Answer) -> str | None:
+    """Return the answer as a table, or None if its plain text serves a reader as well."""
+    return None
+
+
+@as_table.register
+def _sheet(sheet: RateSheet) -> str:
+    records = [
+        {
+            "pair": row.pair,
+            "period": getattr(line, "period", None),
+            "rate": line.rate,
+            f"for {grouped(sheet.amount or Decimal())}": line.result,
+            "24 h": line.change_24h_pct,
+            "as of": line.quoted_at or line.as_of,
+            **{name: getattr(line, name) for name in PERIOD_FIGURES},
+            "change": line.change_pct,
+            "": "no rate" if line.reason or line.count == 0 else "partial" if line.complete is False else None,
+        }
+        for row, line in sheet.lines()
+    ]
+    figures = dict.fromkeys(records[0], readable if sheet.rate_decimals is None else grouped)
+    figures |= {name: grouped for name in records[0] if name.startswith("for ")}
+    table = _aligned(records, figures | dict.fromkeys(("24 h", "change"), readable_change))
+    units = {row.change_unit for row in sheet.rows if row.change_unit and row.change_unit != row.quote}
+    notes = [f"The changes are against {' or '.join(sorted(units))}."] if units else []
+    return "\n".join([sheet.headline, table, *notes, *sheet.failures()])
+
+
+@as_table.register
+def _ranking(ranking: Ranking) -> str:
+    records = [
+        {
+            "#": coin.rank,
+            "coin": coin.code,
+            "name": coin.name,
+            f"price, {ranking.quote}": coin.price,
+            "24 h": coin.change_24h_pct,
+            "market value": coin.market_cap,
+        }
+        for coin in ranking.coins
+    ]
+    return _aligned(records, {"24 h": readable_change})
+
+
+@as_table.register
+def _portfolio(portfolio: Portfolio) -> str:
+    value = f"value, {portfolio.quote}"
+    records: list[Record] = [
+        {
+            "asset": each.asset,
+            "amount": each.amount,
+            "rate": each.rate,
+            value: each.value,
+            "weight": each.weight_pct,
+            "source": each.source,
+            "as of": getattr(each, "quoted_at", None) or each.as_of,
+        }
+        for each in portfolio.holdings
+    ]
+    records.append({"asset": "Total" if portfolio.complete else "Partial", value: portfolio.total})
+    rate = readable if portfolio.rate_decimals is None else grouped
+    return _aligned(records, {"amount": grouped, "rate": rate, value: grouped, "weight": _share})
+
+
+@as_table.register
+def _history(history: History) -> str:
+    summary = history.summary
+    rates = {
+        "previous": (summary.previous, summary.previous_date),
+        "first": (summary.first, summary.first_date),
+        "last": (summary.last, summary.last_date),
+        "low": (summary.low, summary.low_date),
+        "high": (summary.high, summary.high_date),
+    }
+    since = format_time(summary.change_from_date or summary.first_date)
+    return "\n".join(
+        [
+            f"{'' if history.complete else 'Partial: '}{history.base}/{history.quote} from {history.start} to "
+            f"{history.end}: average {readable(summary.average)} over {history.extent}, "
+            f"change {readable_change(summary.change_pct)} since {since}",
+            *(
+                f"{name} {readable(rate)} @ {format_time(when)}"
+                for name, (rate, when) in rates.items()
+                if rate and when
+            ),
+        ]
+    )
+
+
+def points_table(history: History) -> str:
+    """Lay out a series' points."""
+    return _aligned([{"period": None} | point | {"source": None} for point in history], {})
+
+
+def _share(percentage: Decimal) -> str:
+    return readable_change(percentage).removeprefix("+")
+
+
+def _aligned(records: Sequence[Record], figures: Figures) -> str:
+    """Write records under a header, with figures to the right. A column that no record fills is left out."""
+    columns = []
+    for name in dict.fromkeys(name for record in records for name in record):
+        values = [record.get(name) for record in records]
+        if all(value is None for value in values):
+            continue
+        cells = [name, *(_text(value, figures.get(name, readable)) for value in values)]
+        width, is_figure = max(map(cell_len, cells)), any(isinstance(value, Decimal | int) for value in values)
+        room = [" " * (width - cell_len(cell)) for cell in cells]
+        columns.append([gap + cell if is_figure else cell + gap for gap, cell in zip(room, cells, strict=True)])
+    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+
+
+def _text(value: object, figure: Callable[[Decimal], str]) -> str:
+    if isinstance(value, Decimal):
+        return figure(value)
+    return format_time(value) if isinstance(value, date) else "" if value is None else str(value)
