@@ -47,7 +47,7 @@ UNITS = [
     ("日期,交易币种,金额\n@,美元现汇,1\n@,,2\n@,港币(钞),4", "CNY", "1 USD, 2 CNY, 4 HKD", []),
     ("日期,外幣幣別,金額\n@,USD,1\n@,,2", "CNY", "1 USD, 2 CNY", ["asset_assumed"]),
     ("日期,外幣幣別,外幣金額\n@,USD,1\n@,,2", "CNY", "1 USD, 2 CNY", []),
-    ("日期,金額,外幣幣別,外幣金額\n@,7,USD,1", "CNY", "7 CNY", ["asset_assumed", "column_chosen"]),
+    ("日期,金額,外幣幣別,外幣金額\n@,7,USD,1", "CNY", "7 CNY", ["column_chosen"]),
     ("Date,Amount,Unit\n@,1,USD\n@,2,", "CNY", "1 CNY, 2 CNY", ["asset_assumed"]),
     ("单位：万元\n日期,金额\n@,1.5", "CNY", "15000 CNY", ["amounts_scaled"]),
     ("报表（单位：千元 币种：港币）\n日期,金额\n@,1.5", None, "1500 HKD", ["amounts_scaled"]),

@@ -95,6 +95,11 @@ ADVICE = [
     ("Date,Flag,Amount\n@04,1,100\n@05,2,30\n@06,2,5", {"sign_column": "Flag", "negative": "2"}, 65),
     ("Date,Paid,Recu\n@04,30,0\n@05,0,100", {"debit_column": "Paid", "credit_column": "Recu"}, 70),
     ("Date,Ut,Inn\n@04,30,\n@05,,100", {"debit_column": "Ut", "credit_column": "Inn"}, 70),
+    ("Date,Oznaka,Amount\n@04,P,100\n@05,,30\n@06,,5", {"sign_column": "Oznaka", "negative": "P"}, -65),
+    ("Date,Vrsta,Amount" + "\n@04,Uplata,100\n@05,Isplata,30\n@06,Trosak,7" * 2, {"negative": "Isplata,Trosak"}, 126),
+    ("Date,Smer,Amount\n@04,K,100\n@04,D,-3" + "\n@05,D,7" * 9, {"sign_column": "Smer", "negative": "D"}, 40),
+    ("Date,Amount,Izvorno,Izvorna valuta\n@04,-9,-10,USD\n@05,-5,-700,JPY", {"asset_column": "none"}, -14),
+    ("Date,Ticker,Shares,Price,Iznos\n@04,AMD,10,15,150\n@05,AMD,3,16,48", {"amount_column": "Iznos"}, 198),
     ("20240304,Af,30.5,7\n20240305,Bij,100.5,8", {"amount_column": "C"}, 70),
     ("Date,Item,Quantity,Currency\n@04,Mug,3,EUR", {"amount_column": "Quantity"}, 3),
     ("Date,Amount,Fee\n@04,100,-1.50\n@05,-100,1.50\n@06,10,-0.25\n@07,,-2", {"fee_column": "Fee"}, Decimal("7.75")),
@@ -129,9 +134,13 @@ async def test_following_the_advice_gives_the_right_total(offline, content, sett
         ("Date,Amount,Balance\n@04,70,70\n@05,-20,\n@05,-20,50", {}, "not_in_balance", 50),
         ("Date,Amount,Balance\n@06,-9,\n@05,-20,50\n@04,70,70", {}, "not_in_balance", 50),
         ("Date,Amount,Fee,Balance\n@04,70,0,70\n@05,-20,2,48", {}, "fees_not_taken", 48),
+        ("Date,Amount,Commission,Fees\n@04,70,1,0.5\n@05,-20,2,0", {}, "fees_not_taken", Decimal("46.5")),
+        ("Date,Amount,Fee (card),Fee Tx,Balance\n@04,70,0,0,70\n@05,-20,2,1,47", {}, "fees_not_taken", 47),
+        ("Date,Text,D/C,Amount\n@04,A,C,70\n@05,B,D,20\n@05,C,D,5\n@06,Obrat,D,25", {}, "total_suspected", 45),
+        ("Date,Text,Debit,Credit\n@04,A,,70\n@05,B,20,\n@05,C,5,\n@06,Obrat,25,", {}, "total_suspected", 45),
         ("Date,Amount\n@04,70\n@05,-20\n@08,5", {"on": "2024-03-05"}, "rows_after_on", 50),
     ],
-    ids=range(5),
+    ids=range(9),
 )
 async def test_advice_that_spells_an_argument_out_works_as_it_stands(offline, content, options, code, total):
     advice = said(await read(offline, content, **options), code)
@@ -151,6 +160,79 @@ async def test_fees_are_given_but_taken_off_only_in_the_rows_own_asset(offline):
 async def test_fees_that_the_balance_shows_to_be_in_the_amounts_raise_no_doubt(offline):
     answer = await read(offline, "Date,Amount,Fee,Balance\n@04,70,0,70\n@05,-22,2,48\n@06,-11,1,37")
     assert (answer.total, answer.read.reconciles, codes(answer)) == (37, True, [])
+
+
+async def test_fees_are_not_to_be_taken_off_an_amount_that_is_net_of_them(offline):
+    content = "Date,Gross,Fee,Net\n@04,100,-1,99\n@05,-30,-2,-32"
+    assert "fee_column" not in said(await read(offline, content, amount_column="Net"), "fees_not_taken")
+    assert "fee_column=Fee" in said(await read(offline, content), "fees_not_taken")
+
+
+async def test_each_subtotal_is_suspected_whatever_its_label(offline):
+    content = "Date,Text,Amount\n@04,A,70\n@05,B,-20\n@06,Obrat 1,50\n@07,C,4\n@07,D,5\n@08,Obrat 2,9\n@09,E,1"
+    assert "counted: 4, 7." in said(await read(offline, content), "total_suspected")
+    assert "counted: 7." in said(await read(offline, content, where="Text!=Obrat 1"), "total_suspected")
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "total"),
+    [
+        ("Date,Debit,Credit\n@04,30,\n@05,,-100\n@06,,-5", {}, 75),
+        ("Date,Kind,Amount\n@04,Buy,100\n@05,Sell,-30\n@06,Send,7", {"negative": "Sell,Send"}, 63),
+    ],
+    ids=["credits", "one of the values"],
+)
+async def test_a_minus_that_a_file_writes_as_a_rule_is_no_reversal(offline, content, options, total):
+    answer = await read(offline, content, **options)
+    assert (answer.total, "mixed_signs" in codes(answer)) == (total, True)
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "options", "named"),
+    [
+        ("Aa,Bb", ",90,90|30,,60|5,,55", {"debit_column": "Bb", "credit_column": "Aa"}, "swap debit_column"),
+        ("Aa,Amount", "K,90,90|D,30,60|D,5,55", {"sign_column": "Aa", "negative": "K"}, "values as negative"),
+    ],
+    ids=["columns", "values"],
+)
+async def test_the_balance_shows_a_reading_that_is_stated_the_wrong_way_round(offline, header, rows, options, named):
+    content = "\n@05,".join([f"Date,{header},Saldo", *rows.split("|")])
+    assert named in said(await read(offline, content, **options), "balance_opposite")
+
+
+@pytest.mark.parametrize("header", ["Out,Cur.,In,Cur.", "Paid out,Currency,Paid in,Currency"])
+async def test_the_two_sides_of_a_trade_are_not_netted_in_one_asset(offline, header):
+    content = f"Date,{header}\n@04,10,USD,9,CHF\n@05,20,GBP,25,USD"
+    with pytest.raises(BadFile, match=r"different assets.*amount_column"):
+        await read(offline, content)
+    assert amounts(await read(offline, content, amount_column="B")) == {"USD": 10, "GBP": 20}
+    assert amounts(await read(offline, content, amount_column="D")) == {"CHF": 9, "USD": 25}
+
+
+@pytest.mark.parametrize(
+    ("content", "total"),
+    [
+        ('Run Date,Text,Amount\n@04,A,7\n\n"For your use only."\n"Not advice."\nDownloaded today', 7),
+        ("Date,Value (booked),Cost\n@04,-10,\n@05,-5,\n@06,80,-1", 65),
+        ("12345678901;Shop;@04;-5,99\n12345678901;Gift;@05;30,99", 25),
+        ("Date,Ut,Inn,Saldo\n@04,0,10,10\n@05,0,40,55\n@06,20,0,35\n@07,9,0,26\n@08,3,0,23", 18),
+    ],
+    ids=["small print", "a column of few rows", "an account's number", "one side breaks"],
+)
+async def test_the_amount_is_found_among_what_only_looks_like_one(offline, content, total):
+    answer = await read(offline, content)
+    assert (answer.total, answer.complete) == (total, True)
+
+
+async def test_a_quantity_of_what_may_be_shares_or_currencies_is_pointed_out(offline):
+    assert "shares" in said(await read(offline, "Date,Symbol,Quantity\n@04,USD,10"), "asset_assumed")
+
+
+async def test_period_supplies_a_year_that_the_file_lacks(offline):
+    content = "Date,Amount\n'05/03,7\n'18/03,2"
+    assert "as period" in (await read(offline, content, base="USD")).unpriced[0].reason
+    answer = await read(offline, content, base="USD", period="2024")
+    assert [row.rate_date for row in answer.first_rows] == ["2024-03-05", "2024-03-18"]
 
 
 def ledger(seed, shape, rows=12):
@@ -194,7 +276,7 @@ async def test_a_missing_row_is_found_far_down_the_file(offline, order):
         ("Date,Amount,Balance\n@04,70,70\n@05,-20,\n@05,-5,45\n@06,3,48", {}, 48, []),
         ("Date,Amount,Balance\n@04,70,70\n@05,-20,50\n@06,3,53", {"period": "2024-03-06"}, 3, []),
         ("Date,Amount,Balance\n@04,10,10\n@05,20,30\n@06,30,60", {}, 60, []),
-        ("Date,Debit,Credit,Balance\n@04,70,,70\n@05,,20,50\n@06,3,,53", {}, -53, []),
+        ("Date,Debit,Credit,Balance\n@04,70,,70\n@05,,20,50\n@06,3,,53", {}, -53, ["balance_opposite"]),
         ("Date,Amount,Balance\n@04,70,930\n@05,20,910\n@06,3,907", {}, 93, ["balance_opposite"]),
         ("@04,,500,500\n@05,20,,480\n@06,19,,461\n@07,100,,361", {}, 361, ["column_chosen"]),
     ],

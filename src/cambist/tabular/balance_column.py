@@ -1,6 +1,7 @@
 """Finds a running balance by arithmetic: a column that changes from row to row by what another column holds."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
@@ -32,13 +33,15 @@ class Balance:
     """Whether the arithmetic shows what it is, so that it may choose the reading."""
 
 
-def find_balance(table: Table, date: int | None, fee: int | None) -> Balance | None:
+def find_balance(table: Table, date: int | None, fees: Sequence[int]) -> Balance | None:
     """Try each column of figures, in both orders of rows, as one balance and as one for each asset or account."""
     figures = {n: numbers for n, numbers in table.figures.items() if n != date}
+    if len(figures) < 2:
+        return None
     holders: dict[tuple[int, Decimal], set[int]] = {}
     for n, numbers in figures.items():
         for row, number in enumerate(numbers):
-            cost = abs(figures[fee][row] or Decimal(0)) if fee in figures and n != fee else 0
+            cost = sum(abs(figures[fee][row] or 0) for fee in fees if fee in figures and n not in fees)
             for size in () if number is None else (number, abs(number) - cost, abs(number) + cost):
                 holders.setdefault((row, abs(size)), set()).add(n)
     labels = [n for n in range(table.width) if n not in figures and n != date and table.examples(n)]

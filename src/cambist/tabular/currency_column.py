@@ -75,7 +75,7 @@ class CurrencyColumn:
         # A header that says currency is believed, whatever blanks and unknown labels it has below it.
         labels = [n for n in filled if not table.mostly(n, lambda cell: is_date(cell, or_count=True))]
         # What is counted in a column of quantities is not what the row's other sums are in.
-        counted = _has_quantities(table) and amount not in terms.QUANTITY
+        counted = bool(quantity_columns(table)) and amount not in terms.QUANTITY
         pairs = [n for n in labels if table.mostly(n, pair_in)]
         labels = [n for n in labels if not (_has_shares(table, n) or (counted and table.heading(n) in terms.HOLDING))]
         labels = [n for n in labels if n not in pairs and not self._is_another_sums(n)]
@@ -110,11 +110,25 @@ class CurrencyColumn:
             best = [min(best, key=lambda n: (abs(n - self._amount), -n))]  # Each sum has its own currency beside it.
         if not table.agree(best, str.strip):
             raise table.open_choice("asset", best)
-        sums = [n for n in self._filled if n in table.figures and terms.AMOUNT.rank(table.heading(n)) == 0]
-        if best and sums and not partners and terms.AMOUNT.rank(amount) != 0 and len(set(table.examples(best[0]))) > 1:
-            message = f"The assets are read from {table.shown(best[:1])}, which may belong to {table.shown(sums)}."
-            self._warn(f"{message} If so, pass {_no_column()} and {argument('base')}.")
+        if best and not partners:
+            self._warn_of_doubtful_column(best[0])
         return best[0] if best else None
+
+    def _warn_of_doubtful_column(self, column: int) -> None:
+        """Warn where the assets may be shares, or those of a sum that has a better name or stands nearer."""
+        table, heading = self._table, self._table.heading(self._amount)
+        taken = f"The assets are read from {table.shown([column])}"
+        if table.heading(column) in terms.TICKER and heading in terms.QUANTITY and table.mostly(column, is_currency):
+            self._warn(
+                f"{taken}, as currencies. If they are shares, pass a sum of money as {argument('amount_column')}."
+            )
+        sums = [n for n in self._filled if n in table.figures and not terms.AMOUNT.rules_out(table.heading(n))]
+        rivals = [n for n in sums if terms.AMOUNT.rank(table.heading(n)) == 0 != terms.AMOUNT.rank(heading)]
+        if column - 1 in sums and abs(column - self._amount) > 1 and table.heading(column) not in terms.HOLDING:
+            rivals.append(column - 1)
+        if rivals and (len(set(table.examples(column))) > 1 or not table.is_full(column, self._amount)):
+            advice = f"If so, pass {_no_column()} and {argument('base')}."
+            self._warn(f"{taken}, which may belong to {table.shown(sorted(set(rivals)))}. {advice}")
 
     def _is_another_sums(self, column: int) -> bool:
         """As "Billing Currency" is that of "Billing Amount", unless that is the amount."""
@@ -131,7 +145,7 @@ class CurrencyColumn:
             return None
         if heading in terms.QUANTITY:
             return 0
-        side = 0 if terms.AMOUNT.rank(heading) == 0 and not _has_quantities(table) else 1
+        side = 0 if terms.AMOUNT.rank(heading) == 0 and not quantity_columns(table) else 1
         message = f"{table.shown([self._amount])} is taken to be in the {('first', 'second')[side]} asset of "
         self._warn(f"{message}{table.shown([self.column])}. If not, pass another {argument('amount_column')}.")
         return side
@@ -182,7 +196,9 @@ class CurrencyColumn:
         if self.column is not None or self._is_given or all(map(_unit_of, table.examples(self._amount))):
             return
         columns = (n for n in self._filled if self._known([n]) or self._is_currency_column(n))
-        columns = (n for n in columns if not (_has_shares(table, n) and _has_quantities(table)))
+        # Neither the shares that are counted nor another sum's currency can be meant.
+        columns = (n for n in columns if table.heading(n) in terms.ANY_CURRENCY or not quantity_columns(table))
+        columns = (n for n in columns if not self._is_another_sums(n))
         others = [n for n in columns if self._differs(n, taken or self._base)]
         if taken:
             overruled = [table.shown(others)] if others else []
@@ -249,8 +265,9 @@ def _no_column() -> str:
     return argument("asset_column", "none")
 
 
-def _has_quantities(table: Table) -> bool:
-    return any(table.heading(n) in terms.QUANTITY for n in table.figures)
+def quantity_columns(table: Table) -> list[int]:
+    """Return the columns that count coins, shares or goods."""
+    return [n for n in table.figures if table.heading(n) in terms.QUANTITY]
 
 
 def _has_shares(table: Table, column: int) -> bool:

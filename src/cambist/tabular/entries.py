@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
 from decimal import MAX_PREC, ROUND_HALF_UP, Context, localcontext
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count
 from typing import BinaryIO
 
@@ -88,8 +88,9 @@ class EntryReader:
             self.extra = ExtraColumns(self.table, extra or ExtraRoles(), options)
             self.layout = layout = find_layout(self.extra.rest_of_table(), options, dated=dated)
             self.selection = Selection(self.table, options.where)
-        self._partial_dates = PartialDates(self.dates, self.table.titles)
-        self._fees = None if layout.fee is None else Fees(self.table, layout, layout.fee, (options.base or "").strip())
+        self._partial_dates = PartialDates(self.dates, self.table.titles, period)
+        self._read_date = lru_cache(8192)(self._partial_dates.read)  # Each date comes once for each asset.
+        self._fees = Fees(self.table, layout, (options.base or "").strip())
         self._reconciliation = layout.balance and Reconciliation(self.table, layout, layout.balance)
         headings = (self.table.heading(n) for n in (layout.date, *layout.amounts) if n is not None)
         self._may_be_garbled = any(not any(h in names for names in (terms.DATE, *terms.NUMERIC)) for h in headings)
@@ -205,7 +206,7 @@ class EntryReader:
             header_unit=layout.header_unit or None,
             sign_column=name(layout.sign),
             negative=layout.negative.text if layout.negative else None,
-            fee_column=name(layout.fee) if layout.takes_fee else None,
+            fee_column=",".join(map(table.as_argument, layout.taken_fees)) or None,
             balance_column=name(layout.balance.column) if layout.balance else None,
             reconciles=self._reconciliation.reconciles if self._reconciliation else None,
             date_order=self.dates.order if self._dated else None,
@@ -226,7 +227,7 @@ class EntryReader:
         if check:
             yield from check.notices()
         is_borne_out = bool(check and check.findings.steps and not check.findings.breaks)
-        if self._fees and not (is_borne_out and check and check.findings.has_fees is False):
+        if not (is_borne_out and check and check.findings.has_fees is False):
             yield from self._fees.notices(are_in_balance=bool(is_borne_out and check and check.findings.has_fees))
         for values, _ in self.selection.conditions:
             yield from values.notices()
@@ -261,7 +262,7 @@ class EntryReader:
     def _complete(self, dated_asset: DatedAsset, date_text: str, zone: str) -> None:
         try:
             with suppress(*(() if self._dated else (CambistError,))):
-                written = self._partial_dates.read(date_text)
+                written = self._read_date(date_text)
                 dated_asset.when = written._replace(zone=zone.strip()) if zone and not written.zone else written
             if terms.says_total(dated_asset.asset, strictly=True):
                 raise InvalidArgument("The row names no asset. Fill it in.")
@@ -300,11 +301,11 @@ class EntryReader:
 
     def _check_and_select(self, chunk: Chunk, entries: list[Entry]) -> None:
         """Hold the rows against the balance, take off any fees, and leave out the rows that are not wanted."""
-        fees = self._fees.read(chunk, entries, self.amounts) if self._fees else {}
+        fees = self._fees.read(chunk, entries, self.amounts)
         if self._reconciliation and self.layout.balance:
             balances = self.amounts.figures(chunk.column(self.layout.balance.column))
             self._reconciliation.check(chunk, entries, balances, fees)
-        for index, fee in fees.items() if self.layout.takes_fee else ():
+        for index, fee in fees.items() if self.layout.taken_fees else ():
             entry = entries[index]
             entry.amount -= fee
             if entry.reason == NO_AMOUNT and not entry.dated_asset.problem:

@@ -1,4 +1,4 @@
-"""Reads a column of fees. It takes them off the amounts if the caller asked, and otherwise adds them up."""
+"""Reads the columns of fees. It takes them off the amounts if the caller asked, and otherwise adds them up."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -23,15 +23,60 @@ _MOST_UNITS = 10
 
 
 class Fees:
+    """The fees in all of a table's columns of them."""
+
+    def __init__(self, table: Table, layout: Layout, base: str) -> None:
+        self._table, self._layout = table, layout
+        self._columns = {n: _FeeColumn(table, n, base, is_asked=n in layout.taken_fees) for n in layout.fees}
+
+    def read(self, chunk: Chunk, entries: Sequence[Entry], amounts: RowAmounts) -> dict[int, Decimal]:
+        """Return each row's fees by its index: those that the caller asked for, or else all."""
+        costs: defaultdict[int, Decimal] = defaultdict(Decimal)
+        for n, column in self._columns.items():
+            fees = column.read(chunk, entries, amounts)
+            for index, fee in fees.items() if n in (self._layout.taken_fees or self._columns) else ():
+                costs[index] += fee
+        return costs
+
+    def notices(self, *, are_in_balance: bool) -> Iterator[Notice]:
+        """Yield a warning that gives the fees of each column that was not taken off."""
+        table, taken = self._table, self._layout.taken_fees
+        untaken = {n: column for n, column in self._columns.items() if column.sums and n not in taken}
+        own = [*taken, *(n for n, column in untaken.items() if not column.has_other_asset)]
+        to_take = argument("fee_column", _spelled(table, own))
+        for n, column in untaken.items():
+            if column.has_other_asset:
+                to_value = argument("amount_column", _spelled(table, [n]))
+                advice = f"Some are in another asset than their row. To value them, pass {to_value}."
+            elif are_in_balance and not taken:
+                advice = f"The balance falls by them too. To take them off, pass {to_take}."
+            elif (gross := self._gross(n)) is not None:
+                advice = f"They are the difference between the amounts and {table.shown([gross])}, which is greater."
+            else:
+                advice = f"If the amounts are before fees, pass {to_take}."
+            sums = [f"{format_decimal(total)} {one_line(unit, 20)}" for unit, total in column.sums.items()]
+            listed = ", ".join(sums[:_MOST_UNITS]) + (" and more" if len(sums) > _MOST_UNITS else "")
+            message = f"The fees in {table.shown([n])} come to {listed}, and are not taken off."
+            yield Notice("fees_not_taken", f"{message} {advice}")
+
+    def _gross(self, fee: int) -> int | None:
+        """A column that is the amount plus the fee. To take the fee off would count it twice."""
+        figures = self._table.figures
+        rows = enumerate(zip(figures.get(self._layout.amount, ()), figures.get(fee, ()), strict=False))
+        sums = {row: amount + abs(cost) for row, (amount, cost) in rows if amount and cost}
+        return next((n for n in figures if sums and all(figures[n][row] == sums[row] for row in sums)), None)
+
+
+class _FeeColumn:
     """The fees in one column, which a file may write with a minus or without."""
 
-    def __init__(self, table: Table, layout: Layout, column: int, base: str) -> None:
-        self._table, self._column, self._base, self._is_asked = table, column, base, layout.takes_fee
+    def __init__(self, table: Table, column: int, base: str, *, is_asked: bool) -> None:
+        self.sums: defaultdict[str, Decimal] = defaultdict(Decimal)
+        self.has_other_asset = False
+        self._column, self._base, self._is_asked = column, base, is_asked
         self._currency = own_currency(table, column)
         self._header_unit = unit_in(table.heading(column)).asset
         self._sign = -1 if table.has_minus_as_a_rule(column) else 1
-        self._sums: defaultdict[str, Decimal] = defaultdict(Decimal)
-        self._has_other_asset = False
 
     def read(self, chunk: Chunk, entries: Sequence[Entry], amounts: RowAmounts) -> dict[int, Decimal]:
         """Return the fees that are in their row's own asset, by the row's index."""
@@ -45,11 +90,11 @@ class Fees:
                 own = entry.dated_asset.unit or entry.dated_asset.asset or self._base
                 unit = _unit_of(cells[index]) or currencies[index].strip() or self._header_unit or own
                 if is_counted:
-                    self._sums[unit] += self._sign * fee
+                    self.sums[unit] += self._sign * fee
                 if _may_be_same(unit, own):
                     costs[index] = self._sign * fee
                     continue
-                self._has_other_asset |= is_counted
+                self.has_other_asset |= is_counted
                 problem = f"is in {quoted(unit)}, unlike the amount"
             if self._is_asked and is_counted:
                 advice = f"Value the fees apart, as {argument('amount_column')}."
@@ -57,21 +102,10 @@ class Fees:
                 entry.reason = f"invalid_argument: The fee {quoted(cells[index].strip())} {problem}. {advice}"
         return costs
 
-    def notices(self, *, are_in_balance: bool) -> Iterator[Notice]:
-        """Yield a warning that gives the fees, unless they were taken off."""
-        if self._is_asked or not self._sums:
-            return
-        name, sums = self._table.as_argument(self._column), list(self._sums.items())
-        listed = ", ".join(f"{format_decimal(total)} {one_line(unit, 20)}" for unit, total in sums[:_MOST_UNITS])
-        if self._has_other_asset:
-            advice = f"Some are in another asset than their row. To value them, pass {argument('amount_column', name)}."
-        elif are_in_balance:
-            advice = f"The balance falls by them too. To take them off, pass {argument('fee_column', name)}."
-        else:
-            advice = f"If the amounts are before fees, pass {argument('fee_column', name)}."
-        more = " and more" if len(sums) > _MOST_UNITS else ""
-        message = f"The fees in {self._table.shown([self._column])} come to {listed}{more}, and are not taken off."
-        yield Notice("fees_not_taken", f"{message} {advice}")
+
+def _spelled(table: Table, columns: Sequence[int]) -> str:
+    text = ",".join(map(table.as_argument, columns))
+    return text if text.replace(",", "").isalnum() else f'"{text}"'
 
 
 def _unit_of(cell: str) -> str:

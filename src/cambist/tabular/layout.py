@@ -1,6 +1,7 @@
 """Decides which column is which. A header proposes a column, and its cells must bear it out."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,7 +13,7 @@ from cambist.parse.labels import is_known
 from cambist.tabular import vocabulary as terms
 from cambist.tabular.amount_column import read_cell
 from cambist.tabular.balance_column import Balance, find_balance
-from cambist.tabular.currency_column import CurrencyColumn, holding_columns
+from cambist.tabular.currency_column import CurrencyColumn, holding_columns, quantity_columns
 from cambist.tabular.date_column import is_date, time_in, without_time, zone_in
 from cambist.tabular.selection import Values
 from cambist.tabular.signs import find_direction, stated_direction
@@ -44,9 +45,9 @@ class Layout:
     """Where `asset` has pairs such as BTC-EUR, the index of the one that the amounts are in."""
     sign: int | None = None
     negative: Values | None = None
-    fee: int | None = None
-    takes_fee: bool = False
-    """Whether the caller asked for the fees to be taken off."""
+    fees: list[int] = field(default_factory=list)
+    taken_fees: list[int] = field(default_factory=list)
+    """Those that the caller asked to have taken off."""
     balance: Balance | None = None
     balance_spans_assets: bool = False
     group: int | None = None
@@ -81,13 +82,12 @@ def find_layout(table: Table, options: EntryOptions, *, dated: bool) -> Layout:
     """Find each role's column, or fail with the argument that settles an open choice."""
     layout = Layout(amount=-1)
     best, others = date_columns(table, options.date_column)
-    layout.date = max(best, key=lambda n: sum(map(bool, map(str.strip, table.cells(n)))), default=None)
+    layout.date = max(best, key=table.filled_count, default=None)
     if dated:
         _find_time(table, layout, best, others)
-    fees = [n for group in ranked(table, terms.FEE, read_cell) for n in group]
-    layout.takes_fee = bool(options.fee_column)
-    layout.fee = table.column(options.fee_column, "fee") if options.fee_column else next(iter(fees), None)
-    layout.balance = find_balance(table, layout.date, layout.fee)
+    layout.taken_fees = _stated_fees(table, options.fee_column) if options.fee_column else []
+    layout.fees = sorted({*layout.taken_fees, *(n for group in ranked(table, terms.FEE, read_cell) for n in group)})
+    layout.balance = find_balance(table, layout.date, layout.taken_fees or layout.fees)
     if options.debit_column or options.credit_column:
         _take_sides(table, options, layout)
     elif options.amount_column:
@@ -101,6 +101,8 @@ def find_layout(table: Table, options: EntryOptions, *, dated: bool) -> Layout:
     layout.lists_coins = layout.asset is not None and table.heading(layout.asset) in _COINS
     layout.notices += found.notices
     _check_assets(table, layout)
+    if layout.debit is not None and not options.asset_column:
+        _check_sides_share_asset(table, layout, options.base)
     if options.sign_column or options.negative:
         if layout.debit is not None:
             raise InvalidArgument(f"A column of signs goes with one of amounts. Pass {argument('amount_column')} only.")
@@ -150,6 +152,12 @@ def _find_time(table: Table, layout: Layout, best: list[int], others: list[int])
     layout.header_zone = next(filter(None, zones), None)
 
 
+def _stated_fees(table: Table, text: str) -> list[int]:
+    """Several are separated by commas, though a header may have one of its own."""
+    is_one = any(words(table.heading(n)) == words(text) for n in range(table.width))
+    return sorted({table.column(name, "fee") for name in ([text] if is_one else text.split(","))})
+
+
 def _take_sides(table: Table, options: EntryOptions, layout: Layout) -> None:
     """A result calls the column of money in `amount_column`, so that name is taken for it too."""
     sides = []
@@ -186,6 +194,8 @@ def _find_amount(table: Table, layout: Layout, *, dated: bool) -> None:
     groups = groups or [[n for n in _unnamed_amounts(table, layout) if n not in taken]]
     # Beside "Amount", "Amount (EUR)" is somebody's conversion. Beside that, "Amount (foreign)" is only some rows'.
     best = groups[0]
+    if is_named and not any(_complement(table, layout, n) in best for n in best):
+        best = [n for n in best if 2 * table.filled_count(n) > max(map(table.filled_count, best))]
     with_unit = [n for n in best if unit_in(table.heading(n)).asset]
     best = [n for n in best if n not in with_unit and not bracketed(table.heading(n))] or with_unit or best
     is_clear = len({tuple(map(str.strip, table.cells(n))) for n in best}) == 1
@@ -211,10 +221,12 @@ def _in_words(table: Table) -> list[int]:
 def _follow_balance(table: Table, layout: Layout, balance: Balance) -> None:
     """Take the columns that move the balance. A card's balance is a debt, which only the headers can show."""
     columns = balance.amounts
-    # The first row makes no change that can be seen, and may be the only one of its side.
-    rises = {change > 0 for change in balance.changes.values()}
-    if len(columns) == len(rises) == 1 and (other := _complement(table, layout, columns[0])) is not None:
-        columns = [columns[0], other] if True in rises else [other, columns[0]]
+    # The other side may be only in the first row, which makes no change that can be seen.
+    moves = Counter(change > 0 for row, change in balance.changes.items() if table.figures[columns[0]][row])
+    rises, falls = moves[True], moves[False]
+    is_one_side = len(columns) == 1 and max(rises, falls) >= 2 * min(rises, falls)
+    if is_one_side and (other := _complement(table, layout, columns[0])) is not None:
+        columns = [columns[0], other] if rises > falls else [other, columns[0]]
     if len(columns) == 2:
         ins, outs = _sides(table)
         layout.debit = columns[0] if columns[0] in outs or columns[1] in ins else columns[1]
@@ -227,12 +239,12 @@ def _follow_balance(table: Table, layout: Layout, balance: Balance) -> None:
 
 
 def _check_amount(table: Table, layout: Layout) -> None:
-    """Warn where the amount is a running balance, or only one of money in and money out."""
+    """Warn where the amount is a running balance, a unit's price, or only one of money in and money out."""
     balance, amount = layout.balance, table.shown([layout.amount])
-    if layout.fee in layout.amounts:
-        if layout.takes_fee:
-            raise InvalidArgument(f"The fee is the amount itself. Pass another {argument('fee_column')}, or none.")
-        layout.fee, layout.balance = None, None
+    if any(n in layout.amounts for n in layout.taken_fees):
+        raise InvalidArgument(f"The fee is the amount itself. Pass another {argument('fee_column')}, or none.")
+    if any(n in layout.amounts for n in layout.fees):
+        layout.fees, layout.balance = layout.taken_fees, None
     if balance and balance.column in layout.amounts:
         layout.balance = None
         if balance.is_evident:
@@ -243,13 +255,16 @@ def _check_amount(table: Table, layout: Layout) -> None:
     if layout.debit is None and (other := _complement(table, layout, layout.amount)) is not None:
         message = f"Only {amount} is valued, but other rows have {table.shown([other])} instead."
         layout.notices.append(Notice("column_chosen", f"{message} To net the two, pass {_both_sides()}."))
+    if table.heading(layout.amount) in terms.PRICE and (counts := quantity_columns(table)):
+        message = f"{amount} is added up as it stands. If it is the price of one of {table.shown(counts)}, pass a "
+        layout.notices.append(Notice("column_chosen", f"{message}column of totals as {argument('amount_column')}."))
 
 
 def _complement(table: Table, layout: Layout, column: int) -> int | None:
-    """A column that has a figure only in rows where this one has none."""
-    taken = (layout.fee, layout.balance and layout.balance.column)
-    for n, numbers in table.figures.items() if column in table.figures else ():
-        rows = set(zip(map(bool, table.figures[column]), map(bool, numbers), strict=True))
+    """The nearest column that has a figure only in rows where this one has none."""
+    taken = (*layout.fees, layout.balance and layout.balance.column)
+    for n in sorted(table.figures, key=lambda n: abs(n - column)) if column in table.figures else ():
+        rows = set(zip(map(bool, table.figures[column]), map(bool, table.figures[n]), strict=True))
         if (False, True) in rows and (True, True) not in rows and n not in taken:
             return n
     return None
@@ -268,14 +283,28 @@ def _check_assets(table: Table, layout: Layout) -> None:
         layout.notices.append(Notice("asset_assumed", message + advice))
 
 
+def _check_sides_share_asset(table: Table, layout: Layout, base: str | None) -> None:
+    """A trade's two sides each have an asset, and a row can have only one."""
+    own = CurrencyColumn(table, base, layout.amounts[::-1], layout.date, None).column
+    if own is None or layout.asset is None or layout.debit is None:
+        return
+    rows = zip(*map(table.cells, (layout.debit, own, layout.asset)), strict=True)
+    if any(read_cell(paid) and asset.strip() not in ("", taken.strip()) for paid, asset, taken in rows):
+        raise BadFile(
+            f"Money in and money out have different assets, in {table.names([layout.asset, own])}. "
+            f"Value each of {table.names(layout.amounts)} by itself, as {argument('amount_column')}."
+        )
+
+
 def _both_sides() -> str:
     return f"{argument('debit_column')} and {argument('credit_column')}"
 
 
 def _unnamed_amounts(table: Table, layout: Layout) -> list[int]:
     def is_amount(cell: str) -> bool:
-        """A memo such as CHECK 101 reads like 101 of some coin."""
-        return bool((written := read_cell(cell)) and (not written.unit or is_known(written.unit)))
+        """A memo such as CHECK 101 reads like 101 of some coin, and an account's number like a fortune."""
+        written = None if re.fullmatch(r"[0-9]{11,}", cell.strip()) else read_cell(cell)
+        return bool(written and (not written.unit or is_known(written.unit)))
 
     others = (n for n in range(table.width) if n != layout.date and table.heading(n) not in terms.QUANTITY)
     columns = [n for n in others if not terms.AMOUNT.rules_out(table.heading(n))]

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from datetime import date
 
-from cambist.model.errors import quoted
+from cambist.model.arguments import argument
+from cambist.model.errors import InvalidArgument, quoted
 from cambist.model.legs import Notice
 from cambist.parse.dates import MONTH_NUMBERS, WrittenDate
 from cambist.tabular.date_column import DateColumn
@@ -22,7 +24,7 @@ _WITHOUT_YEAR = {
 class PartialDates:
     """Completes a column's dates before its `DateColumn` reads them."""
 
-    def __init__(self, column: DateColumn, titles: Sequence[Row]) -> None:
+    def __init__(self, column: DateColumn, titles: Sequence[Row], period: tuple[date, date] | None) -> None:
         self._column = column
         title = " ".join(cell[:200] for row in titles for cell in row)
         found = [(int(year), int(month or 0)) for year, month in _YEAR.findall(title)]
@@ -30,6 +32,9 @@ class PartialDates:
         named = (MONTH_NUMBERS.get(word) for word in re.findall("[a-z]+", title.lower()))
         # A title with two years is for the turn of the later one.
         self._month = self._month or (1 if len(dict(found)) > 1 else next(filter(None, named), 0))
+        self._year_from = "the title"
+        if not self._year and period and period[0].year == period[1].year:
+            self._year, self._month, self._year_from = period[0].year, 0, argument("period")
         self._examples: dict[str, str] = {}
 
     def decide(self, cells: Collection[str]) -> None:
@@ -38,13 +43,19 @@ class PartialDates:
 
     def read(self, cell: str) -> WrittenDate:
         """Read a cell. In January's statement, 12/28 is in the year before."""
-        written = self._column.read(self._completed(cell, self._year))
+        try:
+            written = self._column.read(self._completed(cell, self._year))
+        except InvalidArgument:
+            if self._year or not any(pattern.fullmatch(cell.strip(" \t'")) for pattern in _WITHOUT_YEAR):
+                raise
+            advice = f"If all rows are in one, pass it as {argument('period')}."
+            raise InvalidArgument(f"{quoted(cell.strip())} has no year. {advice}") from None
         if _AS_OF.search(cell):
             self._examples.setdefault("date_assumed", f"Of two dates, as in {quoted(cell)}, the first is taken.")
         elif self._completed(cell, self._year) != cell and written.day:
             years_off = round((written.day.month - self._month) / 12) if self._month else 0
             written = self._column.read(self._completed(cell, self._year - years_off))
-            message = f"The year is taken from the title: {quoted(cell)} is read as {written.day}."
+            message = f"The year is taken from {self._year_from}: {quoted(cell)} is read as {written.day}."
             self._examples.setdefault("year_assumed", message)
         return written
 
@@ -55,6 +66,6 @@ class PartialDates:
 
     def _completed(self, cell: str, year: int) -> str:
         for pattern, template in _WITHOUT_YEAR.items() if year else ():
-            if parts := pattern.fullmatch(cell.strip()):
+            if parts := pattern.fullmatch(cell.strip(" \t'")):
                 return parts.expand(template.format(year=year))
         return _AS_OF.sub("", cell)

@@ -52,7 +52,7 @@ class Reconciliation:
         found = self.findings
         if not found.steps:
             return None
-        return not (found.breaks or found.unbooked_row or (found.has_fees and not self._layout.takes_fee))
+        return not (found.breaks or found.unbooked_row or (found.has_fees and not self._layout.taken_fees))
 
     def check(
         self, chunk: Chunk, entries: Sequence[Entry], balances: Sequence[Decimal | None], fees: Mapping[int, Decimal]
@@ -65,7 +65,7 @@ class Reconciliation:
         directions = [known.direction] if known.steps else [1, -1]
         with_fees = [known.has_fees]
         if fees and known.has_fees is None:
-            with_fees = [True] if self._layout.takes_fee else [True, False]
+            with_fees = [True] if self._layout.taken_fees else [True, False]
         # What is still open is tried each way, on a copy.
         choices = list(product(directions, with_fees))
         trials = [known, *(deepcopy(known) for _ in choices[1:])]
@@ -126,8 +126,12 @@ class Reconciliation:
                 f"misread, state its reading with {', '.join(map(argument, names.split()))}."
             )
             yield Notice("balance_breaks", message)
-        elif found.direction < 0 and self._layout.debit is None and self._layout.sign is None:
-            message = f"The balance {balance} falls as {amounts} adds up, so a positive total is money out, or a debt."
+        elif found.direction < 0:
+            message = f"The balance {balance} falls as {amounts} adds up, so it is a debt, or a plus means money out."
+            if self._layout.debit is not None:
+                message += f" If it is no debt, swap {argument('debit_column')} and {argument('credit_column')}."
+            elif self._layout.sign is not None:
+                message += f" If it is no debt, pass the other values as {argument('negative')}."
             yield Notice("balance_opposite", message)
         outside = [found.first_row, *(row for _, row in found.waiting.values())]
         if row := found.unbooked_row or (found.steps and not found.skips_rows and max(outside)):

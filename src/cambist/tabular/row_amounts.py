@@ -39,6 +39,13 @@ class RowAmounts:
         self._sides: set[int] = set()
         self._split_amounts = SplitAmounts(table, layout)
         self._debits_have_minus = layout.debit is not None and table.has_minus_as_a_rule(layout.debit)
+        # A card statement may write its debits without a minus, and its credits with one.
+        self._credits_have_minus = (
+            layout.debit is not None
+            and bool(table.examples(layout.debit))
+            and not self._debits_have_minus
+            and table.has_minus_as_a_rule(layout.amount)
+        )
         self._remark = ""
 
     @property
@@ -121,6 +128,9 @@ class RowAmounts:
         yield from self.signs.notices()
         if self.marks_only_credits:
             yield Notice("debits_assumed", "Only credits are marked, so every other amount is taken as a debit.")
+        if self._credits_have_minus:
+            column = self._table.shown([self._layout.amount])
+            yield Notice("mixed_signs", f"{column} is taken as money in, despite its minus. Check for reversals.")
         if self._remark:
             message = f"A remark after an amount, as in {quoted(self._remark)}, does not change it. Check those rows."
             yield Notice("remark_ignored", message)
@@ -164,7 +174,6 @@ class RowAmounts:
         return self.signs.signed(number, written.side or OUT) if self._layout.sign is None else number
 
     def _net(self, credit: str, debit: str) -> Decimal:
-        if debit.strip() in BLANKS:
-            return self._single(credit)
-        paid, received = self._single(debit), 0 if credit.strip() in BLANKS else self._single(credit)
-        return received + paid if self._debits_have_minus else received - paid
+        paid = Decimal(0) if debit.strip() in BLANKS else self._single(debit)
+        received = Decimal(0) if credit.strip() in BLANKS and debit.strip() not in BLANKS else self._single(credit)
+        return (-received if self._credits_have_minus else received) + (paid if self._debits_have_minus else -paid)

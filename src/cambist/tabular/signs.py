@@ -43,25 +43,40 @@ def find_direction(
         if any(words(cell) in DIRECTIONS for cell in table.examples(n)):
             return n, None
     written = list(map(read_cell, table.cells(amount)))
-    if any(each.side or each.minus for each in filter(None, written)):
+    signed = [bool(each.side or each.minus) for each in filter(None, written)]
+    # A few minuses may be reversals among amounts that have their direction elsewhere.
+    if 10 * sum(signed) > len(signed):
         return None, None
     free = [n for n in free if n not in table.figures or not any(table.heading(n) in names for names in NUMERIC)]
     values = {n: {cell.strip() for cell, has in zip(table.cells(n), written, strict=True) if has} for n in free}
     # A lone letter may be any kind of code.
     likely = [n for n in free if table.mostly(n, _is_direction) and not all(map(_is_letter, values[n]))]
-    for n in likely:
+    for n in () if any(signed) else likely:
         if all(words(cell) in DIRECTIONS for cell in values[n] - {""}) and table.is_full(n, amount):
             return n, None
     if balance and balance.is_evident and balance.amounts == [amount]:
         for n in sorted(free, key=lambda n: len(values[n])):
             if outs := _falling(table, n, values[n], balance):
                 return n, Values(table, n, ",".join(sorted(outs)), "negative")
-    twofold = [n for n in free if len(values[n] - {""}) == 2 and all(map(_SHORT.fullmatch, values[n]))]
-    if unread := list(dict.fromkeys(named + likely + twofold))[:5]:
-        message = f"No amount has a sign, so all are added up alike. If {table.shown(unread)} tells in from out, pass "
-        advice = f"it as {argument('sign_column')}, and its values that mean out as {argument('negative')}."
-        notices.append(Notice("signs_unread", message + advice))
+    flags = [n for n in free if _may_be_directions(values[n], len(signed))]
+    if unread := list(dict.fromkeys(named + likely + flags))[:5]:
+        notices.append(
+            Notice(
+                "signs_unread",
+                f"{'Hardly any' if any(signed) else 'No'} amount has a sign, so they are added up alike. If "
+                f"{table.shown(unread)} tells in from out, pass it as {argument('sign_column')}, and its values that "
+                f"mean out as {argument('negative')}.",
+            )
+        )
     return None, None
+
+
+def _may_be_directions(values: set[str], rows: int) -> bool:
+    """Two short values, a mark such as CR among blanks, or a few values that keep coming back."""
+    filled = values - {""}
+    if len(filled) == 1:
+        return "" in values and len(max(filled)) <= 2
+    return all(map(_SHORT.fullmatch, filled)) and (len(filled) == 2 or 2 < len(filled) <= min(4, rows // 2))
 
 
 def _falling(table: Table, column: int, values: set[str], balance: Balance) -> set[str]:
@@ -92,11 +107,16 @@ class Signs:
         self._negative = negative
         self._seen: set[tuple[int, bool]] = set()
         counts: Counter[tuple[int | None, bool]] = Counter()
+        minuses: Counter[str] = Counter()
         for n in amounts:
             for cell, label in zip(table.cells(n), table.cells(n if column is None else column), strict=True):
                 if written := read_cell(cell):
                     counts[written.side or OUT if column is None else self._direction(label), written.minus] += 1
+                    if negative and negative.has(label):
+                        minuses[label.strip()] += 1 if written.minus else -1
         usual = {direction for direction in (IN, OUT) if counts[direction, True] > counts[direction, False]}
+        if any(count > 0 for count in minuses.values()):  # Sales may have a minus where transfers have none.
+            usual.add(OUT)
         # Only a card statement, whose debits are positive, gives its credits a minus as a rule.
         self._with_minus = usual if counts[OUT, False] > counts[OUT, True] else usual - {IN}
 

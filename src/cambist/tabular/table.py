@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import islice
 from typing import BinaryIO
 
 from cambist.model.arguments import argument
@@ -75,7 +76,7 @@ class Table:
         """List some columns, or all, each with a few of its cells."""
         parts = []
         for n in (range(self.width) if columns is None else columns)[:45]:
-            cells = list(dict.fromkeys(cell.strip() for cell in self.examples(n)))[:3]
+            cells = list(dict.fromkeys(filter(None, map(str.strip, self.cells(n)))))[:3]
             parts.append(f"{self.names([n])} [{', '.join(quoted(cell, 20) for cell in cells)}]")
         return ", ".join(parts)
 
@@ -93,7 +94,13 @@ class Table:
 
     def examples(self, column: int) -> list[str]:
         """Return a column's first few cells that are not blank."""
-        return [cell for cell in self.cells(column) if cell.strip() not in BLANKS][:_EXAMPLES]
+        cells = (row[column] for row in self._rows_without_remarks if column < len(row))
+        return list(islice((cell for cell in cells if cell.strip() not in BLANKS), _EXAMPLES))
+
+    @cached_property
+    def _rows_without_remarks(self) -> list[Row]:
+        """The small print below a short statement has more lines than the statement, each of one cell."""
+        return [row for row in self.sample if any(map(str.strip, row[1:])) or _is_value("".join(row))] or self.sample
 
     def mostly(self, column: int, test: Callable[[str], object]) -> bool:
         """Tell whether at least half of a column's examples pass a test."""
@@ -113,6 +120,10 @@ class Table:
     def open_choice(self, role: str, columns: Sequence[int]) -> BadFile:
         """Make the error for a role that several columns could have."""
         return BadFile(f"The {role} can be in {self.names(columns)}. Pass one of them as {argument(role + '_column')}.")
+
+    def filled_count(self, column: int) -> int:
+        """Count the sample's rows that have something in a column."""
+        return sum(cell.strip() not in BLANKS for cell in self.cells(column))
 
     def column(self, wanted: str, role: str, suffix: str = "_column") -> int:
         """Find the column that the caller gave for a role, by its header, its letter or its number."""

@@ -1,7 +1,7 @@
 """Tells a file's own totals and remarks from its transactions."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import accumulate, compress, count
 from operator import eq
@@ -35,6 +35,25 @@ _PARTS_OF_TOTAL = ("total", "summe", "balance", "saldo", "forward", *"计計期�
 _MEANS_OF_PAYMENT = re.compile(r"[余餘][额額]")
 
 
+class _Subtotals:
+    """Finds, without words, the amounts that equal the sum of those since the last such one."""
+
+    def __init__(self) -> None:
+        self._sum, self._count = Decimal(0), 0
+
+    def find(self, amounts: Iterable[Decimal]) -> set[int]:
+        """Return their indexes among the next amounts. One alone is no sum: it may just be the same again."""
+        indexes, total, terms = set(), self._sum, self._count
+        for index, amount in enumerate(amounts):
+            if amount == total and amount and terms > 1:
+                indexes.add(index)
+                total, terms = Decimal(0), 0
+            elif amount:
+                total, terms = total + amount, terms + 1
+        self._sum, self._count = total, terms
+        return indexes
+
+
 class TotalRows:
     """Detects total and remark rows. It keeps a running sum, so give it chunks and rows in file order."""
 
@@ -46,6 +65,8 @@ class TotalRows:
         self._own_totals = Decimal(0)
         self._last_total = (len(table.top), Decimal(0))
         """Its row, and the sum of the transactions above it."""
+        self._net, self._ins, self._outs = _Subtotals(), _Subtotals(), _Subtotals()
+        self._subtotals: set[int] = set()
         self._doubts: dict[str, list[Entry]] = {code: [] for code in _DOUBTS}
 
     def start(self, chunk: Chunk, amounts: Sequence[Decimal], last_amount_row: int) -> set[int]:
@@ -53,7 +74,12 @@ class TotalRows:
         self._first, self._sums = chunk.first, list(accumulate(amounts, initial=self._sums[-1]))
         last = last_amount_row - chunk.first
         indexes = {last} if 0 <= last < len(chunk.rows) else set()
-        indexes.update(compress(count(), map(eq, amounts, self._sums)))
+        self._subtotals = self._net.find(amounts)
+        # A file that keeps money in and out apart also totals them apart.
+        if self._layout.debit is not None or self._layout.sign is not None:
+            self._subtotals |= self._ins.find(max(amount, Decimal(0)) for amount in amounts)
+            self._subtotals |= self._outs.find(min(amount, Decimal(0)) for amount in amounts)
+        indexes.update(self._subtotals, compress(count(), map(eq, amounts, self._sums)))
         if self._may_have_label("\n".join(map("\n".join, chunk.rows))):
             for cells in zip(*chunk.rows, strict=True):
                 if self._may_have_label("\n".join(cells)):
@@ -126,7 +152,8 @@ class TotalRows:
         """All of them, or those since the last total. One row alone is no sum: it may just be the same again."""
         above, (row, before) = self._above(entry), self._last_total
         spans = ((len(self._table.top), above), (row, above - before))
-        return bool(entry.amount) and any(entry.number > start + 2 and entry.amount == total for start, total in spans)
+        is_sum = any(entry.number > start + 2 and entry.amount == total for start, total in spans)
+        return entry.number - self._first in self._subtotals or (is_sum and bool(entry.amount))
 
     def _above(self, entry: Entry) -> Decimal:
         return self._sums[entry.number - self._first] - self._own_totals

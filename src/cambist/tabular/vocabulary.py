@@ -86,8 +86,9 @@ AMOUNT = Headers(
 )
 QUANTITY = Headers(
     "quantity|quantity transacted|qty|units|size|volume|holding|holdings|数量|數量|Menge|Anzahl|quantité|cantidad|"
-    "quantità|aantal|shares|no of shares|vol|filled|executed|成交数量|成交數量"
+    "quantità|aantal|shares|no of shares|vol|filled|executed|成交数量|成交數量|count|pieces|Stück|股数|股數"
 )
+PRICE = Headers(inside=r"\b(price|prix)\b|preis|[单單][价價]")
 DEBIT = Headers(
     "debit|debits|debit amount|withdrawal|withdrawals|withdrawal amount|paid out|money out|out|outflow|expense|"
     "expenses|支出|支出金额|支出金額|提款|提出|提款金額|借方|借方金额|借方金額|借方发生额|Soll|Belastung|Ausgang|Ausgaben|"
