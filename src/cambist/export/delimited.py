@@ -17,7 +17,7 @@ _SIGNED_NUMBER = re.compile(
 # A line that starts like a formula or with a space, and is not just a negative number.
 _MAY_BE_FORMULA = re.compile(r"\n(?:[+=@＝＋－＠]|[^\S\n]|-(?![0-9.,]*+\n))")
 # A spreadsheet may split at another separator than ours, as Excel does at ; in much of Europe.
-_FORMULA_AFTER_SEPARATOR = re.compile(r"[,;\t|][^\S\n]*[-+=@＝＋－＠]")
+_FORMULA_AFTER = {each: re.compile(rf"{re.escape(each)}[^\S\n]*[-+=@＝＋－＠]") for each in ",;\t|"}
 
 
 def guard_formula(cell: str) -> str:
@@ -79,8 +79,11 @@ def _written_column(cells: Sequence[str], separator: str) -> Sequence[str]:
 
 
 def _hides_formula(text: str) -> bool:
-    # Looking for one character is many times faster than the search.
-    return ("," in text or ";" in text or "\t" in text or "|" in text) and bool(_FORMULA_AFTER_SEPARATOR.search(text))
+    # Looking for one character at a time is many times faster than a search for any of them.
+    for separator, formula in _FORMULA_AFTER.items():  # noqa: SIM110 (a generator is slower, and this runs per cell)
+        if separator in text and formula.search(text):
+            return True
+    return False
 
 
 def _quoted(cell: str, separator: str) -> str:

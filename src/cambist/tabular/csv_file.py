@@ -86,8 +86,8 @@ class _CsvSheet(Sheet):
                     self._check_quotes(rows, done + 1, width)
                 if (width := max(width, *map(len, rows))) > MOST_COLUMNS:
                     raise too_large(MOST_COLUMNS, "columns")
-                if '="' in "".join(lines):
-                    rows = [[_AS_TEXT.sub(r"\1", cell) for cell in row] for row in rows]
+                if "=" in "".join(lines):
+                    rows = [[_AS_TEXT.sub(r"\1", cell) if "=" in cell else cell for cell in row] for row in rows]
                 if wanted := rows[max(skip - done, 0) :]:
                     yield wanted
                 done += len(rows)
