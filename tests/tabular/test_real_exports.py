@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import pytest
 from file_kit import at_ecb, coin_in, rows_of, valued
+from standin.aggregators import GECKO_DEMO_KEY
 from standin.world import MAJORS
 from sums import codes
 
@@ -89,7 +90,8 @@ async def test_revolut_by_value_has_the_currency_inside_the_amount(offline, expo
     assert (answer.priced, answer.total) == (10, known + at_ecb(10, "USD", "EUR", "2025-05-09"))
 
 
-async def test_binance_mixes_coins_and_money_and_has_broken_rows(cambist, web, exports):
+async def test_binance_mixes_coins_and_money_and_has_broken_rows(start, web, exports):
+    cambist = start(COINGECKO_API_KEY=GECKO_DEMO_KEY)  # Without a key, its look-ups would wait minutes for their quota.
     content = (exports / "binance-statement.csv").read_text("utf-8")
     # The header says UTC, which comes before the argument.
     answer, written = await valued(cambist, content, timezone="Asia/Taipei")

@@ -235,6 +235,12 @@ async def test_period_supplies_a_year_that_the_file_lacks(offline):
     assert [row.rate_date for row in answer.first_rows] == ["2024-03-05", "2024-03-18"]
 
 
+async def test_dates_of_unknown_order_may_be_after_on(offline):
+    content = "Date,Amount\n04/03/2024,70\n05/06/2024,9"
+    assert "date_order" in said(await read(offline, content, on="2024-03-31"), "rows_after_on")
+    assert "2024-06-05" in said(await read(offline, content, on="2024-03-31", date_order="dmy"), "rows_after_on")
+
+
 def ledger(seed, shape, rows=12):
     """A statement in two currencies whose headers say nothing. Gives its lines, and each currency's sum."""
     pick, sums, lines = random.Random(seed), {"USD": Decimal(0), "GBP": Decimal(0)}, []

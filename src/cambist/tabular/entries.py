@@ -99,6 +99,8 @@ class EntryReader:
         self.last_row = 0
         self.dated_assets: list[DatedAsset] = []
         """Each one that is wanted, after the first pass."""
+        self.date_doubt = ""
+        """Why dates that the question can do without were not read."""
         self._skips_rows = False
         self._dated, self._has_base = dated, bool((options.base or "").strip())
         self._totals = TotalRows(self.table, self.layout, dated=dated)
@@ -141,9 +143,13 @@ class EntryReader:
     def _settle(self, found: Sequence[tuple[tuple[str, ...], DatedAsset]], is_currency: Callable[[str], bool]) -> None:
         """Decide what only whole columns show. Rows that are not wanted are evidence too."""
         date_texts, has_dates = {texts[0] for texts, _ in found}, False
-        with suppress(*(() if self._dated else (CambistError,))):
+        try:
             self._partial_dates.decide(date_texts | self.extra.dates())
             has_dates = True
+        except AmbiguousDate as error:
+            if self._dated:
+                raise
+            self.date_doubt = error.message
         for (text, zone, *_), dated_asset in found:
             self._complete(dated_asset, text if has_dates else "", zone)
         self.dated_assets = [each for _, each in found if not each.skipped]

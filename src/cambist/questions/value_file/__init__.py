@@ -78,3 +78,5 @@ def _later_rows(reader: EntryReader, on: Moment | None) -> Iterator[Notice]:
         period = argument("period", f"{min(*days, on.day)}..{on.day}")
         message = f"Rows dated after {on.day}, up to {max(days)}, are in the total. To leave them out, pass {period}."
         yield Notice("rows_after_on", message)
+    elif on and reader.date_doubt and on.day < reader.today:
+        yield Notice("rows_after_on", f"Rows may be dated after {on.day}. {reader.date_doubt}")
