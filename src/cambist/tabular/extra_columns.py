@@ -198,9 +198,10 @@ class ExtraColumns:
 
 def _own_columns(table: Table, options: EntryOptions) -> set[int]:
     """The columns that the caller gave for the row's own date and amount."""
-    given = {"date": options.date_column, "amount": options.amount_column, "fee": options.fee_column}
+    given = {"date": options.date_column, "amount": options.amount_column}
     given |= {"debit": options.debit_column, "credit": options.credit_column}
-    return {table.column(name, role) for role, name in given.items() if name}
+    fees = table.columns(options.fee_column or "", "fee")
+    return {*fees, *(table.column(name, role) for role, name in given.items() if name)}
 
 
 def _has_sum(cell: str) -> bool:

@@ -85,7 +85,7 @@ def find_layout(table: Table, options: EntryOptions, *, dated: bool) -> Layout:
     layout.date = max(best, key=table.filled_count, default=None)
     if dated:
         _find_time(table, layout, best, others)
-    layout.taken_fees = _stated_fees(table, options.fee_column) if options.fee_column else []
+    layout.taken_fees = table.columns(options.fee_column or "", "fee")
     layout.fees = sorted({*layout.taken_fees, *(n for group in ranked(table, terms.FEE, read_cell) for n in group)})
     layout.balance = find_balance(table, layout.date, layout.taken_fees or layout.fees)
     if options.debit_column or options.credit_column:
@@ -150,12 +150,6 @@ def _find_time(table: Table, layout: Layout, best: list[int], others: list[int])
     layout.zone = next((n for group in ranked(table, terms.ZONE, str.strip) for n in group), None)
     zones = (zone_in(table.heading(n)) for n in (layout.time, layout.date) if n is not None)
     layout.header_zone = next(filter(None, zones), None)
-
-
-def _stated_fees(table: Table, text: str) -> list[int]:
-    """Several are separated by commas, though a header may have one of its own."""
-    is_one = any(words(table.heading(n)) == words(text) for n in range(table.width))
-    return sorted({table.column(name, "fee") for name in ([text] if is_one else text.split(","))})
 
 
 def _take_sides(table: Table, options: EntryOptions, layout: Layout) -> None:

@@ -140,6 +140,11 @@ class Table:
                 return found[0]
         raise InvalidArgument(f"There is no column {quoted(wanted)}. As {name}, pass one of {self.names()}.")
 
+    def columns(self, wanted: str, role: str) -> list[int]:
+        """Find the columns that the caller listed with commas. A header may have a comma of its own."""
+        is_one = any(words(self.heading(n)) == words(wanted) != "" for n in range(self.width))
+        return sorted({self.column(name, role) for name in ([wanted] if is_one else wanted.split(",")) if name})
+
     @cached_property
     def figures(self) -> dict[int, list[Decimal | None]]:
         """The first rows of each column of numbers, for checks by arithmetic."""
