@@ -41,6 +41,7 @@ TRADES = "Date,Kind,Who,Amount\n@04,Buy,Ann,100\n@05,Sell,Bob,30\n@06,Send,,7\n@
         ({"where": "Kind=Buy,Reward"}, 102),
         ({"where": "Who!=; kind != buy"}, 32),
         ({"where": "C="}, 7),
+        ({"where": "Row != 2, 4"}, 32),
         ({"period": "2024-03-05..2024-03-06"}, 37),
         ({"period": "2024-03-05..2024-03-06", "on": "2024-03-28", "where": "Kind=Send,Buy"}, 7),
     ],
@@ -138,14 +139,19 @@ async def test_following_the_advice_gives_the_right_total(offline, content, sett
         ("Date,Amount,Fee (card),Fee Tx,Balance\n@04,70,0,0,70\n@05,-20,2,1,47", {}, "fees_not_taken", 47),
         ("Date,Text,D/C,Amount\n@04,A,C,70\n@05,B,D,20\n@05,C,D,5\n@06,Obrat,D,25", {}, "total_suspected", 45),
         ("Date,Text,Debit,Credit\n@04,A,,70\n@05,B,20,\n@05,C,5,\n@06,Obrat,25,", {}, "total_suspected", 45),
+        ("Date,Text,Amount\n@04,Card,70\n@05,Card,-20\n@06,Card,50", {}, "total_suspected", 50),
+        ("Date,Amount\n@04,70\n@05,-20\n@06,50", {}, "total_suspected", 50),
+        ('Date,Text,Amount\n@04,Obrat,70\n@05,B,-20\n@06,"Obrat, sve",50', {}, "total_suspected", 50),
+        ("Date,Text,Amount\n@04,A,70\n@05,B,-20\n@06,Obrat,50", {"where": "Text!=B"}, "total_suspected", 70),
+        ("Date,Text,Debit,Credit\n@04,A,,70\n@05,B,20,\n@05,C,5,\n@06,X,25,\n@06,X,,70", {}, "total_suspected", 45),
         ("Date,Amount\n@04,70\n@05,-20\n@08,5", {"on": "2024-03-05"}, "rows_after_on", 50),
     ],
-    ids=range(9),
+    ids=range(14),
 )
 async def test_advice_that_spells_an_argument_out_works_as_it_stands(offline, content, options, code, total):
     advice = said(await read(offline, content, **options), code)
     name, in_quotes, bare = re.search(r'pass (\w+)=(?:"(.*?)"|(\S+)\.$)', advice).groups()
-    answer = await read(offline, content, **options, **{name: in_quotes or bare})
+    answer = await read(offline, content, **options | {name: in_quotes or bare})
     assert (answer.total, code in codes(answer)) == (total, False)
 
 
@@ -239,6 +245,15 @@ async def test_dates_of_unknown_order_may_be_after_on(offline):
     content = "Date,Amount\n04/03/2024,70\n05/06/2024,9"
     assert "date_order" in said(await read(offline, content, on="2024-03-31"), "rows_after_on")
     assert "2024-06-05" in said(await read(offline, content, on="2024-03-31", date_order="dmy"), "rows_after_on")
+
+
+async def test_fees_that_are_valued_apart_do_not_take_their_rows_directions(offline):
+    content = "Date,D/C,Amount,Fee\n@04,D,100,1.5\n@05,C,50,2"
+    assert (await read(offline, content, amount_column="Fee")).total == Decimal("3.5")
+
+
+async def test_a_header_that_overrules_base_says_so_with_no_asset_column_too(offline):
+    assert codes(await read(offline, "Date,Amount (USD)\n@04,7", asset_column="none")) == ["unit_in_header"]
 
 
 def ledger(seed, shape, rows=12):

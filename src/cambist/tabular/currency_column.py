@@ -193,13 +193,13 @@ class CurrencyColumn:
 
     def _warn_of_other_currencies(self) -> None:
         table, taken = self._table, self.unit if self.unit and not is_shared(self.unit) else ""
-        if self.column is not None or self._is_given or all(map(_unit_of, table.examples(self._amount))):
+        if self.column is not None or all(map(_unit_of, table.examples(self._amount))):
             return
         columns = (n for n in self._filled if self._known([n]) or self._is_currency_column(n))
         # Neither the shares that are counted nor another sum's currency can be meant.
         columns = (n for n in columns if table.heading(n) in terms.ANY_CURRENCY or not quantity_columns(table))
         columns = (n for n in columns if not self._is_another_sums(n))
-        others = [n for n in columns if self._differs(n, taken or self._base)]
+        others = [n for n in columns if not self._is_given and self._differs(n, taken or self._base)]
         if taken:
             overruled = [table.shown(others)] if others else []
             if self._base and not same_whole(taken, self._base):

@@ -231,13 +231,13 @@ class EntryReader:
             yield Notice("encoding_assumed", f"Some of {self.table.shown()} is not understood. {doubt}")
         check = self._reconciliation
         if check:
-            yield from check.notices()
+            yield from check.notices(self.selection)
         is_borne_out = bool(check and check.findings.steps and not check.findings.breaks)
         if not (is_borne_out and check and check.findings.has_fees is False):
             yield from self._fees.notices(are_in_balance=bool(is_borne_out and check and check.findings.has_fees))
         for values, _ in self.selection.conditions:
             yield from values.notices()
-        yield from (*self.amounts.notices(), *self._totals.notices(reconciles=is_borne_out))
+        yield from (*self.amounts.notices(), *self._totals.notices(self.selection, reconciles=is_borne_out))
         yield from (*(self._partial_dates.notices() if self._dated else ()), *self._notices)
 
     def _assets(self, chunk: Chunk) -> Sequence[str]:

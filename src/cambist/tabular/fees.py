@@ -97,7 +97,7 @@ class _FeeColumn:
                 self.has_other_asset |= is_counted
                 problem = f"is in {quoted(unit)}, unlike the amount"
             if self._is_asked and is_counted:
-                advice = f"Value the fees apart, as {argument('amount_column')}."
+                advice = f"Omit {argument('fee_column')}, and value the fees apart as {argument('amount_column')}."
                 entry.status = Status.UNREADABLE
                 entry.reason = f"invalid_argument: The fee {quoted(cells[index].strip())} {problem}. {advice}"
         return costs

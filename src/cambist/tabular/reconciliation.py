@@ -12,7 +12,7 @@ from cambist.model.legs import Notice
 from cambist.tabular.balance_column import Balance
 from cambist.tabular.entry import Entry, Status
 from cambist.tabular.layout import Layout
-from cambist.tabular.selection import without
+from cambist.tabular.selection import Selection
 from cambist.tabular.sheet import Chunk
 from cambist.tabular.table import Table
 
@@ -114,7 +114,7 @@ class Reconciliation:
                     )
         found.steps += steps
 
-    def notices(self) -> Iterator[Notice]:
+    def notices(self, selection: Selection) -> Iterator[Notice]:
         """Yield a warning for each way in which the reading and the balance differ."""
         table, found, column = self._table, self.findings, self._balance.column
         balance, amounts = table.shown([column]), table.shown(self._layout.amounts)
@@ -136,4 +136,4 @@ class Reconciliation:
         outside = [found.first_row, *(row for _, row in found.waiting.values())]
         if row := found.unbooked_row or (found.steps and not found.skips_rows and max(outside)):
             message = f"Rows such as {row} are counted, but are not in the balance {balance}."
-            yield Notice("not_in_balance", f"{message} If they are pending, pass {without(table, column, '')}.")
+            yield Notice("not_in_balance", f"{message} If they are pending, pass {selection.without(column, '')}.")

@@ -12,7 +12,7 @@ from cambist.tabular.amount_column import read_cell
 from cambist.tabular.balance_column import Balance
 from cambist.tabular.selection import Values
 from cambist.tabular.table import Table
-from cambist.tabular.vocabulary import DIRECTIONS, IN, NEUTRAL, NUMERIC, OUT, SIGN, words
+from cambist.tabular.vocabulary import DIRECTIONS, FEE, IN, NEUTRAL, NUMERIC, OUT, SIGN, words
 
 Direction = tuple[int | None, Values | None]
 """The column of directions, and its values that mean money out unless they are known words."""
@@ -37,6 +37,8 @@ def find_direction(
     table: Table, amount: int, taken: Sequence[int | None], balance: Balance | None, notices: list[Notice]
 ) -> Direction:
     """Find the column of directions. Unless its header says what it is, it counts only if no amount has a sign."""
+    if table.heading(amount) in FEE:  # A fee is a cost whichever way its row's money goes.
+        return None, None
     free = [n for n in range(table.width) if n != amount and n not in taken and table.examples(n)]
     named = [n for n in free if table.heading(n) in SIGN]
     for n in named:

@@ -6,14 +6,13 @@ from decimal import Decimal
 from itertools import accumulate, compress, count
 from operator import eq
 
-from cambist.model.arguments import argument
 from cambist.model.legs import Notice
 from cambist.parse.labels import is_known
 from cambist.tabular.amount_column import BLANKS, read_cell
 from cambist.tabular.date_column import is_date
 from cambist.tabular.entry import Entry
 from cambist.tabular.layout import Layout
-from cambist.tabular.selection import without
+from cambist.tabular.selection import Selection
 from cambist.tabular.sheet import Chunk
 from cambist.tabular.table import Table
 from cambist.tabular.vocabulary import TOTAL_WORDS, says_balance, says_total
@@ -59,6 +58,7 @@ class TotalRows:
 
     def __init__(self, table: Table, layout: Layout, *, dated: bool) -> None:
         self._table, self._layout, self._dated = table, layout, dated
+        self._has_sides = layout.debit is not None or layout.sign is not None
         self._first = 0
         self._sums = [Decimal(0)]
         """The sum of all the amounts above each row of the present chunk, and then of those to its end."""
@@ -76,7 +76,7 @@ class TotalRows:
         indexes = {last} if 0 <= last < len(chunk.rows) else set()
         self._subtotals = self._net.find(amounts)
         # A file that keeps money in and out apart also totals them apart.
-        if self._layout.debit is not None or self._layout.sign is not None:
+        if self._has_sides:
             self._subtotals |= self._ins.find(max(amount, Decimal(0)) for amount in amounts)
             self._subtotals |= self._outs.find(min(amount, Decimal(0)) for amount in amounts)
         indexes.update(self._subtotals, compress(count(), map(eq, amounts, self._sums)))
@@ -86,23 +86,27 @@ class TotalRows:
                     indexes.update(index for index, cell in enumerate(cells) if says_total(cell) or says_balance(cell))
         return indexes
 
-    def notices(self, *, reconciles: bool) -> Iterator[Notice]:
+    def notices(self, selection: Selection, *, reconciles: bool) -> Iterator[Notice]:
         """Yield a warning about the rows that were hard to tell. A row that moves the balance is no total."""
         for code, entries in self._doubts.items():
             balance = self._layout.balance if reconciles and code == "total_suspected" else None
             if doubted := [each for each in entries if not (balance and each.cells[balance.column].strip())]:
                 rows = ", ".join(str(each.number) for each in doubted[:_MOST_NAMED])
                 rows += " and more" if len(doubted) > _MOST_NAMED else ""
-                yield Notice(code, _DOUBTS[code].format(rows=rows, advice=self._advice(doubted[0].cells)))
+                yield Notice(code, _DOUBTS[code].format(rows=rows, advice=self._advice(doubted, selection)))
 
-    def _advice(self, row: Sequence[str]) -> str:
-        """The `where` that drops this row and its like, by the text that the fewest others share."""
-        table = self._table
-        texts = [n for n in range(table.width) if not (read_cell(row[n]) or is_date(row[n]) or ";" in row[n])]
-        if not (texts := [n for n in texts if n != self._layout.asset and table.examples(n) and len(row[n]) < 80]):
-            return argument("where")
-        column = min(texts, key=lambda n: (not row[n].strip(), table.cells(n).count(row[n])))
-        return f"{without(table, column, row[column])}, for {table.shown([column])}"
+    def _advice(self, doubted: Sequence[Entry], selection: Selection) -> str:
+        """The `where` that drops these rows: by a text that none of the rows above has, or else by their numbers."""
+        table, first = self._table, doubted[0]
+        # The total of one side may have that of the other just above it.
+        above = max(first.number - len(table.top) - (2 if self._has_sides else 1), 0)
+        for n, text in enumerate(cell.strip() for cell in first.cells[: table.width]):
+            is_label = 0 < len(text) < 80 and not (read_cell(text) or is_date(text) or re.search('[;；"\n]', text))
+            is_common = all(each.cells[n].strip() == text for each in doubted)
+            is_free = n not in (self._layout.asset, self._layout.sign)
+            if is_label and is_common and is_free and text not in map(str.strip, table.cells(n)[:above]):
+                return f"{selection.without(n, text)}, for {table.shown([n])}"
+        return selection.without_rows(each.number for each in doubted)
 
     def reason(self, entry: Entry, *, has_amount: bool) -> str | None:
         """Return why a row of the present chunk is no transaction, if it is none."""
