@@ -41,7 +41,7 @@ def find_balance(table: Table, date: int | None, fees: Sequence[int]) -> Balance
     holders: dict[tuple[int, Decimal], set[int]] = {}
     for n, numbers in figures.items():
         for row, number in enumerate(numbers):
-            cost = sum(abs(figures[fee][row] or 0) for fee in fees if fee in figures and n not in fees)
+            cost = sum(abs(figures[fee][row] or Decimal(0)) for fee in fees if fee in figures and n not in fees)
             for size in () if number is None else (number, abs(number) - cost, abs(number) + cost):
                 holders.setdefault((row, abs(size)), set()).add(n)
     labels = [n for n in range(table.width) if n not in figures and n != date and table.examples(n)]
