@@ -65,3 +65,23 @@ async def test_sync_stores_the_close_before_its_period(start):
     await start().sync("BTC/USD", "2024-03")
     history = await start(CAMBIST_OFFLINE="1").history("BTC", "USD", "2024-03")
     assert history.summary.previous_date == date(2024, 2, 29)
+
+
+async def test_24_hours_are_measured_from_the_price_24_hours_before_the_last(web, cambist):
+    history = await cambist.history("BTC", "USD", "24h", interval="auto")
+    end = int(web.now.timestamp()) // 3600 * 3600
+    before, last = (web.world.price("coinbase", "BTC", each) for each in (end - 24 * 3600, end))
+    assert (history.extent, history.summary.previous, history.summary.last) == ("24 hours", before, last)
+
+
+async def test_times_of_day_choose_hours_and_daily_rates_say_that_they_cannot(cambist):
+    ends = {"start": "2024-03-05T14:00:00Z", "end": "2024-03-06T02:00:00Z", "interval": "auto"}
+    coin, currency = [await cambist.history(base, "USD", **ends) for base in ("BTC", "EUR")]
+    assert (coin.extent, codes(coin)) == ("12 hours", [])
+    assert (currency.extent, codes(currency)) == ("2 days", ["whole_days"])
+
+
+async def test_max_starts_at_the_first_rate_without_a_gap_before_it(offline):
+    history = await offline.history("EUR", "BRL", "max", source="ecb", interval="year")
+    assert history.start == history.summary.first_date == min(ecb_series("EUR", "BRL", "1999-01-01", "2009-01-01"))
+    assert [gap for gap in history.gaps if gap.first < history.start] == []

@@ -63,6 +63,6 @@ def test_only_a_column_settles_a_day_order_or_a_serial_day():
     assert [cell(text).by_month[0].name for text in ("05.03.2024", "45356")] == ["2024-03"] * 2
 
 
-def test_today_in_a_file_is_not_the_day_on_which_it_is_read():
-    answer = cambist.value_file(text=f"Date,Amount\n{ON},1\ntoday 00:00,1\n", base="USD", quote="USD")
+def test_today_alone_in_a_file_is_not_the_day_on_which_it_is_read():
+    answer = cambist.value_file(text=f"Date,Amount\n{ON},1\ntoday,1\n", base="USD", quote="USD")
     assert [each.row for each in answer.unpriced] == [3]

@@ -12,8 +12,10 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
+from cambist.catalog.zones import PLACES
 from cambist.model.errors import AmbiguousDate, InvalidArgument, quoted
 from cambist.model.moments import DAY, from_epoch
+from cambist.parse.zones import is_ambiguous_zone, is_zone
 
 _MONTH_NAMES = "january february march april may june july august september october november december".split()  # noqa: SIM905
 MONTH_NUMBERS = {name[:size]: n for n, name in enumerate(_MONTH_NAMES, 1) for size in (3, 9)} | {"sept": 9}
@@ -39,7 +41,7 @@ _DATES = [
         _YEAR + r"(?P<month>[0-9]{2})(?P<day>[0-9]{2})(?![0-9])",
         _REPUBLIC + r"(?P<republic>[0-9]{1,3})" + _MONTH_AND_DAY,
         r"(?P<republic>1[0-9]{2})" + _MONTH_AND_DAY,
-        rf"{_WEEKDAY}{_DAY}(?:st|nd|rd|th|er|\.)?[- /]*(?:de )?{_MONTH_NAME}[- /,]*(?:de )?"
+        rf"{_WEEKDAY}{_DAY}(?:st|nd|rd|th|er|\.)?[- /]*(?:de |of )?{_MONTH_NAME}[- /,]*(?:de )?"
         r"(?P<year>[0-9]{4}|[0-9]{2}(?!:))(?![0-9])",
         rf"{_WEEKDAY}{_MONTH_NAME} ?{_DAY}(?:st|nd|rd|th)?[, ]+{_YEAR}(?![0-9])",
     )
@@ -63,7 +65,12 @@ _SHORT_REPUBLIC = re.compile(
 _CHINESE_WEEKDAY = re.compile(r" ?(?:\((?:星期|[周週])?[一二三四五六日天]\)|(?:星期|[周週])[一二三四五六日天])")
 _COMPACT_TIME = re.compile(r"^([0-9]{8})[ t]?([0-9]{2})([0-9]{2})([0-9]{2})(?![0-9])")
 _SERIAL = re.compile(r"([2-6][0-9]{4}(?:[.,][0-9]+)?)( [0-9][0-9]?:[0-9][0-9].*)?")
-_EPOCH = re.compile(r"(1[0-9]{9})(?:[0-9]{3}|\.[0-9]+)?")
+_EPOCH = re.compile(r"(1[0-9]{9})(?:[0-9]{3}|[0-9]{6}|\.[0-9]+)?")
+CHINESE_ZONE = rf"(?:{'|'.join(name for name in PLACES if not name.isascii())}|[当當本]地)(?:时间|時間)"
+_ZONE_IN_BRACKETS = re.compile(r"([^\[]+)( \[[^\[]+\])")
+_TIME_FIRST = re.compile(r"(?:at )?([0-9]{1,2}(?::[0-9:]{2,5}(?: ?[ap]m)?| ?[ap]m)),? (\S+)(.*)")
+# As the `date` command prints it: Tue Mar 5 14:30:00 UTC 2024.
+_YEAR_LAST = re.compile(r"([a-z]{3} [a-z]{3} [0-9]{1,2}) ([0-9]{2}:[0-9:]+(?: \S+)?) ([0-9]{4})")
 _TIME = re.compile(
     r"(?P<part>上午|早上|凌晨|中午|下午|晚上)? ?(?P<hour>[0-9]{1,2})"
     r"(?::(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2})(?:[.,][0-9]+)?)?"
@@ -105,8 +112,9 @@ def read_date(text: str, style: ColumnStyle | None = None) -> WrittenDate:
     # In a spreadsheet, 2024.1 may be what is left of 2024.10.
     if style and style.months and folded[4:] != ".1" and (month := read_month(folded)):
         return WrittenDate(_checked_day(*month, 1, text))
-    # `today` in a file is not the day on which it is read.
-    word = None if style else next((word for word in DAYS_AGO if folded.startswith(word)), None)
+    word = next((word for word in DAYS_AGO if folded.startswith(word)), None)
+    if word and style and not any(map(str.isdigit, folded)):
+        raise _unreadable(text, style)  # `today` alone in a file is not the day on which it is read.
     day, rest = (None, folded[len(word) :]) if word else _leading_day(folded, text, style)
     rest = re.sub(r"^(?: ?[日号號]|\.(?= |$))?(?:t(?=[0-9])|,? ?(?:at )?)", "", rest)
     clock = None
@@ -141,14 +149,37 @@ def days_by_order(text: str, style: ColumnStyle) -> tuple[str, dict[str, date]] 
     return parts[0], days
 
 
+def lower_case(text: str) -> str:
+    """Return the start of a text in lower case, with plain digits and single spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text[:_LONGEST]).lower().split())
+
+
+def date_first(text: str) -> str:
+    """Put a lower-case text in the order date, time, zone: `3pm EST on 5 March 2024`, `北京时间昨天14:30`."""
+    if not text.isascii() and (parts := re.fullmatch(rf"(.*?)({CHINESE_ZONE})[ ,:]*([^)\]].*)", text)):
+        return f"{parts[1]}{parts[3]} {parts[2]}"
+    if parts := _YEAR_LAST.fullmatch(text):
+        return f"{parts[1]} {parts[3]} {parts[2]}"
+    if parts := _TIME_FIRST.fullmatch(text):
+        clock, word, rest = parts.groups()
+        zone = word.rstrip(",")
+        day, clock = (rest, f"{clock} {zone}") if is_zone(zone) or is_ambiguous_zone(zone) else (word + rest, clock)
+        return f"{day.strip().removeprefix('on ')} {clock}".strip()
+    return text
+
+
 def _folded(text: str, style: ColumnStyle | None) -> str:
     """The text in lower case, with what is written as one number spelled out."""
-    text = " ".join(unicodedata.normalize("NFKC", text[:_LONGEST]).lower().split()).lstrip("='").strip('"')
-    text = _COMPACT_TIME.sub(r"\1 \2:\3:\4", _CHINESE_WEEKDAY.sub("", text))
+    text = _CHINESE_WEEKDAY.sub("", date_first(lower_case(text).lstrip("='").strip('"')))
+    if style and text.endswith("]") and (parts := _ZONE_IN_BRACKETS.fullmatch(text)):
+        return _folded(parts[1], style) + parts[2]
+    if style and ":" not in text:  # The time may have a column of its own.
+        text = re.sub(" ?[上下中]午$", "", text)
+    if parts := _EPOCH.fullmatch(text):
+        return str(from_epoch(int(parts[1])))
+    text = _COMPACT_TIME.sub(r"\1 \2:\3:\4", text)
     if style is None:
         return text
-    if ":" not in text:  # The time may have a column of its own.
-        text = re.sub(" ?[上下中]午$", "", text)
     if style.republic_years and (parts := _SHORT_REPUBLIC.match(text)):
         return f"民國{'/'.join(filter(None, parts.groups()))}{text[parts.end() :]}"
     if parts := _SERIAL.fullmatch(text):
@@ -157,7 +188,7 @@ def _folded(text: str, style: ColumnStyle | None) -> str:
         if parts[2]:
             return f"{moment.date()}{parts[2]}"
         return str(moment if style.serial_times or seconds % DAY else moment.date())
-    return str(from_epoch(int(parts[1]))) if (parts := _EPOCH.fullmatch(text)) else text
+    return text
 
 
 def _leading_day(folded: str, text: str, style: ColumnStyle | None) -> tuple[date, str]:
@@ -246,5 +277,5 @@ def _unreadable(text: str, style: ColumnStyle | None) -> InvalidArgument:
         month = ", or a month like 2024-03" if style.months else ""
         return InvalidArgument(f"{quoted(text)} is not a date. Write it like 2024-03-05{month}.")
     return InvalidArgument(
-        f"{quoted(text)} is not one day or moment. Write 2024-03-05, 2024-03-05 14:30, today, yesterday or now."
+        f"{quoted(text)} is not one day or moment. Write 2024-03-05, 2024-03-05 14:30, 3 days ago, last Friday or now."
     )

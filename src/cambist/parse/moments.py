@@ -1,14 +1,16 @@
 """Turns `on` and `timezone` into the moment that a question is about."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from cambist.model.errors import AmbiguousDate, FutureDate, InvalidArgument
 from cambist.model.formatting import format_time
 from cambist.model.moments import Moment
 from cambist.parse.dates import WrittenDate, read_date
-from cambist.parse.zones import machine_zone, parse_zone, zone_name
+from cambist.parse.zones import is_zone, machine_zone, may_mean, parse_zone, zone_name
 
-_NOW = ("", "now", "latest", "current", "现在", "現在")
+NOW_WORDS = ("", "now", "right now", "latest", "current", "live", "现在", "現在", "最新", "目前", "当前", "當前")
 _EARLIEST_ZONE = timedelta(hours=14)
 # The asker's clock may run a little ahead of ours.
 _SKEW = timedelta(minutes=2)
@@ -21,16 +23,61 @@ def resolve_moment(
 ) -> Moment:
     """Read the argument `on`, which may be empty or `now`. With `ahead`, it may be a day in the next years."""
     text = (on.isoformat() if isinstance(on, date) else str(on or "")).strip()
-    return moment_of(None if text.lower() in _NOW else read_date(text), timezone, setting, now, ahead=ahead)
+    if text.lower() in NOW_WORDS:
+        return moment_of(None, timezone, setting, now)
+    local = now.astimezone(
+        _zone(timezone) or (parse_zone(setting) if setting and is_zone(setting) else machine_zone(now))
+    )
+    with stating_today(local.date()):
+        return moment_of(read_argument(text, local), timezone, setting, now, ahead=ahead)
+
+
+def read_argument(text: str, now: datetime) -> WrittenDate:
+    """Read a date as it is written or, failing that, as it is said. `now` is in the asker's zone."""
+    try:
+        written = read_date(text)
+    except InvalidArgument:
+        if spoken := _read_spoken(text, now):
+            return spoken
+        raise
+    # What follows the date may be a time in words rather than a zone.
+    return written if not written.zone or is_zone(written.zone) else _read_spoken(text, now) or written
+
+
+def _read_spoken(text: str, now: datetime) -> WrittenDate | None:
+    from cambist.parse.relative import read_spoken  # Few questions need it, and its tables take time to build.
+
+    written = read_spoken(text, now)
+    if written and written.zone and is_zone(written.zone):
+        return read_spoken(text, now.astimezone(parse_zone(written.zone)))  # It may be another day there.
+    return written
+
+
+@contextmanager
+def stating_today(today: date) -> Iterator[None]:
+    """Add today's date to an error about a date. A model often does not know it, and needs it for the next try."""
+    try:
+        yield
+    except (AmbiguousDate, FutureDate, InvalidArgument) as error:
+        raise type(error)(f"{error.message} Today is {today:%A} {today}.") from None
+
+
+def own_zone(written: WrittenDate, given: tzinfo | None, now: datetime) -> tzinfo | None:
+    """Return the zone that a date has in itself. The `given` one settles a name such as CST that may mean it."""
+    if not written.zone:
+        return None
+    if given and may_mean(written.zone, given, written.day or now.date()):
+        return given
+    return parse_zone(written.zone, "The end of the date,")
 
 
 def moment_of(
     written: WrittenDate | None, timezone: str | None, setting: str | None, now: datetime, *, ahead: bool = False
 ) -> Moment:
     """Place a written date, or else now, in its zone: its own first, then the argument's, then the setting's."""
-    given = parse_zone(timezone) if timezone and timezone.strip() else None
-    if written and written.zone:
-        given = parse_zone(written.zone, "The end of the date,")
+    given = _zone(timezone)
+    if written:
+        given = own_zone(written, given, now) or given
     zone = given or (parse_zone(setting, "CAMBIST_TIMEZONE") if setting else None)
     if zone is None:
         zone = machine_zone(now) if written and written.day is None else UTC
@@ -48,6 +95,10 @@ def moment_of(
 def newest_day(now: datetime) -> date:
     """Return the latest date that has begun somewhere on Earth."""
     return (now.astimezone(UTC) + _EARLIEST_ZONE).date()
+
+
+def _zone(timezone: str | None) -> tzinfo | None:
+    return parse_zone(timezone) if timezone and timezone.strip() else None
 
 
 def _instant(day: date, clock: time, zone: tzinfo, now: datetime) -> datetime:

@@ -1,40 +1,46 @@
 """Turns `period`, or `start` and `end`, into a run of days."""
 
 import re
-import unicodedata
-from calendar import monthrange
-from datetime import UTC, date, datetime, timedelta
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import NamedTuple
 
 from cambist.model.errors import FutureDate, InvalidArgument, quoted
 from cambist.model.moments import Period
-from cambist.parse.dates import DAYS_AGO, FIRST_YEAR, REPUBLIC_EPOCH, read_date, read_month
-from cambist.parse.moments import newest_day
+from cambist.parse.calendar_periods import Days, calendar_period, day_before, period_before, relative_period
+from cambist.parse.dates import DAYS_AGO, lower_case
+from cambist.parse.moments import NOW_WORDS, newest_day, own_zone, read_argument, stating_today
+from cambist.parse.relative import UNITS, in_digits
 from cambist.parse.zones import machine_zone, parse_zone, zone_name
 
 DEFAULT_PERIOD = "30d"
 
-Days = tuple[date, date]
+# `max` begins with the euro, as the ECB's history does.
+_EARLIEST = date(1999, 1, 1)
+_EVERYTHING = ("max", "all", "all time", "all-time", "全部", "所有", "有史以来", "有史以來")
+_TO_DATE_NAMES = {
+    "year": "ytd|year to date|year-to-date|this year|今年|本年|今年以来|今年以來|今年至今",
+    "quarter": "qtd|quarter to date|this quarter|本季|本季度",
+    "month": "mtd|month to date|this month|本月|这个月|這個月|本月至今",
+    "week": "wtd|week to date|this week|本周|本週|这周|這週",
+}
+_TO_DATE = {name: unit for unit, names in _TO_DATE_NAMES.items() for name in names.split("|")}
+# As a period, `3m` is months: a series has no minutes.
+_UNITS = {name: unit for name, unit in UNITS.items() if unit != "minute"} | {"m": "month"}
+# 5日 alone is a day of the month.
+_RECENT = re.compile(rf"(?![0-9]+日)(?:last |past |最?近|[过過]去)?([0-9]{{1,5}}) ?({'|'.join(_UNITS)})[内內]?")
+_RANGE = re.compile(r"(?:from |从|從)?(.+?) ?(?:\.\.|~| to |至|到) ?(.+)|([0-9]{4})[-–]([0-9]{4})")
+_SINCE = re.compile(r"since (.+)|自?(.+)以[来來]")
+_END_OF_DAY = time(23, 59)
 
-_YEAR = r"(?P<year>[0-9]{4})"
-_PARTS = [
-    (re.compile(pattern), months)
-    for pattern, months in (
-        (rf"{_YEAR}(?:年度?)?", 12),
-        (rf"{_YEAR}[-/ 年]?h(?P<n>[12])", 6),
-        (rf"{_YEAR}[-/ 年]?q(?P<n>[1-4])", 3),
-        (rf"q(?P<n>[1-4])[-/ ]?{_YEAR}", 3),
-        (rf"{_YEAR}年第?(?P<n>[1-4一二三四])季度?", 3),
-    )
-]
-_ORDINALS = {"一": 1, "二": 2, "三": 3, "四": 4}
-_TO_DATE = {"ytd": 12, "今年": 12, "qtd": 3, "mtd": 1, "本月": 1}
-_RECENT = re.compile(
-    r"(?:last |past |最?近)?([0-9]{1,5}) ?(d|days?|天|w|weeks?|[周週]|m|mo|months?|[个個]月|y|years?|年)"
-)
-# Nobody asks for the last 113 years.
-_REPUBLIC_YEAR = re.compile(r"^(?:(?:中[華华])?民[國国] ?([0-9]{1,3})|(1[0-9]{2})) ?年")
-_UNITS = {"天": "d", "周": "w", "週": "w", "个": "m", "個": "m", "年": "y"}
-_RANGE = re.compile(r"(.+?) ?(?:\.\.|~| to |至|到) ?(.+)|([0-9]{4})[-–]([0-9]{4})")
+
+class _Ends(NamedTuple):
+    """What one text says of a period. Only an end that has a time of day, or a count of hours, has an instant."""
+
+    first: date
+    last: date
+    instant: datetime | None = None
+    zone: tzinfo | None = None
 
 
 def resolve_period(
@@ -48,98 +54,117 @@ def resolve_period(
     """Read a period such as `2025-Q1` or `30d`, or its two ends. With neither, it is the last 30 days."""
     given = parse_zone(timezone) if timezone and timezone.strip() else None
     zone = given or (parse_zone(setting, "CAMBIST_TIMEZONE") if setting else UTC)
-    today = now.astimezone(zone).date()
-    texts = [_folded(text) for text in (period, start, end)]
-    if not (given or setting) and any(word in text for text in texts for word in DAYS_AGO):
-        today = now.astimezone(machine_zone(now)).date()  # as for a single rate
-    first, last = _ends(texts[0], texts[1], texts[2], today)
-    if first > newest_day(now):
-        raise FutureDate(f"The period starts on {first}, which has not begun anywhere. Ask for a past one.")
-    if first > last:
-        raise InvalidArgument(f"The period starts on {first}, after its end on {last}. Swap start and end.")
-    return Period(
-        start=first,
-        end=last,
-        today=today,
-        zone=zone,
-        zone_name=zone_name(zone),
-        zone_given=bool(given),
-        from_start_close=bool(texts[1]),
-    )
+    texts = [
+        lower_case(date.isoformat(each) if isinstance(each, date) else str(each or "")) for each in (period, start, end)
+    ]
+    # Without a zone, a day in words is the machine's, as for a single rate.
+    spoken = now.astimezone(zone if given or setting else machine_zone(now))
+    today = spoken.date() if any(word in text for text in texts for word in DAYS_AGO) else now.astimezone(zone).date()
+    with stating_today(spoken.date()):
+        return _Reader(spoken, today, zone, given).period(*texts)
 
 
-def _folded(value: str | date | None) -> str:
-    text = date.isoformat(value) if isinstance(value, date) else str(value or "")
-    return " ".join(unicodedata.normalize("NFKC", text[:200]).lower().split())
+@dataclass(frozen=True)
+class _Reader:
+    """Reads the texts of one period."""
 
+    now: datetime
+    """In the zone from whose date `last week` and `3 days ago` are counted."""
+    today: date
+    """The day on which `30d` and `ytd` end."""
+    zone: tzinfo
+    given: tzinfo | None
 
-def _ends(period: str, start: str, end: str, today: date) -> Days:
-    if period and (start or end):
-        raise InvalidArgument("period was given together with start or end. Pass one or the other.")
-    if end and not start:
-        raise InvalidArgument("end was given without start. Pass start too, or a period such as 2025 or 30d.")
-    if both := _RANGE.fullmatch(period):
-        start, end = filter(None, both.groups())
-    if start:
-        first = _days(start, today)[0]
-        return first, _days(end, today)[1] if end else max(first, today)
-    return _days(period or DEFAULT_PERIOD, today)
+    def period(self, period: str, start: str, end: str) -> Period:
+        """Read the period from whichever of the texts were given."""
+        opening, closing = self._both_ends(period, start, end)
+        first, last = opening.first, closing.last if closing else max(opening.first, self.today)
+        since, until = _whole_hours(opening, closing)
+        if first > newest_day(self.now):
+            raise FutureDate(f"The period starts on {first}, which has not begun anywhere. Ask for a past one.")
+        if first > last or (since and until and since > until):
+            raise InvalidArgument(f"The period starts on {first}, after its end on {last}. Swap start and end.")
+        given = opening.zone or (closing and closing.zone) or self.given
+        return Period(
+            start=first,
+            end=last,
+            today=self.now.astimezone(given).date() if given else self.today,
+            zone=given or self.zone,
+            zone_name=zone_name(given or self.zone),
+            zone_given=bool(given),
+            from_start_close=bool(start or since),
+            from_first_rate=(period or start) in _EVERYTHING,
+            since=since,
+            until=until,
+        )
 
+    def _both_ends(self, period: str, start: str, end: str) -> tuple[_Ends, _Ends | None]:
+        if period and (start or end):
+            raise InvalidArgument("period was given together with start or end. Pass one or the other.")
+        if end and not start:
+            raise InvalidArgument("end was given without start. Pass start too, or a period such as 2025 or 30d.")
+        if period not in _TO_DATE and (both := _RANGE.fullmatch(period) or _SINCE.fullmatch(period)):
+            start, end, *_ = *filter(None, both.groups()), ""
+        if start:
+            return self._read(start), self._read(end) if end else None
+        whole = self._read(period or DEFAULT_PERIOD, whole_days=True)
+        return whole, _Ends(whole.first, whole.last)
 
-def calendar_period(text: str) -> Days | None:
-    """Return the first and last day of a month, a quarter, a half or a year. None if the text is none of those."""
-    text = _REPUBLIC_YEAR.sub(lambda year: f"{int(year[1] or year[2]) + REPUBLIC_EPOCH}年", _folded(text))
-    if month := read_month(text):
-        return _months(_checked(month[0], text), month[1], 1)
-    for pattern, months in _PARTS:
-        if parts := pattern.fullmatch(text):
-            place = parts.groupdict().get("n", "1")
-            year = _checked(int(parts["year"]), text)
-            return _months(year, ((_ORDINALS.get(place) or int(place)) - 1) * months + 1, months)
-    return None
-
-
-def _days(text: str, today: date) -> Days:
-    if text in _TO_DATE:
-        return _months(today.year, today.month - (today.month - 1) % _TO_DATE[text], 1)[0], today
-    if days := calendar_period(text):
-        return days
-    if recent := _RECENT.fullmatch(text):
-        return _before(today, int(recent[1]), _UNITS.get(recent[2][0], recent[2][0]), text) + timedelta(days=1), today
-    return (_day(text, today),) * 2
-
-
-def _day(text: str, today: date) -> date:
-    try:
-        written = read_date("today" if text == "now" else text)
-    except InvalidArgument:
-        if len(re.findall("[0-9]+", text)) >= 3:
-            raise  # It was meant as a date, and the message says what is wrong with it.
-        raise InvalidArgument(
-            f"{quoted(text)} is not a period. Write 2025, 2025-Q1, 2025-03, ytd, 30d or 5y, or give start and end."
-        ) from None
-    if written.clock or written.zone:
-        raise InvalidArgument(f"A period is made of whole days, but {quoted(text)} has more. Pass the date alone.")
-    return written.day or today - timedelta(days=written.days_ago)
-
-
-def _before(today: date, count: int, unit: str, text: str) -> date:
-    if not count:
-        raise InvalidArgument(f"{quoted(text)} is an empty period. Ask for one day or more.")
-    if unit in "dw":
-        day = date.fromordinal(max(1, today.toordinal() - count * (7 if unit == "w" else 1)))
-        _checked(day.year, text)
+    def _read(self, text: str, *, whole_days: bool = False) -> _Ends:
+        if days := self._named(text):
+            return _Ends(*days)
+        if recent := _RECENT.fullmatch(re.sub("^past (?=[a-z]+$)", "past 1 ", in_digits(text))):
+            return self._recent(int(recent[1]), _UNITS[recent[2]], text)
+        day = self._day(text)
+        if whole_days and (day.instant or day.zone):
+            raise InvalidArgument(f"A period is made of whole days, but {quoted(text)} has more. Pass it as start.")
         return day
-    year, month = divmod(12 * today.year + today.month - 1 - count * (12 if unit == "y" else 1), 12)
-    return date(_checked(year, text), month + 1, min(today.day, monthrange(year, month + 1)[1]))
+
+    def _named(self, text: str) -> Days | None:
+        if text in _EVERYTHING:
+            return _EARLIEST, self.today
+        if text in _TO_DATE:
+            return period_before(self.today, _TO_DATE[text], 0)[0], self.today
+        if text == "今" or text in NOW_WORDS:
+            return self.today, self.today
+        plain = in_digits(text)
+        return calendar_period(text) or calendar_period(plain) or relative_period(plain, self.now.date())
+
+    def _recent(self, count: int, unit: str, text: str) -> _Ends:
+        if not count:
+            raise InvalidArgument(f"{quoted(text)} is an empty period. Ask for one day or more.")
+        if unit != "hour":
+            return _Ends(day_before(self.today, count, unit, text) + timedelta(days=1), self.today)
+        zone = self.given or UTC  # as a coin's days end
+        since = (_on_the_hour(self.now) - timedelta(hours=count)).astimezone(zone)
+        return _Ends(since.date(), self.now.astimezone(zone).date(), since, zone)
+
+    def _day(self, text: str) -> _Ends:
+        try:
+            written = read_argument(text, self.now)
+        except InvalidArgument:
+            if len(re.findall("[0-9]+", text)) >= 3:
+                raise  # It was meant as a date, and the message says what is wrong with it.
+            raise InvalidArgument(
+                f"{quoted(text)} is not a period. Write 2025, 2025-Q1, 2025-03, last month, ytd, 24h, 30d, 5y or max, "
+                "or give start and end."
+            ) from None
+        zone = own_zone(written, self.given, self.now)
+        day = written.day or self.now.astimezone(zone or self.now.tzinfo).date() - timedelta(days=written.days_ago)
+        if written.clock is None:
+            return _Ends(day, day, zone=zone)
+        clock_zone = zone or (self.zone if written.day else self.now.tzinfo)
+        return _Ends(day, day, datetime.combine(day, written.clock, clock_zone), clock_zone)
 
 
-def _months(year: int, first: int, count: int) -> Days:
-    last = first + count - 1
-    return date(year, first, 1), date(year, last, monthrange(year, last)[1])
+def _whole_hours(opening: _Ends, closing: _Ends | None) -> tuple[datetime | None, datetime | None]:
+    """The hours at which the period starts and ends, where those are not the ends of its days anyway."""
+    since, until = opening.instant, closing.instant if closing else None
+    is_from_midnight = since is not None and since.time() == time() and opening.first == opening.last
+    if until and (until.time() >= _END_OF_DAY or (until.time() == time() and until.date() == opening.first)):
+        until = None
+    return _on_the_hour(since) if since and not is_from_midnight else None, _on_the_hour(until) if until else None
 
 
-def _checked(year: int, text: str) -> int:
-    if year < FIRST_YEAR:
-        raise InvalidArgument(f"{quoted(text)} reaches back before {FIRST_YEAR}. Ask for a later period.")
-    return year
+def _on_the_hour(instant: datetime) -> datetime:
+    return instant.astimezone(UTC).replace(minute=0, second=0, microsecond=0)

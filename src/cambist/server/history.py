@@ -31,7 +31,7 @@ def add_history(server: ToolServer, cambist: Cambist) -> None:
         ctx: Context[Any, Any],
         base: Base,
         quote: Quote,
-        period: Annotated[str | None, "2025, 2025-Q1, 2025-03, ytd, 30d (default) or 5y"] = None,
+        period: Annotated[str | None, "2025, 2025-Q1, 2025-03, last month, ytd, 24h, 30d (default), 5y or max"] = None,
         start: Annotated[str | None, "First day, instead of period"] = None,
         end: Annotated[str | None, "Last day. Default today"] = None,
         interval: Annotated[str, "hour (coins), day, week, month, quarter or year"] = "auto",

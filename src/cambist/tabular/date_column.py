@@ -1,4 +1,4 @@
-"""What a column adds to the reading of dates: the day order, the era, and a zone in its header."""
+"""What a column adds to the reading of dates: the day order and the era."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -11,8 +11,6 @@ from cambist.model.arguments import argument
 from cambist.model.errors import AmbiguousDate, CambistError, InvalidArgument, quoted
 from cambist.model.legs import Notice
 from cambist.parse.dates import ORDERS, ColumnStyle, WrittenDate, days_by_order, read_date
-from cambist.parse.zones import is_zone
-from cambist.tabular.vocabulary import bracketed
 
 _ORDER_NAMES = {order: order for order in ORDERS} | {"dayfirst": "dmy", "monthfirst": "mdy", "yearfirst": "ymd"}
 _TIME_AFTER_DATE = re.compile(r"[ T](?:[上下中]午 ?)?[0-9][0-9]?:[0-9][0-9].*")
@@ -84,7 +82,7 @@ def is_date(cell: str, *, or_count: bool = False) -> bool:
     for order in ORDERS:
         with suppress(CambistError):
             style = ColumnStyle(today=date(2060, 1, 1), order=order, months=not is_number)
-            return bool(read_date(without_time(cell), style))
+            return read_date(without_time(cell), style).day is not None
     return False
 
 
@@ -101,12 +99,6 @@ def without_times(cells: Sequence[str]) -> Sequence[str]:
 def time_in(cell: str) -> str:
     """Return the time in a cell, with whatever follows it."""
     return found[0] if (found := _TIME.search(cell)) else ""
-
-
-def zone_in(header: str) -> str | None:
-    """Return the zone that a header names, as in `UTC_Time` and `Date (UTC+8)`."""
-    offsets = re.findall(r"(?i)(?<![a-z])(?:utc|gmt)(?: ?[-+][0-9:]+)?(?![a-z])", header)
-    return next(filter(is_zone, (*bracketed(header), *offsets)), None)
 
 
 def _parse_order(text: str | None) -> str | None:

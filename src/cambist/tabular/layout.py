@@ -14,7 +14,8 @@ from cambist.tabular import vocabulary as terms
 from cambist.tabular.amount_column import read_cell
 from cambist.tabular.balance_column import Balance, find_balance
 from cambist.tabular.currency_column import CurrencyColumn, holding_columns, quantity_columns
-from cambist.tabular.date_column import is_date, time_in, without_time, zone_in
+from cambist.tabular.date_column import is_date, time_in, without_time
+from cambist.tabular.header_zone import zone_in
 from cambist.tabular.selection import Values
 from cambist.tabular.signs import find_direction, stated_direction
 from cambist.tabular.table import Table, is_written_date

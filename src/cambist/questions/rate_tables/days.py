@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from cambist.model.arguments import RateOptions, argument
 from cambist.model.errors import BadFile, InvalidArgument, quoted
+from cambist.parse.calendar_periods import calendar_period
 from cambist.parse.dates import read_date, read_month
-from cambist.parse.periods import calendar_period
 from cambist.tabular import vocabulary as terms
 from cambist.tabular.amount_column import BLANKS
 from cambist.tabular.date_column import DateColumn, is_date, without_time, without_times

@@ -5,7 +5,8 @@ from datetime import date, datetime
 from pathlib import Path
 
 from cambist.export.files import check_output
-from cambist.model.arguments import ConventionOptions, EntryOptions
+from cambist.model.arguments import ConventionOptions, EntryOptions, argument
+from cambist.model.errors import InvalidArgument
 from cambist.model.moments import Moment
 from cambist.model.progress import ProgressTracker
 from cambist.parse.assets import Resolved
@@ -72,6 +73,8 @@ async def check_request(
     period = None
     if (request.reading.period or "").strip():
         days = resolve_period(request.reading.period, None, None, request.timezone, zone_setting, now)
+        if days.since or days.until:
+            raise InvalidArgument(f"A file's rows are chosen by whole days. Pass {argument('period')} without times.")
         period = days.start, days.end
     if isinstance(request.output, Path):
         check_output(

@@ -32,6 +32,7 @@ from cambist.questions.common.worker_thread import WorkerThread, worker_thread
 from cambist.tabular.entries import EntryReader
 from cambist.tabular.entry import DatedAsset, Entry
 from cambist.tabular.extra_columns import ExtraRoles
+from cambist.tabular.header_zone import default_zone, zone_notices
 from cambist.tabular.input_file import file_changed, open_input, version_of
 from cambist.tabular.sheet import Row
 from cambist.tabular.table import Table
@@ -85,7 +86,7 @@ class FileRun:
         self.rates: list[RowRates] = []
         """Every set of rates that was asked for."""
         self._services, self._tracker, self._worker, self._version = services, tracker, worker, version
-        self._timezone = reader.layout.header_zone or request.given.timezone
+        self._timezone = default_zone(reader.layout.header_zone, request.given.timezone)
         self._output: Output | None = None
         self._publish: Callable[[], None] = lambda: None
         self._added: list[str] = []
@@ -190,6 +191,10 @@ class FileRun:
     def _warnings(self, own: Iterable[Notice]) -> tuple[Notice, ...]:
         """Return the warnings of the reading, the question's `own`, and those of the rates and the output."""
         notices = [*self.reader.notices(), *own, *self.request.quote.notices]
+        if own_moments := [
+            each for rates in self.rates for each in rates.moments.values() if each is not self.request.on
+        ]:
+            notices += zone_notices(self.reader.layout.header_zone, self.request.given.timezone, own_moments)
         of_rates = [notice for rates in self.rates for notice in rates.notices]
         notices += for_books(self.quote, of_rates, (each for rates in self.rates for each in rates.appraiser.caveats))
         if isinstance(output := self._output, Pages) and (kept := len(output.texts())) and output.is_cut:
