@@ -47,7 +47,8 @@ MOMENTS = {
     "2026-12-16T20:30:00+00:00": "昨晚八点半|8:30pm yesterday|22 hours ago",
     "2026-12-17T15:00:00+08:00": "北京时间昨天下午3点|yesterday at 3pm Beijing time",
     "2024-03-05T14:30:00+00:00": "1709649000|1709649000123|1709649000123456|Tue Mar 5 14:30:00 UTC 2024",
-    "2024-03-05T14:30:00+08:00": "2024年3月5日台北時間14:30|2024-03-05T14:30+08:00[Asia/Taipei]|14:30 MYT on 5 March 2024",
+    "2024-03-05T14:30:00+08:00": "2024年3月5日台北時間14:30|2024-03-05T14:30+08:00[Asia/Taipei]"
+    "|14:30 MYT on 5 March 2024",
     "2024-07-05T14:00:00-04:00": "2024-07-05 2pm ET|2024-07-05 14:00 New York|美东时间2024年7月5日14点",
 }
 PERIODS = {
@@ -171,7 +172,8 @@ def test_timestamps_at_the_ends_of_days_are_those_days():
     assert (days.since, days.until, len(days.hours(NOW))) == (None, None, 72)
 
 
-PIECES = "last |this |end of |friday|week|year| ago|a |h|上|周|个月|去年|三|十|天|前|底|半|点|北京时间|至|:| |pm|0|3|2024|99999"
+PIECES = "last |this |end of |friday|week|year| ago|a |h|:| |pm|0|3|2024|99999|"
+PIECES += "上|周|个月|去年|三|十|天|前|底|半|点|北京时间|至"
 
 
 @given(st.lists(st.sampled_from(PIECES.split("|")), max_size=7).map("".join))

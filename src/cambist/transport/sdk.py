@@ -30,9 +30,8 @@ from mcp.shared.inbound import InboundLadderRejection, classify_inbound_request
 from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
 from mcp.shared.message import SessionMessage
 from mcp_types import PROTOCOL_VERSION_META_KEY, CallToolResult, InputRequiredResult, LoggingLevel
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
-from pydantic_core import to_jsonable_python
 
 from cambist.transport.threads import run_blocking
 
@@ -126,7 +125,7 @@ class _Invocation(FuncMetadata):
 
 def _as_json(value: object) -> Any:
     """Pydantic writes a `Decimal` as a string, which is outside the schema of a number."""
-    return float(value) if isinstance(value, Decimal) else to_jsonable_python(value)
+    return float(value) if isinstance(value, Decimal) else TypeAdapter(Any).dump_python(value, mode="json")
 
 
 async def serve_streams(
