@@ -20,7 +20,7 @@ _LONGEST = 400
 _ENTRY = re.compile(r"(?:[^;；、\r\n,，]|(?<=\d)[,，](?=\d))++")
 _NUMBER = (
     r"[-+−－]?[\d.,][\d.,'’_，．]*+(?: \d{3}(?![^\s.,])){0,12}(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
-    rf"(?: ?[百千]?[千万萬亿億](?!克)|{LATIN_SCALE})?+"
+    rf"(?: ?[百千]?[千万萬亿億](?!克)|{LATIN_SCALE})?"
 )
 # The m of 5m is a thousand to some and a million to others, and several of these are also tickers.
 _SCALE_WORD = re.compile(r"(?i)k$|(?:[kmbw]|mm|mn|bn|mio|thousand|[mb]illion|lakh|crore)s?\.?(?: |[一-鿿])")
@@ -83,7 +83,7 @@ def _amount_and_name(entry: str) -> tuple[Decimal, str] | None:
 
 def _is_cut(name: str) -> bool:
     """Whether what was taken for a name begins with the rest of a numeral."""
-    return name[:1] in "十百千万萬亿億"
+    return bool(re.match("[十百千万萬亿億][0-9十百千万萬亿億]* ", name))
 
 
 def _as_a_cell(entry: str) -> tuple[Decimal, str] | None:

@@ -14,7 +14,7 @@ _DASHED = re.compile(r"(\w+) ?[-_] ?(\w+)")
 # What a pair without a separator may end in, unless both halves are currencies.
 _MARKETS = EXCHANGE_FIAT | {"USDT", "USDC", "FDUSD", "BUSD", "TUSD", "DAI", "BTC", "XBT", "ETH", "BNB", "ZUSD", "ZEUR"}
 # These coins' tickers only look like pairs.
-_NO_PAIRS = frozenset({"CRVUSD", "BSC-USD", "PIUSD", "APEUSD", "APEETH"})
+_NO_PAIRS = frozenset({"CRVUSD", "BSC-USD", "PIUSD", "APEUSD", "APEETH", "UNIBTC", "UNIETH", "BNBXBT", "PEPEBNB"})
 
 _LIST = re.compile(r"[,;、|]")
 _JOINED = re.compile(r"(?i) (?:and|or|&) | ?[+/] ?|[和与與及]")
@@ -23,7 +23,7 @@ _ASKING = re.compile(
     r"(?i)\?|\b(?:price|prices|rate|worth|what|how much|convert|today|current|latest)\b"
     r"|[价價][格钱錢]|[汇匯]率|多少|行情"
 )
-_MOST_WORDS = 8
+_MOST_WORDS = 12
 
 
 def pair_named(name: str) -> tuple[str, str] | None:
@@ -37,7 +37,8 @@ def pair_named(name: str) -> tuple[str, str] | None:
         return (parts[1], parts[2]) if is_pair else None
     if parts := _DASHED.fullmatch(name):
         # In small letters, paypal-usd is a coin's id.
-        is_pair = _is_code(parts[2]) and (_is_code(parts[1]) or (name.isupper() and parts[2] in _MARKETS))
+        is_ticker = name.isupper() and len(parts[1]) > 1 and parts[2] in (*EXCHANGE_FIAT, "USDT", "USDC")
+        is_pair = is_ticker or (_is_code(parts[1]) and _is_code(parts[2]))
         return (parts[1], parts[2]) if is_pair else None
     return _halves(name.upper()) if name.isupper() or name.islower() else None
 
@@ -60,20 +61,35 @@ def refuse_unless_a_name(name: str) -> None:
     """Raise if a text that the catalog does not know can be no coin's name, so that no directory is asked for it."""
     if pair := pair_named(name):
         raise UnknownAsset(f"{quoted(name)} is a pair, not an asset. Pass {pair[0]}, with {pair[1]} as quote.")
-    words, joined = name.split(), _JOINED.split(name)
+    words = name.split()
     if _AMOUNT_FIRST.match(name) and is_known(" ".join(words[1:])):
         raise UnknownAsset(f"{quoted(name)} has an amount. Pass {' '.join(words[1:])} alone, or use convert.")
-    if _LIST.search(name) or (joined[1:] and any(map(is_known, joined))) or (words[1:] and all(map(_is_code, words))):
+    if _is_list(name):
         raise UnknownAsset(f"{quoted(name)} is a list, not an asset. Ask for one at a time, or use value_holdings.")
     if len(words) > _MOST_WORDS or ((rest := _ASKING.sub(" ", name)) != name and _mentions_an_asset(rest)):
         raise UnknownAsset(f"{quoted(name)} is a phrase, not an asset. Pass only the code or name, such as BTC.")
+
+
+def _is_list(name: str) -> bool:
+    """Some coins have a comma or an "and" in their names, or are named after two others, as Aave DAI is."""
+    listed, joined, words = (
+        [part.strip() for part in parts if part.strip()]
+        for parts in (_LIST.split(name), _JOINED.split(name), name.split())
+    )
+    if listed[1:]:
+        return any(map(is_known, listed)) or all(" " not in part for part in listed)
+    if joined[1:]:
+        return all(is_known(part) or part.isupper() for part in joined)
+    return len(words) > 1 and (name.isupper() or name.islower()) and all(map(_is_code, words))
 
 
 def _halves(name: str) -> tuple[str, str] | None:
     """The longer base comes first, so USDTUSD is USDT in dollars. One letter is none: SUSD is a coin."""
     for cut in range(len(name) - 3, 1, -1):
         base, quote = name[:cut], name[cut:]
-        if (quote in _MARKETS and _is_code(base)) or (base in CURRENT and quote in CURRENT):
+        # No exchange trades the Samoan tala, so WSTETH is a coin.
+        is_traded = base in coins.BY_CODE or base in names.VENUE_CODES or base in EXCHANGE_FIAT
+        if (is_traded and quote in _MARKETS) or (base in CURRENT and quote in CURRENT):
             return base, quote
     return None
 

@@ -21,8 +21,8 @@ from cambist.tabular.units import is_shared, unit_above, unit_in, unread_in_brac
 from cambist.tabular.vocabulary import words
 
 _CENTS = -2
-# Though S and U name coins, and sat the satoshi, these are likelier a code of any kind or a weekday.
-_NO_LABELS = frozenset({"S", "s", "U", "u", "Sat", "SAT"})
+# These name assets, but in a column without a telling header they are likelier a code, a weekday or a person.
+_NO_LABELS = frozenset({"S", "s", "U", "u", "Sat", "SAT", "Ila", "Lei", "Rand", "Satoshi", "Wei", "Zac"})
 
 
 class CurrencyColumn:
