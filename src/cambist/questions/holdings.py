@@ -16,6 +16,7 @@ from cambist.model.valuation import Holding, Portfolio, RowReason
 from cambist.parse.assets import Resolved
 from cambist.parse.holdings import parse_holding
 from cambist.parse.lists import Holdings, holding_texts
+from cambist.parse.typed_amounts import dot_notices
 from cambist.pricing.pacing import give_way
 from cambist.questions.common.appraisal import Appraisal, Appraiser, Convention, Need
 from cambist.questions.common.book_warnings import for_books
@@ -72,7 +73,7 @@ async def answer_portfolio(
             problems[row] = rate
         else:
             priced.append((row, amount, meaning.asset, rate))
-            notices += (*meaning.notices, *rate.notices)
+            notices += (*meaning.notices, *dot_notices(entries[row - 1], amount, meaning.asset), *rate.notices)
     if not priced:
         raise problems[min(problems)]
     total, valued = _valued(priced, convention.places(target.asset), up=convention.rounds_up(target.asset))
