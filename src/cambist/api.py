@@ -4,6 +4,7 @@ Beyond a single rate, each question's code is imported when it is first asked, t
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from os import PathLike
 from os.path import expanduser
@@ -26,6 +27,7 @@ from cambist.model.errors import InvalidArgument
 from cambist.model.moments import Clock, Period, system_clock
 from cambist.model.progress import Progress, ProgressTracker
 from cambist.parse.amounts import Amount, parse_amount
+from cambist.parse.typed_amounts import amount_of
 from cambist.pricing.counters import Counters
 from cambist.questions.common.question import parse_question
 from cambist.questions.common.services import Services
@@ -108,9 +110,10 @@ class Cambist:
         **convention: Any,
     ) -> Conversion:
         """What `amount` of `base` is worth in `quote`, rounded once."""
-        number = parse_amount(amount)
-        options = ConventionOptions(**convention)
-        return answer_conversion(await find_rate(self._services, base, quote, on, timezone, source, options), number)
+        typed, options = amount_of(amount, base), ConventionOptions(**convention)
+        found = await find_rate(self._services, typed.base, quote, on, timezone, source, options)
+        answer = answer_conversion(found, typed.number)
+        return replace(answer, warnings=(*typed.notices, *answer.warnings)) if typed.notices else answer
 
     async def compare(
         self,
@@ -129,8 +132,10 @@ class Cambist:
         from cambist.questions.offer import Deal
 
         offer = None if offered is None else parse_amount(offered, "offered")
-        deal = Deal.read(offer, None if amount is None else parse_amount(amount), side)
+        number, base, notices = (None, base, ()) if amount is None else amount_of(amount, base)
+        deal = Deal.read(offer, number, side)
         question = await parse_question(self._services, base, quote, on, timezone, source)
+        question = replace(question, notices=(*notices, *question.notices))
         return await answer_comparison(self._services, question, deal)
 
     async def history(
