@@ -79,7 +79,7 @@ def _is_list(name: str) -> bool:
     if listed[1:]:
         return any(map(is_known, listed)) or all(" " not in part for part in listed)
     if joined[1:]:
-        return all(is_known(part) or part.isupper() for part in joined)
+        return any(map(is_known, joined)) and all(is_known(part) or part.isupper() for part in joined)
     return len(words) > 1 and (name.isupper() or name.islower()) and all(map(_is_code, words))
 
 

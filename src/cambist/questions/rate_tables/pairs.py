@@ -7,7 +7,7 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from cambist.catalog import names
+from cambist.catalog import names, units
 from cambist.catalog.currencies import currency
 from cambist.model.arguments import argument
 from cambist.model.errors import BadFile, CambistError, InvalidArgument, quoted
@@ -114,7 +114,9 @@ def counted(text: str) -> tuple[str, str]:
 
 
 def is_code(text: str) -> bool:
-    """Tell whether a text is an ISO 4217 code, in any letter case."""
+    """Tell whether a text is an ISO 4217 code, in any letter case but that of GBp, which is pence."""
+    if units.unit_named(text.strip()):
+        return False
     return bool(re.fullmatch("[A-Z]{3}", code := text.strip().upper()) and currency(code))
 
 
@@ -127,7 +129,7 @@ def _code(text: str) -> str:
     if is_code(text):
         return text.strip().upper()
     found = resolve_asset(clean_name(text, "The currency"), date.max)
-    if found is None or found.asset.is_coin:
+    if found is None or found.asset.is_coin or found.asset in units.PARTS:
         raise InvalidArgument(f"{quoted(text.strip())} is not a currency. A table holds ISO 4217 currencies only.")
     return found.asset.code
 
