@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from cambist.catalog.coins import BY_CODE
 from cambist.catalog.currencies import CURRENT
+from cambist.catalog.units import is_weight
 from cambist.model.arguments import argument
 from cambist.model.errors import BadFile, quoted
 from cambist.model.legs import Notice
@@ -291,7 +292,8 @@ def _belong_together(amount: str, other: str) -> bool:
 
 
 def _unit_of(cell: str) -> str:
-    return written.unit if (written := read_cell(cell)) else ""
+    """A weight names no asset."""
+    return written.unit if (written := read_cell(cell)) and not is_weight(written.unit) else ""
 
 
 def _is_asset(cell: str) -> bool:

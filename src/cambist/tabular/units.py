@@ -154,7 +154,7 @@ def _is_han(token: str) -> bool:
 
 def _names_asset(token: str) -> bool:
     if len(token) < 2 and (token.isascii() or _is_han(token)):
-        return token in ("$", "円", *_YUAN)
+        return token in ("$", "円", *_YUAN) or is_part(token)
     return token not in terms.AMOUNT and is_known(token)
 
 
