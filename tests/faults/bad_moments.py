@@ -1,12 +1,15 @@
 """Replies that look sound and are not, each for one round only: spikes, and holes."""
 
+from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
 
 from standin import SOURCES
-from standin.replies import Number
+from standin.exchanges import COINS
+from standin.replies import Number, as_text
 
 DAY = 86400
+SPIKES = (Decimal(1000), Decimal(10), Decimal("0.001"))
 CLOCK_ERRORS = (180, 8 * 3600, 365 * DAY)
 """Seconds by which the server's clock may be ahead."""
 # An answer with one of these says itself that a figure may be wrong.
@@ -24,6 +27,36 @@ def spoil_replies(random, web, kind):
         first = today - random.randrange(7, 12)
         web.handlers["coinbase"] = _without("coinbase", lambda row: first <= row[0] // DAY < first + 5)
         web.handlers["cbc"] = _without("cbc", lambda row: first <= _day(row) < first + 5)
+
+
+@contextmanager
+def spiked_live_prices(web, source, pairs, factor):
+    """The source multiplies the live prices of these pairs. It has just given each, as a first one has no neighbour."""
+    sound = web.handlers[source]
+    if source == "coinbase":
+        paths = {f"/products/{base}-{quote}/ticker" for base, quote in pairs}
+        web.handlers[source] = lambda asked: _spiked_ticker(sound(asked), factor if asked.path in paths else 1)
+    elif source == "kraken":
+        web.handlers[source] = lambda asked: _spiked_last_trades(sound(asked), factor)
+    else:  # The rest have one market for each coin.
+        levels = {base: Decimal(COINS[base].usd) for base, _ in pairs if base in COINS}
+        web.world.live = {(source, base): level * factor for base, level in levels.items()}
+    try:
+        yield
+    finally:
+        web.handlers[source], web.world.live = sound, {}
+
+
+def _spiked_ticker(reply, factor):
+    return reply | {"price": as_text(Decimal(reply["price"]) * factor)} if "price" in reply else reply
+
+
+def _spiked_last_trades(reply, factor):
+    """Its bid and ask stay, and give away even a first price."""
+    for ticker in reply.get("result", {}).values():
+        if isinstance(ticker, dict):
+            ticker["c"][0] = as_text(Decimal(ticker["c"][0]) * factor)
+    return reply
 
 
 def _spiked_candle(row, request, phase):

@@ -17,6 +17,8 @@ from sums import product, rounded, twelve_digits
 
 HOUR, DAY = 3600, 86400
 _PLACES = dict.fromkeys(CURRENCIES, 2) | dict.fromkeys(("JPY", "KRW", "VND"), 0) | dict.fromkeys(COINS, 8)
+OUTDATED_BY = 16 * 60
+"""Seconds by which a source's live prices may be stamped too early. Only DefiLlama's then answer, as a last resort."""
 _REUSE = {"exchangerate-host": 60}
 
 
@@ -46,6 +48,7 @@ class Oracle:
     """Each second at which the clock has stood."""
     takes_nearest: bool = False
     """The series says that some of its prices are those of a nearby time."""
+    is_stale: bool = False
 
     def judge_error(self, text):
         question, code = self.question, text.partition(": ")[0]
@@ -71,7 +74,9 @@ class Oracle:
             return self._valuation(answer, warnings)
         assert (answer["base"], answer["quote"]) == (question.base, question.quote)
         if question.tool == "rate_history":
-            return replace(self, takes_nearest="nearest_point" in warnings)._history(answer)
+            return replace(self, takes_nearest="nearest_point" in warnings, is_stale="stale" in warnings)._history(
+                answer
+            )
         steps = self._comparison(answer) if question.tool == "compare_rates" else self._rate(answer, warnings)
         if question.amount:
             assert answer["result"] == self._value(steps), "the result does not follow from the legs"
@@ -130,7 +135,9 @@ class Oracle:
             self._leg(leg, answer, warnings)
         assert at == self.question.quote, "the legs do not join up"
         assert Decimal(answer["rate"]) == _shown(_steps(legs)), "the rate does not follow from the legs"
-        assert not answer["stale"] or (self.question.when.day is None and (warnings is None or "stale" in warnings))
+        if answer["stale"]:
+            assert self.question.when.is_live(self.now), "a past question has an old figure"
+            assert warnings is None or "stale" in warnings, "an old figure is not stated"
         if warnings is not None and not answer["stale"] and not self.question.source:
             assert "source_skipped" in warnings or not any(map(self._is_fallback, legs)), "a fallback is not stated"
         return _steps(legs)
@@ -156,6 +163,8 @@ class Oracle:
         source, when, second = leg["source"], self.question.when, _second(leg["as_of"])
         if source in COIN_SOURCES:
             assert when.is_live(self.now), "a past question has a live price"
+            if source == "defillama" and answer["stale"] and not self._has_price(leg, second):
+                second += OUTDATED_BY
             expected = published.price(self.world, source, leg["base"], leg["quote"], second)
             oldest = 15 * 60
         else:
@@ -166,6 +175,14 @@ class Oracle:
         assert Decimal(leg["rate"]) == expected, "a live leg is not what was published"
         assert self.now.timestamp() - second <= (oldest if answer["stale"] else _REUSE.get(source, 5)), "it is too old"
         assert when.day is None or answer["provisional"], "an unfinished day is not provisional"
+
+    def _has_price(self, leg, second):
+        return Decimal(leg["rate"]) == published.price(self.world, leg["source"], leg["base"], leg["quote"], second)
+
+    def live_seconds(self, source, is_stale):
+        """The times whose price may stand for the present one in a row of a file or a series."""
+        oldest = 15 * 60 if is_stale and source == "defillama" else 5
+        return [second for second in self.times if self.now.timestamp() - second <= oldest]
 
     def _past_leg(self, leg, answer, warnings):
         source, when = leg["source"], self.question.when
@@ -301,7 +318,7 @@ class Oracle:
         if source in COIN_SOURCES:
             seconds = [when.target]
             if when.is_live(self.now):
-                seconds = [second for second in self.times if self.now.timestamp() - second < 5]
+                seconds = self.live_seconds(source, self.is_stale)
             elif source in ("coingecko", "coinmarketcap"):  # whose samples may be an hour apart
                 seconds += [when.target // HOUR * HOUR, (when.target + 15 * 60) // HOUR * HOUR]
             elif self.takes_nearest and not published.price(*series, when.target):

@@ -44,7 +44,7 @@ def _figures(oracle, source, base, quote, warnings):
             days |= {now.date(), (now - timedelta(minutes=1)).date()}
         return {published.fixing(*series, day) for day in days if day}
     if when.is_live(now):
-        return {published.price(*series, second) for second in oracle.times if now.timestamp() - second <= 5}
+        return {published.price(*series, second) for second in oracle.live_seconds(source, "stale" in warnings)}
     target = min(when.target, int(now.timestamp()) // 60 * 60)
     figures = {published.price(*series, target)}
     if "nearest_point" in warnings:

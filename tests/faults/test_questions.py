@@ -11,8 +11,9 @@ from random import Random
 from subprocess import PIPE
 
 import pytest
-from faults.bad_moments import CLOCK_ERRORS, DOUBTED, spoil_replies
-from faults.oracle import DAY, Oracle
+from faults.bad_moments import CLOCK_ERRORS, DOUBTED, SPIKES, spiked_live_prices, spoil_replies
+from faults.oracle import DAY, OUTDATED_BY, Oracle
+from faults.published import COIN_SOURCES
 from faults.questions import draw, draw_again
 from faults.size import SEED, sized
 from faults.spawn import spawn
@@ -89,7 +90,18 @@ def break_sources(random, web):
         chance, faults = random.choice([0, 0, 0, 0, 0.2, 0.5, 1]), random.sample([*FAULTS, "403", "404", "503"], 2)
         dice = Random(random.random())
         web.fail(source, lambda _, c=chance, f=faults, dice=dice: dice.choice(f) if dice.random() < c else None)
-        web.world.age[source] = 16 * 60 * (source != "exchangerate-host" and random.random() < 0.1)
+        web.world.age[source] = OUTDATED_BY * (source != "exchangerate-host" and random.random() < 0.1)
+
+
+def live_pairs(answers):
+    """By source, the pairs of coins whose live price is in these answers."""
+    pairs = {}
+    for _, answer in answers:
+        for rate in (answer, *answer.get("holdings", ()), *answer.get("rates", ())):
+            for leg in rate.get("legs", ()):
+                if leg["kind"] == "live" and leg["source"] in COIN_SOURCES:
+                    pairs.setdefault(leg["source"], set()).add((leg["base"], leg["quote"]))
+    return pairs
 
 
 class Books:
@@ -137,6 +149,26 @@ def test_every_question_gets_one_reply_which_is_right_or_a_coded_error(web, tmp_
     counts, faults, books, asked, times = Counter(), {}, Books(), [], []
     clock.write_text(str(web.now))
     with served(clock, (KEYS if number % 2 == 0 else {}) | {"CAMBIST_TIMEOUT": "2"}) as ask:
+
+        def ask_and_judge(questions):
+            """Gives each question whose answer raised no doubt, with that answer."""
+            undoubted = []
+            for question, reply in zip(questions, ask(questions), strict=True):
+                oracle = Oracle(web.world, question, web.now, times)
+                with noting(faults, web.now, question, reply) as answer:
+                    counts[f"{question.tool} answered" if answer else text_of(reply).partition(":")[0]] += 1
+                    warnings = {each["code"] for each in answer["warnings"]} if answer else set()
+                    counts.update(f"({code})" for code in warnings)
+                    if not answer:
+                        oracle.judge_error(text_of(reply))
+                    elif warnings & DOUBTED:
+                        continue
+                    else:
+                        oracle.judge(answer)
+                        undoubted.append((question, answer))
+                    books.check(question, answer)
+            return undoubted
+
         for round_number in range(ROUNDS):
             web.now += timedelta(seconds=random.choice(_STEPS))
             times.append(int(web.now.timestamp()))
@@ -159,21 +191,19 @@ def test_every_question_gets_one_reply_which_is_right_or_a_coded_error(web, tmp_
                     asked.append(draw_again(random, web.now, earlier))
                 else:
                     asked.append(draw(random, web.now))
-            for question, reply in zip(asked[-AT_ONCE:], ask(asked[-AT_ONCE:]), strict=True):
-                oracle = Oracle(web.world, question, web.now, times)
-                with noting(faults, web.now, question, reply) as answer:
-                    counts[f"{question.tool} answered" if answer else text_of(reply).partition(":")[0]] += 1
-                    warnings = {each["code"] for each in answer["warnings"]} if answer else set()
-                    counts.update(f"({code})" for code in warnings)
-                    if not answer:
-                        oracle.judge_error(text_of(reply))
-                    elif warnings & DOUBTED:
-                        continue
-                    else:
-                        oracle.judge(answer)
-                    books.check(question, answer)
+            if quoted := live_pairs(answers := ask_and_judge(asked[-AT_ONCE:])):
+                # Six seconds later, one source's live prices spike.
+                web.now += timedelta(seconds=6)
+                times.append(int(web.now.timestamp()))
+                set_clock(clock, web.now)
+                web.heal(source := random.choice(sorted(quoted)))
+                again = [question for question, answer in answers if source in live_pairs([(question, answer)])]
+                counts["asked during a live spike"] += len(again)
+                with spiked_live_prices(web, source, quoted[source], random.choice(SPIKES)):
+                    ask_and_judge(again)
     total = ROUNDS * AT_ONCE
     print(f"\n{total} questions, {books.repeats} repeats, {len(web.requests)} requests: {sorted(counts.items())}")
     if faults:
         pytest.fail("\n\n".join(f"{len(cases)} times: {cases[0]}" for cases in faults.values()), pytrace=False)
     assert sum(count for name, count in counts.items() if name.endswith("answered")) > total / 4
+    assert counts["asked during a live spike"]

@@ -140,6 +140,21 @@ async def test_a_live_price_that_jumps_is_checked_or_else_warned_of_and_not_kept
     assert (await cambist.price("BTC", source="coinbase")).rate < 100_000
 
 
+async def test_a_sources_keyless_tier_is_no_second_source(start, web):
+    cambist = start(CMC_PRO_API_KEY="cmc-secret-key", CAMBIST_SOURCES="coinmarketcap,kraken")
+    await cambist.price("BTC")
+    web.now += timedelta(seconds=6)
+    web.world.live["coinmarketcap", "BTC"] = "90000000"
+    assert publishers(await cambist.price("BTC")) == ["kraken"]
+
+
+async def test_a_live_jump_is_seen_after_the_clock_is_set_back(cambist, web):
+    await cambist.price("BTC", source="coinbase")
+    web.now -= timedelta(minutes=3)
+    web.world.live["coinbase", "BTC"] = "90000000"
+    assert codes(await cambist.price("BTC", source="coinbase")) == ["implausible"]
+
+
 async def test_a_live_crash_that_a_second_source_confirms_is_served(cambist, web):
     await cambist.price("BTC")
     web.now += timedelta(seconds=6)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from cambist.model.legs import Leg
 from cambist.model.moments import Clock, Moment
 from cambist.pricing.bookings import Bookings
-from cambist.pricing.cross_check import checked, is_suspect
+from cambist.pricing.cross_check import checked, is_suspect, other_publishers
 from cambist.pricing.fetcher import Fetching
 from cambist.pricing.gateway import Gateway
 from cambist.pricing.hops import Hops
@@ -162,7 +162,10 @@ class Batch:
                 suspects[won.index].append(index)
         verdicts: dict[int, Winner[PricedRoute]] = {}
         for number, indexes in suspects.items():
-            second, _ = await self._first_answers(replace(choice, options=choice.options[number + 1 :]), indexes)
+            others = other_publishers(choice, number)
+            later = replace(choice, options=tuple(choice.options[other] for other in others))
+            found, _ = await self._first_answers(later, indexes)
+            second = {index: replace(won, index=others[won.index]) for index, won in found.items()}
             verdicts |= {index: checked(choice, winners[index], second.get(index)) for index in indexes}
         return verdicts
 

@@ -6,13 +6,22 @@ from cambist.calc.rates import exact_rate, shown_rate
 from cambist.pricing.race import Winner
 from cambist.pricing.results import Miss, PricedRoute
 from cambist.pricing.soundness import IMPLAUSIBLE, agree
-from cambist.routing.route import Choice, label
+from cambist.routing.route import Choice, label, sources_of
 from cambist.sources.failures import SourceFailure
 
 
 def is_suspect(found: PricedRoute) -> bool:
     """Whether one of the legs jumped, and is not confirmed."""
     return any(notice.code == IMPLAUSIBLE for notice in found.notices)
+
+
+def other_publishers(choice: Choice, number: int) -> list[int]:
+    """The options after this one that can bear it out. A source's keyless tier would only repeat its keyed one."""
+
+    def names(option: int) -> set[str]:
+        return {source.name for source in sources_of(choice.options[option]).values()}
+
+    return [option for option in range(number + 1, len(choice.options)) if names(option) != names(number)]
 
 
 def checked(choice: Choice, first: Winner[PricedRoute], second: Winner[PricedRoute] | None) -> Winner[PricedRoute]:
@@ -25,4 +34,4 @@ def checked(choice: Choice, first: Winner[PricedRoute], second: Winner[PricedRou
         return replace(first, value=replace(first.value, provisional=True))
     cause = SourceFailure(f"sent {shown_rate(first.value.legs):f}, which is far from its figures beside it")
     passed = [*first.passed, Miss(label(choice.options[first.index]), cause), *second.passed]
-    return Winner(first.index + 1 + second.index, second.value, passed)
+    return Winner(second.index, second.value, passed)

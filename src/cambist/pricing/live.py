@@ -68,7 +68,7 @@ class LiveQuotes(Fetcher):
                 return self._unless_outdated(hop, quote, source)
             fetched = await self._fetch((hop.base, hop.quote), source)
             quote = checked_quote(fetched, self._clock(), _oldest_usable(source))
-            if (last := await self._recent(hop, _USUAL_FOR)) and is_jump(quote.price, last.price):
+            if await self._has_jumped(hop, quote):
                 found = self._unless_outdated(hop, quote, source)
                 return found.with_notice(implausible(found.legs[0]))
             stored = {"quote": to_json(quote), "fetched": self._clock().timestamp()}
@@ -83,6 +83,13 @@ class LiveQuotes(Fetcher):
 
     def _age(self, quote: SoundQuote) -> float:
         return (self._clock() - quote.time).total_seconds()
+
+    async def _has_jumped(self, hop: Hop, quote: SoundQuote) -> bool:
+        """Whether the quote is far from the last one. That may be dated ahead, if a clock has been set back since."""
+        stored = await self._store.key_values.get(live_name(hop), self._now())
+        if not stored or abs(self._clock().timestamp() - stored["fetched"]) >= _USUAL_FOR:
+            return False
+        return is_jump(quote.price, restored_quote(stored["quote"], SoundQuote).price)
 
     async def _recent(self, hop: Hop, seconds: int) -> SoundQuote | None:
         stored = await self._store.key_values.get(live_name(hop), self._now())
