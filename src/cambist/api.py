@@ -472,17 +472,17 @@ class Cambist:
 
         return await answer_matches(self._services, query)
 
-    async def sources(self) -> "SourceList":
-        """Each source's coverage, key, health and credit. It makes no request."""
-        from cambist.questions.sources import answer_sources
+    async def sources(self, *, providers: bool = False) -> "SourceList":
+        """Each source's coverage, key, health and credit, or those of Frankfurter's `providers`. It asks none."""
+        from cambist.questions.sources import answer_providers, answer_sources
 
-        return await answer_sources(self._services)
+        return await (answer_providers if providers else answer_sources)(self._services)
 
-    async def doctor(self) -> "Checkup":
-        """Check the store and the proxy, and ask each source one live question."""
+    async def doctor(self, *, quick: bool = False) -> "Checkup":
+        """Check the store and the proxy, and try each route of each source, or with `quick` only one."""
         from cambist.questions.doctor import answer_checkup
 
-        return await answer_checkup(self._services)
+        return await answer_checkup(self._services, quick=quick)
 
     @property
     def settings(self) -> Settings:

@@ -46,7 +46,8 @@ def test_a_failure_and_wrong_usage_have_their_exit_codes(command):
         ("top --limit 2", "1. BTC (Bitcoin) "),
         ("find twin one", "coin:twin-one "),
         ("sources", "ecb (default, untried)"),
-        ("doctor", "ok "),
+        ("doctor --quick", "ok "),
+        ("sources --providers", "frankfurter:amcm (when named, untried): "),
     ],
 )
 def test_each_command_answers(command, web, words, start):
@@ -58,7 +59,7 @@ def test_each_command_answers(command, web, words, start):
 @pytest.mark.parametrize(("failing", "code"), [("binance", 3), ("*", 1)])
 def test_the_doctors_exit_code_tells_how_bad_it_is(command, web, failing, code):
     web.fail(failing, "451")
-    done = command("doctor")
+    done = command("doctor", "--quick")
     assert (done.returncode, "Fix: " in done.stdout) == (code, True)
 
 

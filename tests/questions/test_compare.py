@@ -1,11 +1,9 @@
-"""`compare_rates`, `list_sources` and `doctor`."""
+"""`compare_rates` and `list_sources`."""
 
-import socket
 from decimal import Decimal
 
 import pytest
 from standin import SOURCES
-from standin.banks import EXCHANGERATE_HOST_KEY
 from sums import codes
 
 from cambist import InvalidArgument
@@ -69,29 +67,6 @@ async def test_the_list_of_sources_tells_how_each_fared_without_asking_any(start
         ("missing", "untried"),
     ]
     assert "rejected the key in CMC_PRO_API_KEY" in listed["coinmarketcap"].problem
-
-
-async def test_the_doctor_asks_every_source_again_each_time(start, web):
-    cambist = start(EXCHANGERATE_HOST_ACCESS_KEY=EXCHANGERATE_HOST_KEY)
-    assert {check.status for check in (await cambist.doctor()).checks} == {"ok"}
-    assert {request.source for request in web.requests} == set(SOURCES)
-    web.fail("binance", "451")
-    web.fail("ecb", "html")
-    fixes = {check.name: check.fix for check in (await cambist.doctor()).checks if check.status == "failed"}
-    assert set(fixes) == {"binance", "ecb"}
-    assert "HTTPS_PROXY" in fixes["binance"]
-
-
-async def test_the_doctor_finds_a_dead_proxy_and_hides_its_password(start, monkeypatch):
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        monkeypatch.setenv("ALL_PROXY", f"socks5://me:hunter2@127.0.0.1:{unused.getsockname()[1]}")
-        for name in ("HTTPS_PROXY", "https_proxy", "all_proxy"):
-            monkeypatch.delenv(name, raising=False)
-        checkup = await start(CAMBIST_SOURCES="ecb").doctor()
-    (proxy,) = (check for check in checkup.checks if check.name == "proxy")
-    assert (proxy.status, "nothing answers" in proxy.detail) == ("failed", True)
-    assert "hunter2" not in str(checkup)
 
 
 async def test_a_comparison_with_an_old_reference_says_so(offline):

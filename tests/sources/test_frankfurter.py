@@ -106,3 +106,13 @@ async def test_a_blended_cross_does_not_depend_on_what_was_asked_first(cambist, 
 async def test_a_rate_too_small_for_five_places_is_asked_the_other_way(cambist, web):
     web.world.fixings["frankfurter", "VND", DAY] = Decimal("0.00047123")
     assert str((await cambist.rate("VND", "USD", on=DAY)).rate) == "2122.1"
+
+
+async def test_the_providers_are_listed_with_their_pairs_and_no_request(start, web):
+    listed = (await start(CAMBIST_SOURCES="frankfurter").sources(providers=True)).sources
+    coverage = {source.name.removeprefix("frankfurter:"): source.coverage for source in listed}
+    assert (set(coverage), {source.use for source in listed}) == (set(known_providers()), {"when_named"})
+    assert coverage["nbp"].endswith("daily rates, as X/PLN.")
+    assert coverage["fred"].endswith("as USD/X, but X/USD for AUD, EUR, GBP, NZD.")
+    assert coverage["boe"].endswith("against GBP; the last digits may not be its own.")
+    assert web.requests == []

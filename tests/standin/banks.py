@@ -96,7 +96,7 @@ def exchangerate_host(request):
         return {"success": False, "error": {"code": 101, "type": "invalid_access_key", "info": f"{key} is invalid"}}
 
     def quotes(day):
-        rates = {code: request.world.fixing(request.source, code, day) for code in ("EUR", "CNY", "JPY", "TWD")}
+        rates = {code: request.world.fixing(request.source, code, day) for code in ("EUR", "CNY", "JPY", "TWD", "AED")}
         return {f"USD{code}": rate for code, rate in rates.items() if rate}
 
     reply = {"success": True, "source": "USD"}

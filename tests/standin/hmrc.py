@@ -4,6 +4,7 @@ import re
 from datetime import date
 
 from standin.ecb_copy import COPY_END, ecb_rate
+from standin.real_figures import HMRC
 from standin.world import wobble
 
 _HEADER = "Country,Unit Of Currency,Currency Code,Sterling value of Currency Unit £,Currency Units per £1"
@@ -12,6 +13,8 @@ _CODES = ("AUD", "CAD", "CHF", "DKK", "EUR", "HKD", "JPY", "NOK", "SEK", "USD", 
 
 def hmrc_rate(series, code, day):
     """GBP/code in the file of that day."""
+    if (series, code, day) in HMRC:
+        return HMRC[series, code, day]
     return round(wobble(ecb_rate(code, COPY_END) / ecb_rate("GBP", COPY_END), series, code, day), 4)
 
 

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from standin import aggregators, banks, exchanges
 from standin.frankfurter import frankfurter
 from standin.hmrc import hmrc
+from standin.real_figures import publish_real_figures
 from standin.replies import Request, encode
 from standin.world import World
 
@@ -33,6 +34,7 @@ _PAGE = b"<!DOCTYPE html><html><title>Just a moment...</title><p>1.2345</html>"
 class StandIn:
     def __init__(self):
         self.world = World()
+        publish_real_figures(self.world)
         self.now = None
         self.requests = []
         self.handlers = dict(SOURCES)

@@ -1,5 +1,6 @@
 """The commands that ask one question each, such as `cambist convert`."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import fields
 from typing import Any, TypeVar
@@ -106,21 +107,26 @@ def find(query: tuple[str, ...], as_json: bool) -> None:
 
 
 @click.command()
+@click.option("--providers", is_flag=True, help="List the banks that frankfurter:<provider> can name instead.")
 @json_option
-def sources(as_json: bool) -> None:
+def sources(providers: bool, as_json: bool) -> None:
     """The sources, with their coverage, keys and health."""
-    show(ask(lambda cambist: cambist.sources()), as_json=as_json)
+    show(ask(lambda cambist: cambist.sources(providers=providers)), as_json=as_json)
 
 
 @click.command()
+@click.option("--quick", is_flag=True, help="Ask each source only for a current figure.")
 @json_option
 @click.pass_context
-def doctor(ctx: click.Context, as_json: bool) -> None:
+def doctor(ctx: click.Context, quick: bool, as_json: bool) -> None:
     """Check the store, the proxy and every source.
 
-    Each source is asked one live question. Exits with 3 if some check failed, and 1 if no source answered.
+    Every route is tried, and some past answers are held against published figures. The report of --json is safe to
+    paste: it has no key, folder or address. Exits with 3 if some check failed, and 1 if no source answered.
     """
-    checkup = ask(lambda cambist: cambist.doctor())
+    if not quick and sys.stderr.isatty():
+        click.echo("Trying every route. Without a CoinGecko key this takes a minute; --quick takes seconds.", err=True)
+    checkup = ask(lambda cambist: cambist.doctor(quick=quick))
     show(checkup, as_json=as_json)
     if any(check.status == "failed" for check in checkup.checks):
         answered = any(check.status == "ok" and check.kind == "source" for check in checkup.checks)

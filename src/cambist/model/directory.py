@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from typing import Any
 
 from cambist.model.answers import Answer
 from cambist.model.formatting import format_decimal, format_time
@@ -149,6 +150,8 @@ class Check:
     """`ok`, `failed` or `skipped`."""
     detail: str
     fix: str | None = None
+    public_detail: str | None = None
+    """Stands for `detail` in JSON, where that names a folder, a host or a user."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -156,6 +159,16 @@ class Checkup(Answer):
     """The answer of `cambist doctor`: the outcome of every health check."""
 
     checks: tuple[Check, ...]
+    version: str | None = None
+    python: str | None = None
+    system: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The report as JSON values. It has no key, folder, address or user name, so it can be made public."""
+        report = super().to_dict()
+        for check in report["checks"]:
+            check["detail"] = check.pop("public_detail", check["detail"])
+        return report
 
     def __str__(self) -> str:
         width = max(len(check.name) for check in self.checks)

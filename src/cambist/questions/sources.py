@@ -7,6 +7,7 @@ from cambist.model.legs import Notice
 from cambist.model.tables import RateTable
 from cambist.questions.common.services import Services
 from cambist.sources.contract import Source
+from cambist.sources.frankfurter_providers import PROVIDER_PREFIX, known_providers
 from cambist.sources.own_table import TABLE_PREFIX, OwnTable
 from cambist.sources.registry import CURRENCY_ORDER, LIVE_ORDER
 
@@ -20,7 +21,9 @@ def all_names(services: Services) -> list[str]:
 def use_of(services: Services, name: str) -> str:
     """When a source is asked: `default`, `when_named` or `off`."""
     if services.source_orders.configured:
-        return "default" if name in services.source_orders.configured else "off"
+        if name in services.source_orders.configured:
+            return "default"
+        return "when_named" if name.partition(":")[0] in services.source_orders.configured else "off"
     return "default" if name in (*CURRENCY_ORDER, *LIVE_ORDER) else "when_named"
 
 
@@ -38,6 +41,12 @@ async def answer_sources(services: Services) -> SourceList:
         rules=tuple(map(_summary, RULES.values())),
         warnings=services.warnings(notices),
     )
+
+
+async def answer_providers(services: Services) -> SourceList:
+    """The providers of Frankfurter that Cambist knows, from the store alone."""
+    statuses = [await _status(services, PROVIDER_PREFIX + key) for key in known_providers()]
+    return SourceList(offline=services.settings.offline, sources=tuple(statuses), warnings=services.warnings([]))
 
 
 def _summary(rule: Rule) -> RuleSummary:

@@ -6,7 +6,7 @@ from datetime import date, time
 from cambist.model.observations import Fixing
 from cambist.sources.calendar import Calendar
 from cambist.sources.contract import CurrencySource
-from cambist.sources.failures import Blocked, SourceFailure, TimedOut
+from cambist.sources.failures import Blocked, SourceFailure, TimedOut, Unreachable
 from cambist.sources.http import Http
 from cambist.sources.replies import number, rows
 
@@ -45,7 +45,7 @@ class Cbc(CurrencySource):
         this_month = self.calendar.today(http.now).replace(day=1)
         try:
             daily = await self._daily(http)
-        except (Blocked, TimedOut):
+        except (Blocked, TimedOut, Unreachable):
             # The table is on the same host, and a second silence would leave no time for another source.
             raise
         except SourceFailure:

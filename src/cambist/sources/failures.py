@@ -36,6 +36,10 @@ class NotInPlan(SourceFailure):
         self.fix = f"Put a key whose plan has it in {variable}, or use another source."
 
 
+class Unreachable(SourceFailure):
+    """No connection to the source could be made."""
+
+
 class TimedOut(SourceFailure):
     """The source sent nothing for as long as the timeout allows."""
 

@@ -71,7 +71,8 @@ class Blend(_Frankfurter):
     title = "Frankfurter"
     coverage = (
         "A daily blend of central banks' rates for about 165 currencies. "
-        "frankfurter:<provider>, such as frankfurter:fred or frankfurter:hkma, is one bank's own."
+        "frankfurter:<provider>, such as frankfurter:fred or frankfurter:hkma, is one bank's own; "
+        "`cambist sources --providers` lists them."
     )
     kind = "blend"
     pivot = "USD"
@@ -93,7 +94,7 @@ class Provider(_Frankfurter):
         self.facts = facts = provider_facts(provider)
         self.name = PROVIDER_PREFIX + provider
         self.title = f"{provider.upper()} through Frankfurter"
-        self.coverage = f"{facts.publisher}: {facts.frequency} {_SIDES[facts.side]}."
+        self.coverage = f"{facts.publisher}: {facts.frequency} {_SIDES[facts.side]}, {facts.pairs}."
         self.pivot, self.calendar = facts.pivot, facts.calendar
 
     @property

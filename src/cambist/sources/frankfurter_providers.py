@@ -56,6 +56,16 @@ class ProviderFacts:
         """When it publishes."""
         return _CALENDARS.get(self.key) or _CALENDARS_BY_FREQUENCY[self.frequency]
 
+    @property
+    def pairs(self) -> str:
+        """The pairs that it prints, in words."""
+        if not self.direction:
+            return f"against {self.pivot or 'its own currency'}; the last digits may not be its own"
+        usual, other = f"X/{self.pivot}", f"{self.pivot}/X"
+        if self.direction == "per_pivot":
+            usual, other = other, usual
+        return f"as {usual}" + (f", but {other} for {', '.join(sorted(self.exceptions))}" if self.exceptions else "")
+
     def prints_in_pivot(self, code: str) -> bool:
         """Whether it prints this currency as X/pivot. Where that is not known, this is the way of most banks."""
         return (self.direction != "per_pivot") != (code in self.exceptions)

@@ -17,6 +17,7 @@ from cambist.sources.failures import (
     Throttled,
     TimedOut,
     TransientError,
+    Unreachable,
 )
 from cambist.sources.replies import MAX_REPLY_BYTES, Reply
 
@@ -55,10 +56,10 @@ class Connections:
         except httpx2.TimeoutException:
             raise TimedOut(f"was silent for {self._timeout:g} s") from None
         except httpx2.ProxyError:
-            raise SourceFailure("could not be reached through the proxy") from None
+            raise Unreachable("could not be reached through the proxy") from None
         except httpx2.ConnectError as error:
             reason = "has an untrusted certificate" if _is_untrusted(error) else "could not be reached"
-            raise SourceFailure(reason) from None
+            raise Unreachable(reason) from None
         except httpx2.HTTPError as error:
             raise TransientError(f"broke off its reply ({type(error).__name__})") from None
 

@@ -40,9 +40,10 @@ class NewerStore(Exception):
 class StoreUnavailable(Exception):
     """The database cannot be used. The message is fit for any caller, and `detail` is for whoever runs it."""
 
-    def __init__(self, message: str, detail: str | None = None) -> None:
+    def __init__(self, message: str, detail: str | None = None, is_newer_format: bool = False) -> None:
         super().__init__(message)
         self.detail = detail or message
+        self.is_newer_format = is_newer_format
 
 
 class Database(ABC):
@@ -74,12 +75,12 @@ class Database(ABC):
 
         await self.write(work)
 
-    async def verify(self) -> str | None:
-        """What is wrong with it, in full."""
+    async def verify(self) -> StoreUnavailable | None:
+        """What is wrong with it, if anything."""
         try:
             await self.try_writing()
         except StoreUnavailable as failure:
-            return failure.detail
+            return failure
         return None
 
     @abstractmethod

@@ -44,7 +44,7 @@ class MemoryFallback(Database):
     async def write(self, work: Callable[[Connection], T]) -> T:
         return await self._run(lambda database: database.write(work))
 
-    async def verify(self) -> str | None:
+    async def verify(self) -> StoreUnavailable | None:
         return await self._primary.verify()
 
     async def aclose(self) -> None:

@@ -41,7 +41,7 @@ class PostgresDatabase(Database):
         self._writing = writing(layout.version_table, durable=durable)
         self._threads: dict[str, ThreadPoolExecutor] = {}
         self._connections: dict[int, PostgresConnection] = {}
-        self._fault = ("", "")
+        self._fault = ("", "", False)
         self._failed_at = -float("inf")
 
     async def read(self, work: Callable[[Connection], T]) -> T:
@@ -115,6 +115,6 @@ class PostgresDatabase(Database):
         cause = "no reply in time" if was_cut else " ".join(str(error).partition("\n")[0].split())
         # Callers may be strangers, so hosts and user names stay with the operator.
         public = "in PostgreSQL cannot be used" + (f" ({error})" if isinstance(error, NewerStore) else "")
-        self._fault = (public, f"{self.place} cannot be used ({cause})")
+        self._fault = (public, f"{self.place} cannot be used ({cause})", isinstance(error, NewerStore))
         self._failed_at = time.monotonic()
         return StoreUnavailable(*self._fault)

@@ -180,7 +180,8 @@ class FileDatabase(_OnOneThread):
                 if migrated := self.copy():
                     with closing(migrated):
                         return _transact(migrated, work, begin)
-            raise StoreUnavailable(f"{self.place} cannot be used ({error})") from None
+            message = f"{self.place} cannot be used ({error})"
+            raise StoreUnavailable(message, is_newer_format=isinstance(error, NewerStore)) from None
 
     def _open(self) -> _Connection:
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
