@@ -148,6 +148,12 @@ async def test_a_sources_keyless_tier_is_no_second_source(start, web):
     assert publishers(await cambist.price("BTC")) == ["kraken"]
 
 
+async def test_a_sources_first_live_price_is_held_against_anothers(cambist, web):
+    await cambist.price("BTC", source="coinbase")
+    web.world.live["defillama", "BTC"] = "90000000"
+    assert codes(await cambist.price("BTC", source="defillama")) == ["implausible"]
+
+
 async def test_a_live_jump_is_seen_after_the_clock_is_set_back(cambist, web):
     await cambist.price("BTC", source="coinbase")
     web.now -= timedelta(minutes=3)

@@ -15,10 +15,11 @@ from cambist.pricing.fetcher import Fetcher
 from cambist.pricing.quotes import checked_quote, outdated, restored_quote
 from cambist.pricing.results import LiveLeg, Outcome, PricedRoute
 from cambist.pricing.soundness import implausible, is_jump
-from cambist.pricing.stored_names import live_name
+from cambist.pricing.stored_names import live_name, usual_price_name
 from cambist.routing.route import Hop
 from cambist.sources.contract import CurrencySource, LiveSource
 from cambist.sources.failures import NotPublished, Outdated
+from cambist.store.key_values import Entry, write_entries
 
 _GATHER_SECONDS = 0.02
 _KEEP_LAST = 30 * DAY
@@ -72,7 +73,11 @@ class LiveQuotes(Fetcher):
                 found = self._unless_outdated(hop, quote, source)
                 return found.with_notice(implausible(found.legs[0]))
             stored = {"quote": to_json(quote), "fetched": self._clock().timestamp()}
-            await self._store.key_values.put(live_name(hop), stored, self._now(), source.retention or _KEEP_LAST)
+            entries = [
+                Entry(live_name(hop), stored, source.retention or _KEEP_LAST),
+                Entry(usual_price_name(hop), stored, _USUAL_FOR),
+            ]
+            await self._store.database.write(lambda db: write_entries(db, entries, self._now()))
             return self._unless_outdated(hop, quote, source)
 
     def _unless_outdated(self, hop: Hop, quote: SoundQuote, source: LiveSource) -> PricedRoute:
@@ -85,11 +90,13 @@ class LiveQuotes(Fetcher):
         return (self._clock() - quote.time).total_seconds()
 
     async def _has_jumped(self, hop: Hop, quote: SoundQuote) -> bool:
-        """Whether the quote is far from the last one. That may be dated ahead, if a clock has been set back since."""
-        stored = await self._store.key_values.get(live_name(hop), self._now())
-        if not stored or abs(self._clock().timestamp() - stored["fetched"]) >= _USUAL_FOR:
-            return False
-        return is_jump(quote.price, restored_quote(stored["quote"], SoundQuote).price)
+        """Whether the quote is far from its source's last one or, where that has none, from another source's."""
+        for name in (live_name(hop), usual_price_name(hop)):
+            stored = await self._store.key_values.get(name, self._now())
+            # It may be dated ahead, if a clock has been set back since.
+            if stored and abs(self._clock().timestamp() - stored["fetched"]) < _USUAL_FOR:
+                return is_jump(quote.price, restored_quote(stored["quote"], SoundQuote).price)
+        return False
 
     async def _recent(self, hop: Hop, seconds: int) -> SoundQuote | None:
         stored = await self._store.key_values.get(live_name(hop), self._now())

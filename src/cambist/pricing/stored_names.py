@@ -52,6 +52,11 @@ def live_name(hop: Hop) -> str:
     return f"live {_source_name(hop.source)} {hop.pair}"
 
 
+def usual_price_name(hop: Hop) -> str:
+    """The name of a pair's last live quote at whichever source."""
+    return f"usual {hop.pair}"
+
+
 def moment_name(moment: Moment) -> str:
     """A moment of a series, spelt so that later ones sort after it."""
     return moment.instant.isoformat(timespec="seconds") if moment.instant else moment.day.isoformat()
