@@ -154,6 +154,13 @@ async def test_a_sources_first_live_price_is_held_against_anothers(cambist, web)
     assert codes(await cambist.price("BTC", source="defillama")) == ["implausible"]
 
 
+async def test_a_source_cannot_confirm_itself_through_the_price_of_usdt(cambist, web):
+    await cambist.price("BTC", source="coinbase")
+    web.now += timedelta(seconds=6)
+    web.world.live |= {("coinbase", "BTC"): "900000", ("coinbase", "USDT"): "9.98"}
+    assert codes(await cambist.price("BTC", source="coinbase,binance")) == ["implausible"]
+
+
 async def test_a_live_jump_is_seen_after_the_clock_is_set_back(cambist, web):
     await cambist.price("BTC", source="coinbase")
     web.now -= timedelta(minutes=3)

@@ -26,12 +26,18 @@ def other_publishers(choice: Choice, number: int) -> list[int]:
 
 def checked(choice: Choice, first: Winner[PricedRoute], second: Winner[PricedRoute] | None) -> Winner[PricedRoute]:
     """The answer that stands after a suspect one. `second` is from the options after the first's, if any had one."""
-    if second and agree(exact_rate(first.value.legs), exact_rate(second.value.legs)):
+    agrees = second is not None and agree(exact_rate(first.value.legs), exact_rate(second.value.legs))
+    # A price in USDT may reach dollars through the very source that is in doubt.
+    if second and agrees and _publishers(first.value).isdisjoint(_publishers(second.value)):
         # The store still doubts the figure, so it takes a booking to keep it.
         notices = tuple(notice for notice in first.value.notices if notice.code != IMPLAUSIBLE)
         return replace(first, value=replace(first.value, notices=notices, repeatable=False))
-    if second is None or is_suspect(second.value):
+    if second is None or agrees or is_suspect(second.value):
         return replace(first, value=replace(first.value, provisional=True))
     cause = SourceFailure(f"sent {shown_rate(first.value.legs):f}, which is far from its figures beside it")
     passed = [*first.passed, Miss(label(choice.options[first.index]), cause), *second.passed]
     return Winner(second.index, second.value, passed)
+
+
+def _publishers(found: PricedRoute) -> set[str]:
+    return {leg.source for leg in found.legs if leg.kind != "fixed"}
