@@ -9,6 +9,7 @@ from functools import partial
 from cambist.model.arguments import EntryOptions, argument
 from cambist.model.errors import BadFile, InvalidArgument
 from cambist.model.legs import Notice
+from cambist.parse.dates import read_month
 from cambist.parse.labels import is_known
 from cambist.tabular import vocabulary as terms
 from cambist.tabular.amount_column import read_cell
@@ -133,7 +134,9 @@ def date_columns(table: Table, given: str | None) -> tuple[list[int], list[int]]
     everything = range(table.width)
     by_name = [n for n in everything if terms.DATE.rank(table.heading(n)) == 0 and not table.mostly(n, time_in)]
     by_cells = ([n for n in everything if table.mostly(n, test)] for test in (is_date, is_written_date))
-    return next(filter(None, by_cells), by_name[:1]), []
+    # 202403 is a month only under such a header, and only where no column has dates.
+    months = [n for group in ranked(table, terms.DATE, read_month) for n in group]
+    return next(filter(None, by_cells), (by_name or months)[:1]), []
 
 
 def _find_time(table: Table, layout: Layout, best: list[int], others: list[int]) -> None:

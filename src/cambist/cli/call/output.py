@@ -37,7 +37,8 @@ def show_result(result: Message, *, as_json: bool) -> None:
         _show_json(result.get("structuredContent", result), err=failed)
         return
     for block in blocks:
-        click.echo(_text_of(block), err=failed)
+        # Each block gets its own line here, so one that guards against being joined needs no blank one.
+        click.echo(_text_of(block).removeprefix("\n"), err=failed)
 
 
 def show_faults(faults: list[str], stderr: str) -> None:
