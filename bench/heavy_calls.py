@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from itertools import count, cycle, islice
 
 from bench import QUICK
+from cambist.fairness.held_rates import RATES_EACH
 
 _TEXT_BYTES = 2**18 if QUICK else 16 * 2**20 - 1024
 _CODES = (
@@ -44,13 +45,29 @@ def _many_rows() -> dict[str, str]:
 
 
 def _many_rates() -> dict[str, str]:
-    pairs = [(day, code) for code in _CODES for day in _DAYS]
+    pairs = [(day, code) for day in _DAYS for code in _CODES][:RATES_EACH]
     return _filled("Date,Amount,Currency", (f"{day},12.5,{code}" for day, code in cycle(pairs)))
 
 
 def _many_columns() -> dict[str, str]:
     header = "Date,Amount,Currency" + "".join(f",备注{number}" for number in range(1021))
     return _filled(header, (f"{_DAYS[n % 250]},{n},USD" + ",ab" * 1021 for n in count()))
+
+
+def _invoices() -> dict[str, str]:
+    pairs = [(day, code) for day in _DAYS for code in _CODES][: RATES_EACH // 2]
+    rows = (f"{day},12.5,{code},{day + timedelta(30)}" for day, code in cycle(pairs))
+    return _filled("Invoice date,Amount,Currency,Paid date", rows) | {"on": "2025-12-31"}
+
+
+def _sheet() -> dict[str, str]:
+    period = "2024" if QUICK else "2020-01-01..2025-06-22"  # 2,000 days
+    return {
+        "base": ",".join(_CODES[:10]),
+        "quote": ",".join([*_CODES[10:], "EUR", "HUF", "TRY", "INR"]),
+        "period": period,
+        "interval": "day",
+    }
 
 
 def _holdings() -> dict[str, str]:
@@ -64,8 +81,10 @@ def _history() -> dict[str, object]:
 
 HEAVY_CALLS: dict[str, tuple[str, Callable[[], dict]]] = {
     "16 MiB of short rows": ("value_file", _many_rows),
-    "16 MiB with 144,000 different rates": ("value_file", _many_rates),
+    "16 MiB with the most different rates": ("value_file", _many_rates),
     "16 MiB in 1,024 columns": ("value_file", _many_columns),
+    "16 MiB of invoices": ("exchange_gains", _invoices),
+    "a sheet of 200,000 daily rates": ("rate_sheet", _sheet),
     "1,000 holdings": ("value_holdings", _holdings),
     "every day since 1999, with a chart": ("rate_history", _history),
 }

@@ -12,6 +12,8 @@ from functools import lru_cache, partial
 from itertools import count
 from typing import BinaryIO
 
+from cambist.fairness.callers import current_caller
+from cambist.fairness.held_rates import RATES_EACH
 from cambist.model.arguments import EntryOptions, argument
 from cambist.model.errors import AmbiguousAsset, AmbiguousDate, BadFile, CambistError, InvalidArgument, TooLarge, quoted
 from cambist.model.legs import Notice
@@ -49,9 +51,9 @@ class _DatedAssets(dict[tuple[str, str, str, str], DatedAsset]):
     """One `DatedAsset` for each date, zone, asset and unit as they are written."""
 
     def __missing__(self, texts: tuple[str, str, str, str]) -> DatedAsset:
-        if len(self) == _MOST_DATED_ASSETS:
+        if len(self) == (most := _MOST_DATED_ASSETS if current_caller() is None else RATES_EACH):
             closes = argument("method", "daily_close")
-            raise TooLarge(f"The file needs over {_MOST_DATED_ASSETS:,} rates. Split it, or pass {closes}.")
+            raise TooLarge(f"The file needs over {most:,} rates. Split it, or pass {closes}.")
         # With one copy of each text, a look-up compares with memory that is at hand.
         when, zone, asset, unit = (sys.intern(str(text)) for text in texts)
         return self.setdefault((when, zone, asset, unit), DatedAsset(asset.strip(), unit))

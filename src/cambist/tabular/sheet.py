@@ -13,6 +13,7 @@ MOST_ROWS = 5_000_000
 MOST_COLUMNS = 1024
 SAMPLE_ROWS = 1024
 _SAMPLE_CHARACTERS = 4 * 2**20
+_CHARACTERS_A_CELL = 16  # for the room that even a short cell takes
 
 Row = list[str]
 
@@ -62,7 +63,7 @@ class Sheet(ABC):
         size = 0
         for batch in self._batches(0):
             rows += batch
-            size += sum(len(cell) for row in batch for cell in row)
+            size += sum(len(cell) + _CHARACTERS_A_CELL for row in batch for cell in row)
             if len(rows) >= SAMPLE_ROWS or size > _SAMPLE_CHARACTERS:
                 break
         return rows[:SAMPLE_ROWS]
