@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from cambist import CambistError, InvalidArgument
 from cambist.parse.amounts import parse_amount, parse_with_unit, read_amount
-from cambist.parse.holdings import parse_holding
+from cambist.parse.holdings import join_words, parse_holding
 
 ON = "2024-03-05"
 EVERYDAY, TRADITIONAL, ON_CHEQUES = (
@@ -124,6 +124,11 @@ def test_fuzz_words(text):
 )
 def test_holdings_in_words(entry, holding):
     assert parse_holding(entry) == holding
+
+
+def test_a_commands_words_pair_up_around_amounts_in_words():
+    words = ["1.5", "million", "XOF", "三萬", "AED", "(89.00)", "USD"]
+    assert join_words(words) == "1.5 million XOF;三萬 AED;(89.00) USD"
 
 
 @pytest.mark.anyio

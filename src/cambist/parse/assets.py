@@ -71,8 +71,7 @@ def _unit_notices(name: str, asset: Asset) -> tuple[Notice, ...]:
     whole = units.whole_of(asset)
     if whole.id in units.METALS:
         message = f"1 {whole.code} is a troy ounce of {whole.name.lower()}, which is {units.GRAMS_PER_TROY_OUNCE} g."
-        advice = f' For grams, pass "g {whole.code}".' if asset == whole else ""
-        return (Notice("troy_ounce", message + advice),)
+        return (Notice("troy_ounce", f'{message} A gram is "g {whole.code}".'),)
     if asset.is_coin and asset != whole and name.isupper():
         message = f"{name} is taken as a unit of {whole.code}. For a coin with this ticker, see find_asset."
         return (Notice("similar_coin", message),)

@@ -120,7 +120,7 @@ def _paired(run: Sequence[str]) -> list[str]:
 
 
 def _is_amount(word: str) -> bool:
-    return bool(re.fullmatch(_NUMBER, word))
+    return bool(re.fullmatch(rf"{_NUMBER}|\({_NUMBER}\)", in_digits(word) or word))
 
 
 def _is_holding(word: str) -> bool:
