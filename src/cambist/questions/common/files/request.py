@@ -10,6 +10,7 @@ from cambist.model.errors import InvalidArgument
 from cambist.model.moments import Moment
 from cambist.model.progress import ProgressTracker
 from cambist.parse.assets import Resolved
+from cambist.parse.labels import same_asset
 from cambist.parse.periods import resolve_period
 from cambist.questions.common.appraisal import Appraiser, Convention
 from cambist.questions.common.fetch_deadline import FetchDeadline
@@ -17,7 +18,6 @@ from cambist.questions.common.file_output import Target
 from cambist.questions.common.identify import identify
 from cambist.questions.common.labels import Labels
 from cambist.questions.common.services import Services
-from cambist.tabular.currency_column import same_asset
 from cambist.tabular.table import Table
 
 
