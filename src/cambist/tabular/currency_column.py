@@ -11,8 +11,7 @@ from cambist.catalog.units import is_weight
 from cambist.model.arguments import argument
 from cambist.model.errors import BadFile, quoted
 from cambist.model.legs import Notice
-from cambist.parse.labels import is_currency, is_known
-from cambist.parse.labels import same_asset as same_asset
+from cambist.parse.labels import is_currency, is_known, same_asset
 from cambist.tabular import vocabulary as terms
 from cambist.tabular.amount_column import read_cell
 from cambist.tabular.date_column import is_date
