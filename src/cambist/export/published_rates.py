@@ -9,10 +9,6 @@ from cambist.export.cells import Cell
 from cambist.model.legs import Leg
 
 COLUMNS = ("asset", "quote", "rate", "rate_date", "day_in_mean", "step", "pair", "published", "dated", "source", "kind")
-HOW_TO_CHECK = (
-    "The sheet Rates has the lines of each asset, rate and rate_date. Start from 1, and multiply or divide by each "
-    "published figure. An average is the mean of the lines below it, worked out for each day_in_mean."
-)
 
 
 class UsedRate(NamedTuple):
@@ -25,6 +21,17 @@ class UsedRate(NamedTuple):
     legs: tuple[Leg, ...]
     averaged: tuple[tuple[Leg, ...], ...] = ()
     """The legs of each day in a mean."""
+
+
+def how_to_check(rates: Iterable[UsedRate]) -> str:
+    """Tell an auditor how to use the list."""
+    words = (
+        "Find its lines in the sheet Rates, by asset and date. Start from 1, and multiply or divide by each "
+        "published figure. The rate shows the result to 12 digits, or to the decimals that were asked for."
+    )
+    if any(rate.averaged for rate in rates):
+        words += " A line of the kind average is the mean of those below it, worked out for each day_in_mean."
+    return words
 
 
 def published_rows(rates: Iterable[UsedRate]) -> Iterator[Sequence[Cell]]:

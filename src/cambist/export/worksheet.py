@@ -13,7 +13,7 @@ MOST_ROWS = 1_048_576
 
 _LONGEST_TEXT = 32_767
 # Widths are in characters. Longer text wraps.
-_WIDEST_TEXT, _PADDING, _FILTER_BUTTON = 36, 2, 2
+_WIDEST_TEXT, _PADDING = 36, 2
 _PORTRAIT_WIDTH = 100
 _SUMMARY_COLUMNS, _SUMMARY_WIDTH = 4, 21
 _LINE_POINTS, _TALLEST_ROW = 15, 409
@@ -65,7 +65,7 @@ class Worksheet:
         """Write a table's header, which stays in view and is printed on every page."""
         for column, cell in enumerate(cells):
             self._write_cell(column, cell, "heading", "center")
-            self._widths[column] += _FILTER_BUTTON
+        self._lines += 1  # The filters' buttons go below the names, which keeps the columns narrow.
         self._header_row = self.rows
         self._sheet.repeat_rows(self.rows)
         self._end_row()
@@ -99,7 +99,7 @@ class Worksheet:
         if sum(widths.values()) > _PORTRAIT_WIDTH:
             sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
-        sheet.set_margins(left=0.5, right=0.5)
+        sheet.set_margins(left=0.4, right=0.4)
         # An ampersand starts a code there, and Excel takes 255 characters in all.
         sheet.set_header(f"&L{title[:120].replace('&', '&&')}&R&A")
         sheet.set_footer("&CPage &P of &N")

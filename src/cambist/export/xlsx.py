@@ -10,13 +10,11 @@ from shutil import copyfileobj
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
-from cambist.export.cells import Cell, CellType, Heading, Money, storable
+from cambist.export.cells import Cell, CellType, storable
 from cambist.export.delimited import Rows
-from cambist.export.published_rates import COLUMNS, HOW_TO_CHECK, UsedRate, published_rows
+from cambist.export.published_rates import COLUMNS, UsedRate, how_to_check, published_rows
 from cambist.export.worksheet import MOST_ROWS, Styles, Worksheet
 from cambist.model.errors import TooLarge
-
-__all__ = ["Cell", "CellType", "Heading", "Money", "Report", "XlsxOutput", "check_fit"]
 
 # An empty row keeps the total out of the filters' reach.
 _TOTAL_ROWS = 2
@@ -34,7 +32,7 @@ class Report:
     total_label: str = "Total"
     totals: Sequence[Cell] = ()
     """The total row's cells in the last columns. They are numbers, since a formula would add up in binary floats."""
-    rates: Iterable[UsedRate]
+    rates: Sequence[UsedRate]
 
 
 def check_fit(rows: int) -> None:
@@ -77,7 +75,7 @@ class XlsxOutput:
             self._table.write(())
             self._table.write([report.total_label, *gap, *report.totals], "total")
         made = report.made.replace(microsecond=0)
-        last_facts: list[Sequence[Cell]] = [("Made by Cambist", made), ("To check a rate", HOW_TO_CHECK)]
+        last_facts: list[Sequence[Cell]] = [("Made by Cambist", made), ("To check a rate", how_to_check(report.rates))]
         self._add_sheet(report.summary_name).write_summary(chain(report.summary, last_facts))
         self._write_rates(report.rates)
         for sheet in self._sheets:

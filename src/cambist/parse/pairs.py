@@ -38,7 +38,7 @@ def pair_named(name: str) -> tuple[str, str] | None:
     if parts := _DASHED.fullmatch(name):
         # In small letters, paypal-usd is a coin's id.
         is_ticker = name.isupper() and len(parts[1]) > 1 and parts[2] in (*EXCHANGE_FIAT, "USDT", "USDC")
-        is_pair = is_ticker or (_is_code(parts[1]) and _is_code(parts[2]))
+        is_pair = is_ticker or (is_code(parts[1]) and is_code(parts[2]))
         return (parts[1], parts[2]) if is_pair else None
     return _halves(name.upper()) if name.isupper() or name.islower() else None
 
@@ -65,7 +65,10 @@ def refuse_unless_a_name(name: str) -> None:
     if _AMOUNT_FIRST.match(name) and is_known(" ".join(words[1:])):
         raise UnknownAsset(f"{quoted(name)} has an amount. Pass {' '.join(words[1:])} alone, or use convert.")
     if _is_list(name):
-        raise UnknownAsset(f"{quoted(name)} is a list, not an asset. Ask for one at a time, or use value_holdings.")
+        raise UnknownAsset(
+            f"{quoted(name)} is a list, not an asset. For several rates in one call, use rate_sheet (`cambist sheet`); "
+            "for a portfolio's total, value_holdings."
+        )
     if len(words) > _MOST_WORDS or ((rest := _ASKING.sub(" ", name)) != name and _mentions_an_asset(rest)):
         raise UnknownAsset(f"{quoted(name)} is a phrase, not an asset. Pass only the code or name, such as BTC.")
 
@@ -80,7 +83,7 @@ def _is_list(name: str) -> bool:
         return any(map(is_known, listed)) or all(" " not in part for part in listed)
     if joined[1:]:
         return any(map(is_known, joined)) and all(is_known(part) or part.isupper() for part in joined)
-    return len(words) > 1 and (name.isupper() or name.islower()) and all(map(_is_code, words))
+    return len(words) > 1 and (name.isupper() or name.islower()) and all(map(is_code, words))
 
 
 def _halves(name: str) -> tuple[str, str] | None:
@@ -94,7 +97,8 @@ def _halves(name: str) -> tuple[str, str] | None:
     return None
 
 
-def _is_code(word: str) -> bool:
+def is_code(word: str) -> bool:
+    """Tell whether a word is the code of a present currency or a major coin."""
     code = word.upper()
     return code in coins.BY_CODE or code in CURRENT or code in names.VENUE_CODES
 

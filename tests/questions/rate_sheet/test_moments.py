@@ -7,7 +7,7 @@ import pytest
 from file_kit import at_ecb, fixing
 from sums import codes, product, rounded, twelve_digits
 
-from cambist import InvalidArgument, SourceUnavailable, TooLarge
+from cambist import InvalidArgument, SourceUnavailable, TooLarge, UnknownAsset
 from cambist.parse.asset_lists import split_assets
 
 pytestmark = pytest.mark.anyio
@@ -39,6 +39,31 @@ async def test_with_no_quote_a_currency_gets_the_majors_and_a_coin_the_dollar(ca
     assert pairs(sheet)[:5] == ["BTC/USD", "EUR/USD", "EUR/JPY", "EUR/GBP", "EUR/CNY"]
     assert ("EUR/EUR" not in pairs(sheet), sheet.complete) == (True, True)
     assert pairs(await cambist.rate_sheet("USD, GBP", on="2024-03", rule="de-vat")) == ["USD/EUR", "GBP/EUR"]
+
+
+async def test_a_base_may_be_a_pair_and_among_coins_a_shared_code_is_the_coin(cambist):
+    assert pairs(await cambist.rate_sheet("BTC/EUR, EURUSD", on=DAY)) == ["BTC/EUR", "EUR/USD"]
+    sheet = await cambist.rate_sheet("BTC, MNT", on=DAY)
+    assert (sheet.rows[1].id, codes(sheet)) == ("coin:mantle", ["shared_code"])
+
+
+async def test_an_amount_is_read_as_convert_reads_it(offline):
+    assert (await offline.rate_sheet("USD", "EUR", amount="$1,000", on=DAY)).rows[0].result == Decimal("921.74")
+    assert codes(await offline.rate_sheet("IDR", "EUR", amount="150.000", on=DAY)) == ["decimal_mark_assumed"]
+
+
+@pytest.mark.parametrize("listed", ["BTC, ETH, SOL", "BTC and ETH", "美元、日圓", "USD EUR"])
+async def test_a_single_tool_answers_a_list_by_naming_the_sheet(cambist, web, listed):
+    for ask in (
+        lambda: cambist.price(listed),
+        lambda: cambist.rate("USD", listed),
+        lambda: cambist.convert(5, listed, "TWD"),
+        lambda: cambist.history(listed, "TWD"),
+        lambda: cambist.compare(listed, "TWD"),
+    ):
+        with pytest.raises(UnknownAsset, match="use rate_sheet"):
+            await ask()
+    assert web.requests == []
 
 
 async def test_live_coins_share_a_request_and_have_their_own_time_and_change(cambist, web):
@@ -112,6 +137,8 @@ async def test_a_warning_names_its_pairs_unless_it_is_about_all(cambist):
         ({"interval": "hour", "period": "2024"}, InvalidArgument, "rate_history"),
         ({"base": ["USD"] * 30, "period": "1999..2025"}, TooLarge, "fewer pairs"),
         ({"period": "2024", "interval": "year", "rule": "de-vat"}, InvalidArgument, "interval=month"),
+        ({"amount": "€5"}, InvalidArgument, "is in €"),
+        ({"base": "BTC", "amount": "5000 sats"}, InvalidArgument, "its unit as base"),
         ({"format": "ledger"}, InvalidArgument, "Pass output too"),
     ],
 )
@@ -134,4 +161,4 @@ async def test_a_question_that_cannot_be_answered_is_refused_before_any_request(
     ],
 )
 def test_a_list_is_split_between_names_and_never_inside_one(text, names):
-    assert split_assets(text, date(2024, 3, 5)) == names
+    assert split_assets(text) == names

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from decimal import Decimal
 from typing import Any
 
 from cambist.model.arguments import ConventionOptions, argument
@@ -12,7 +11,9 @@ from cambist.model.legs import Notice
 from cambist.model.moments import Moment, Period
 from cambist.model.progress import ProgressTracker
 from cambist.model.rate_sheet import RateSheet
+from cambist.parse.amounts import Amount, parse_with_unit
 from cambist.parse.periods import resolve_period
+from cambist.parse.typed_amounts import amount_of
 from cambist.questions.common.appraisal import Appraiser, Convention
 from cambist.questions.common.caveats import condensed
 from cambist.questions.common.services import Services
@@ -32,7 +33,7 @@ class SheetRequest:
 
     base: Names
     quote: Names | None
-    amount: Decimal | None
+    amount: Amount | None
     on: str | date | None
     period: str | None
     start: str | date | None
@@ -52,14 +53,15 @@ async def answer_sheet(services: Services, request: SheetRequest, tracker: Progr
     else:
         moment = convention.moment(request.on, request.timezone, services.settings.timezone, services.clock())
         interval = None
+    amount = None if request.amount is None else parse_with_unit(request.amount)[0]
     if request.output:
         request.output.check(moment)
     appraiser = await Appraiser.using(services, convention, request.source, tracker)
     found = await find_pairs(services, request.base, request.quote, moment, request.source, convention.rule)
-    pairs = [each for each in found if isinstance(each, SheetPair)]
+    pairs = [_held_against(request.amount, each) for each in found if isinstance(each, SheetPair)]
 
     if not period:
-        priced = await at_moment(services, appraiser, pairs, moment, request.amount, request.timezone, request.source)
+        priced = await at_moment(services, appraiser, pairs, moment, amount, request.timezone, request.source)
     elif convention.takes_own_rate:
         _check_size(pairs, period)
         over = OverPeriod(services, period, interval, convention, request.source, tracker, bool(request.output))
@@ -74,7 +76,7 @@ async def answer_sheet(services: Services, request: SheetRequest, tracker: Progr
 
     sheet = _sheet(services, results, appraiser, pairs, moment)
     when: dict[str, Any] = {"start": period.start, "end": period.end} if period else {"on": str(moment)}
-    sheet = replace(sheet, interval=interval, amount=request.amount, **when)
+    sheet = replace(sheet, interval=interval, amount=amount, **when)
     return await request.output.write(sheet, results, services.clock()) if request.output else sheet
 
 
@@ -117,6 +119,16 @@ def _interval(text: str | None, period: Period, convention: Convention) -> str |
         )
         raise InvalidArgument(f"{given} has several rates in a {interval}. Pass {argument('interval', longest)}.")
     return interval or longest
+
+
+def _held_against(amount: Amount | None, pair: SheetPair) -> SheetPair:
+    """Refuse an amount whose unit is not the base, and add any warning about how its digits were read."""
+    if amount is None:
+        return pair
+    typed = amount_of(amount, pair.base.id)
+    if typed.base != pair.base.id:
+        raise InvalidArgument(f"amount is in a part of {pair.base.code}. Pass the number alone, with its unit as base.")
+    return replace(pair, notices=(*pair.notices, *typed.notices))
 
 
 def _check_size(pairs: Sequence[SheetPair], period: Period) -> None:

@@ -16,6 +16,8 @@ from cambist.model.moments import Moment
 from cambist.model.rate_sheet import SheetRow
 from cambist.parse.asset_lists import split_assets
 from cambist.parse.assets import Resolved
+from cambist.parse.labels import is_currency, is_known, same_asset
+from cambist.parse.pairs import pair_named
 from cambist.questions.common.identify import identify
 from cambist.questions.common.services import Services
 
@@ -72,33 +74,45 @@ async def find_pairs(
     services: Services, bases: Names, quotes: Names | None, moment: Moment, source: str | None, rule: Rule | None
 ) -> list[SheetPair | PairResult]:
     """Pair each base with each quote. Where a name is not known, the pair's result is its reason."""
-    base_names, quote_names = _names(bases, moment.day), _names(quotes or (), moment.day)
+    base_names, quote_names = _names(bases), _names(quotes or ())
     if not base_names:
         raise InvalidArgument('base is empty. List some currencies or coins, such as "USD, EUR, BTC".')
     _check_count(len(base_names) * max(len(quote_names), 1))
     is_past = not moment.needs_live_price(services.clock())
-    known: dict[str, Resolved | CambistError] = {}
+    # Beside BTC, MNT is Mantle rather than the tögrög. A warning says so.
+    among_coins = any(is_known(name) and not is_currency(name) for name in base_names)
+    known: dict[tuple[str, str], Resolved | CambistError] = {}
 
     async def meaning(name: str, role: str) -> Resolved | CambistError:
-        if name not in known:
+        if (name, role) not in known:
+            how = {"is_past": is_past, "prefer_coin": among_coins and role == "base" and not is_currency(name, True)}
             try:
-                deadline = services.deadline(2)
-                known[name] = await identify(services, name, role, moment.day, source, deadline, is_past=is_past)
+                known[name, role] = await identify(
+                    services, name, role, moment.day, source, services.deadline(2), **how
+                )
             except CambistError as error:
-                known[name] = error
-        return known[name]
+                known[name, role] = error
+        return known[name, role]
 
     pairs = []
-    for base_name in base_names:
+    for base_name, own_quotes in (_sides(name, quote_names) for name in base_names):
         base = await meaning(base_name, "base")
-        for quote_name in quote_names or _usual_quotes(base, rule):
+        for quote_name in own_quotes or _usual_quotes(base, rule):
             pairs.append(_pair(base_name, base, quote_name, await meaning(quote_name, "quote")))
     _check_count(len(pairs))
     return pairs
 
 
-def _names(names: Names, day: date) -> list[str]:
-    return split_assets(names, day) if isinstance(names, str) else [str(name) for name in names]
+def _names(names: Names) -> list[str]:
+    return split_assets(names) if isinstance(names, str) else [str(name).strip() for name in names if name]
+
+
+def _sides(name: str, quotes: Sequence[str]) -> tuple[str, Sequence[str]]:
+    """A base may be a pair, such as BTC/USDT, unless the quotes say otherwise."""
+    pair = pair_named(one_line(name, 200))
+    if pair and all(quote == name or same_asset(quote, pair[1]) for quote in quotes):
+        return pair[0], [pair[1]]
+    return name, quotes
 
 
 def _check_count(pairs: int) -> None:
