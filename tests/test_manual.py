@@ -32,7 +32,7 @@ def scripts(*names):
 
 
 @pytest.mark.parametrize(
-    ("script", "shown"), scripts("tools.md", "figures.md", "history.md", "official-rates.md", "stdio.md")
+    ("script", "shown"), scripts("tools.md", "figures.md", "history.md", "sheets.md", "official-rates.md", "stdio.md")
 )
 def test_a_shell_example_prints_what_is_shown(web, tmp_path, script, shown):
     for program in ("sh", *re.findall("^(hledger|bean-check)", script, re.MULTILINE)):

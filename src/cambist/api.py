@@ -194,7 +194,7 @@ class Cambist:
         request = SheetRequest(
             base=base,
             quote=quote,
-            amount=None if amount is None else parse_amount(amount),
+            amount=amount,
             on=on,
             period=period,
             start=start,

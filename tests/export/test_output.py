@@ -14,9 +14,11 @@ from pathlib import Path
 import openpyxl
 import pytest
 import xlsxwriter
+from click.testing import CliRunner
 from file_kit import COMMAND, HEADER, at_ecb, expenses, rows_of, run, workbook
 
 from cambist import BadFile, InvalidArgument, NotAllowed, value_file
+from cambist.cli import main
 
 pytestmark = pytest.mark.anyio
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and signals")
@@ -69,6 +71,43 @@ async def test_other_cells_come_out_as_they_went_in(offline, folder, name):
 
     rows = list(csv.reader(io.StringIO(text, newline=""), delimiter="," if name == "out.csv" else "\t"))
     assert [row[1] for row in rows[1:]] == kept + [f"'{cell}" for cell in FORMULAS]
+
+
+GERMAN = "Datum;Text;Betrag;Währung\n05.03.2024;Nr. 1.5, Hotel;-1.234,50;USD\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "line"),
+    [
+        (GERMAN, "o.csv", "05.03.2024;Nr. 1.5, Hotel;-1.234,50;USD;{comma};0,921743939534;2024-03-05;ecb;"),
+        (GERMAN, "o.tsv", "05.03.2024\tNr. 1.5, Hotel\t-1.234,50\tUSD\t{comma}\t0,921743939534\t2024-03-05\tecb\t"),
+        (HEADER + '2024-03-05,,"-1234,50",USD', "o.csv", '2024-03-05,,"-1234,50",USD,"{comma}","0,921743939534",2024'),
+        (
+            "Date;Amount;Currency\n2024-03-05;-1234.50;USD",
+            "o.csv",
+            "2024-03-05;-1234.50;USD;{point};0.921743939534;2024",
+        ),
+    ],
+)
+async def test_a_csv_keeps_the_inputs_separator_and_decimal_mark_when_asked(offline, folder, content, name, line):
+    answer = await offline.value_file(text=content, quote="EUR", output=folder / name, keep_format=True)
+    point = str(at_ecb("-1234.50", "USD", "EUR", "2024-03-05"))
+    written = (folder / name).read_text(encoding="utf-8").splitlines()[1]
+    assert written.startswith(line.format(point=point, comma=point.replace(".", ",")))
+    assert (
+        await offline.value_file(folder / name, "EUR", amount_column=answer.read.amount_column)
+    ).total == answer.total
+
+
+def test_the_commands_keep_the_format_only_with_the_flag():
+    def line(*words):
+        done = CliRunner().invoke(main, [*words, "-", "--quote", "EUR", "-o", "-"], input=GERMAN.encode())
+        return done.stdout.splitlines()[1]
+
+    assert ',"-1.234,50",USD,-1137.89,' in line("value")
+    assert ";-1.234,50;USD;-1137,89;" in line("value", "--keep-format")
+    # At 1.0811 the debt is 1,141.89.
+    assert ";-1141,89;0,924983812783;2024-03-28;;-4,00;" in line("gains", "--on", "2024-03-28", "--keep-format")
 
 
 async def test_a_workbook_has_numbers_for_figures_and_text_for_text(cambist, folder):

@@ -90,6 +90,19 @@ async def test_an_auditor_can_redo_each_row_from_the_published_rates(cambist, wr
         assert rounded(product(str(row["Amount"]), rate), 2) == Decimal(str(value))
 
 
+async def test_exchange_gains_are_totalled_and_have_the_rates_of_both_days(offline, tmp_path):
+    invoices = "Date,Amount,Currency,Paid on\n2024-03-05,1000,USD,\n2024-03-05,1000,USD,15/03/2024\n"
+    options = {"on": "2024-03-28", "settled_column": "Paid on", "output": tmp_path / "out.xlsx"}
+    await offline.exchange_gains(text=invoices, quote="EUR", **options)
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    (*rows, _, total), rates = records(book["Rows"]), redone_rates(book)
+    # 1,000 USD came to 921.74 on the 5th, 918.11 on the 15th and 924.98 on the 28th.
+    assert (total["realised"], total["unrealised"], rows[1]["Paid on"]) == (-3.63, 3.24, when("2024-03-15"))
+    for row in rows:
+        for rate, value in (("booked_rate", "booked_EUR"), ("rate", "value_EUR")):
+            assert float(rounded(1000 * rates["USD", row[rate], row[f"{rate}_date"]][None], 2)) == row[value]
+
+
 async def test_a_rate_for_100_units_is_also_given_as_it_was_printed(cambist, written):
     book = await written(cambist, "Date,Amount,Currency\n2024-03-05,100,JPY\n", "CNY", source="cfets")
     (line,) = records(book["Rates"])

@@ -21,8 +21,10 @@ def flags_of(options: Options) -> Callable[[F], F]:
 
     def declare(command: F) -> F:
         for field in reversed(fields(options)):
-            kind = int if field.type == int | None else str
-            command = click.option(flag(field.name), type=kind, default=field.default, **field.metadata)(command)
+            kind: dict[str, Any] = {"type": int if field.type == int | None else str}
+            if field.type is bool:
+                kind = {"is_flag": True}
+            command = click.option(flag(field.name), default=field.default, **kind, **field.metadata)(command)
         return command
 
     return declare

@@ -1,7 +1,7 @@
 """Writes CSV and TSV. Every cell passes `guard_formula`, so that text stays text when a spreadsheet opens it."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import BinaryIO
 
 from cambist.export.terminal import encoded_for
@@ -47,10 +47,14 @@ class CsvOutput:
 
     Args:
         with_bom: Start with the mark without which Excel takes UTF-8 for the local code page.
+        comma_columns: The indexes of the columns whose figures get a decimal comma for their point.
     """
 
-    def __init__(self, file: BinaryIO, separator: str = ",", *, with_bom: bool = False) -> None:
+    def __init__(
+        self, file: BinaryIO, separator: str = ",", *, with_bom: bool = False, comma_columns: Collection[int] = ()
+    ) -> None:
         self._file, self._separator, self._with_bom = file, separator, with_bom
+        self._comma_columns = frozenset(comma_columns)
 
     def start(self, top: Rows) -> None:
         """Write any titles, and the header."""
@@ -60,6 +64,8 @@ class CsvOutput:
 
     def write(self, rows: Rows) -> None:
         """Write the next rows."""
+        if figures := self._comma_columns:
+            rows = [[cell.replace(".", ",") if n in figures else cell for n, cell in enumerate(row)] for row in rows]
         self._write(csv_lines(rows, self._separator))
 
     def finish(self, summary: object) -> None:

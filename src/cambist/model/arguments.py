@@ -14,7 +14,7 @@ _IN_TERMINAL = ContextVar("in_terminal", default=False)
 _OTHER_FLAGS = {"overwrite": "--force"}
 
 
-def _option(metavar: str, description: str, default: str | None = None) -> Any:
+def _option(metavar: str, description: str, default: str | bool | None = None) -> Any:
     return field(default=default, metadata={"metavar": metavar, "help": description})
 
 
@@ -49,7 +49,7 @@ class TableOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class EntryOptions(TableOptions):
-    """How to read a table of transactions."""
+    """How to read a table of transactions, and how to write it out again."""
 
     base: str | None = _option("ASSET", "The rows' currency, where the file has none or only $ or ¥")
     encoding: str | None = _option("NAME", "If misread, e.g. shift_jis")
@@ -63,6 +63,7 @@ class EntryOptions(TableOptions):
     where: str | None = _option("CONDITIONS", "Rows to keep: Type=Staking,Reward; txid!=")
     period: str | None = _option("PERIOD", "Keep rows dated in it: 2024, 2024-04-06..2025-04-05")
     group_by: str | None = _option("COLUMN", "Column to subtotal by, in by_type")
+    keep_format: bool = _option("", "CSV output keeps the input's ; and decimal comma", default=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,7 +77,7 @@ class InvoiceOptions:
 
 NOT_FOR_INVOICES = ("fee_column", "group_by")
 """The fields of `EntryOptions` that mean nothing for a list of invoices."""
-NOT_FOR_FRAMES = ("sheet", "encoding")
+NOT_FOR_FRAMES = ("sheet", "encoding", "keep_format")
 
 
 @dataclass(frozen=True, kw_only=True)

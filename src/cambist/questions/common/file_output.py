@@ -13,6 +13,7 @@ from cambist.export.delimited import CsvOutput
 from cambist.export.files import AtomicFile
 from cambist.export.pages import Pages
 from cambist.export.xlsx import XlsxOutput, check_fit
+from cambist.parse.amounts import COMMA
 from cambist.tabular.entries import EntryReader
 from cambist.tabular.native_cells import native, native_types
 
@@ -28,24 +29,39 @@ def open_output(
     minor_units: int,
     *,
     overwrite: bool,
+    keep_format: bool,
 ) -> tuple[Output, Callable[[], None]]:
     """Return the output that suits a target, and the function that gives a finished file its name.
 
     Args:
         opened: Closes the output, and removes a file that was not finished.
         added: Each added column's name, and how a workbook holds its cells.
+        keep_format: Whether CSV takes the input's separator and decimal mark.
     """
+    if isinstance(target, Pages | KeptColumns):
+        return target, lambda: None
+    separator, comma_columns = _format_of_input(reader, added) if keep_format else (",", [])
     if not isinstance(target, Path):
-        return target if isinstance(target, Pages | KeptColumns) else CsvOutput(target), lambda: None
+        return CsvOutput(target, separator, comma_columns=comma_columns), lambda: None
     atomic, suffix = opened.enter_context(closing(AtomicFile(target, overwrite=overwrite))), target.suffix.lower()
     if suffix != ".xlsx":
         with_bom = reader.table.sheet.encoding != "ascii"
-        return CsvOutput(atomic.file, "\t" if suffix == ".tsv" else ",", with_bom=with_bom), atomic.publish
+        separator = "\t" if suffix == ".tsv" else separator
+        return CsvOutput(atomic.file, separator, with_bom=with_bom, comma_columns=comma_columns), atomic.publish
     check_fit(reader.last_row)
     types: list[CellType] = [*native_types(reader), *added.values()]
     for column in (*reader.layout.amounts, *(each.column for each in reader.extra.sums.values())):
         types[column] = partial(_quantity, types[column])
     return opened.enter_context(closing(XlsxOutput(atomic.file, types, native, minor_units))), atomic.publish
+
+
+def _format_of_input(reader: EntryReader, added: Mapping[str, CellType]) -> tuple[str, list[int]]:
+    """The input's separator, and the added columns that need its decimal comma. A workbook has neither."""
+    separator = reader.table.sheet.separator
+    if separator is None or reader.amounts.mark != COMMA:
+        return separator or ",", []
+    kinds = enumerate(added.values(), reader.width)
+    return separator, [column for column, kind in kinds if isinstance(kind, type) and issubclass(kind, Decimal)]
 
 
 def _quantity(kind: CellType, text: str) -> Cell:

@@ -95,10 +95,10 @@ class FileRun:
         """Open any output, for the input's columns and the `added` ones. Done first, a slip in it costs no waiting."""
         self._added, given, places = list(added), self.request.given, self.convention.places(self.quote)
         if (target := given.output) is not None:
-            opened = self._worker.opened
+            opened, how = self._worker.opened, {"overwrite": given.overwrite, "keep_format": given.reading.keep_format}
             with writing(target):
                 self._output, self._publish = await self._worker.run(
-                    lambda: open_output(opened, target, self.reader, added, places, overwrite=given.overwrite)
+                    lambda: open_output(opened, target, self.reader, added, places, **how)
                 )
 
     async def plan_rates(
