@@ -7,6 +7,7 @@ from itertools import count, cycle, islice
 
 from bench import QUICK
 from cambist.fairness.held_rates import RATES_EACH
+from cambist.questions.rate_sheet import MOST_PAIR_DAYS
 
 _TEXT_BYTES = 2**18 if QUICK else 16 * 2**20 - 1024
 _CODES = (
@@ -60,14 +61,11 @@ def _invoices() -> dict[str, str]:
     return _filled("Invoice date,Amount,Currency,Paid date", rows) | {"on": "2025-12-31"}
 
 
-def _sheet() -> dict[str, str]:
-    period = "2024" if QUICK else "2020-01-01..2025-06-22"  # 2,000 days
-    return {
-        "base": ",".join(_CODES[:10]),
-        "quote": ",".join([*_CODES[10:], "EUR", "HUF", "TRY", "INR"]),
-        "period": period,
-        "interval": "day",
-    }
+def _sheet(rates: int, interval: str) -> dict[str, str]:
+    """Of 100 pairs."""
+    quotes, days = [*_CODES[10:], "EUR", "HUF", "TRY", "INR"], 30 if QUICK else rates // 100
+    period = f"{date(2020, 1, 1)}..{date(2020, 1, 1) + timedelta(days - 1)}"
+    return {"base": ",".join(_CODES[:10]), "quote": ",".join(quotes), "period": period, "interval": interval}
 
 
 def _holdings() -> dict[str, str]:
@@ -84,7 +82,8 @@ HEAVY_CALLS: dict[str, tuple[str, Callable[[], dict]]] = {
     "16 MiB with the most different rates": ("value_file", _many_rates),
     "16 MiB in 1,024 columns": ("value_file", _many_columns),
     "16 MiB of invoices": ("exchange_gains", _invoices),
-    "a sheet of 200,000 daily rates": ("rate_sheet", _sheet),
+    "the largest sheet by day": ("rate_sheet", lambda: _sheet(RATES_EACH, "day")),
+    "the largest sheet by week": ("rate_sheet", lambda: _sheet(MOST_PAIR_DAYS, "week")),
     "1,000 holdings": ("value_holdings", _holdings),
     "every day since 1999, with a chart": ("rate_history", _history),
 }

@@ -3,11 +3,15 @@
 import asyncio
 
 import pytest
+from file_kit import expenses
+from mcp import Client
 
 from cambist import CambistError
 from cambist.fairness import priority
 from cambist.fairness.callers import serving
 from cambist.fairness.capacity import Capacity
+from cambist.fairness.held_rates import holding_rates
+from cambist.server import create_server
 
 pytestmark = pytest.mark.anyio
 
@@ -96,3 +100,41 @@ async def test_looking_up_nonsense_spends_only_the_callers_own_share(cambist, we
     with serving("bob"), pytest.raises(CambistError, match=r"^unknown_asset"):
         await cambist.rate("OTHERWISE", "USD")
     assert len(web.asked("coingecko")) == asked + 1
+
+
+async def test_a_callers_large_calls_take_turns_but_its_small_ones_and_others_do_not_wait():
+    running, end = [], asyncio.Event()
+
+    async def call(caller, rates):
+        with serving(caller):
+            async with holding_rates(rates), holding_rates(rates):
+                running.append((caller, rates))
+                await end.wait()
+
+    served = [("ada", 30_000), ("ada", 366), ("bob", 200_000), (None, 500_000)]
+    calls = asyncio.gather(*(call(*each) for each in [served[0], ("ada", 30_001), *served[1:]]))
+    await settle()
+    assert running == served
+    end.set()
+    await calls
+
+
+async def test_a_caller_over_the_network_gets_fewer_rates_a_call_than_the_own_user(offline, monkeypatch):
+    for module in ("tabular.entries", "questions.rate_sheet"):
+        monkeypatch.setattr(f"cambist.{module}.RATES_EACH", 20)
+    for ask in (
+        lambda: offline.value_file(text=expenses(50), quote="EUR"),
+        lambda: offline.exchange_gains(text=expenses(50), quote="EUR", on="2024-03-31"),
+        lambda: offline.rate_sheet("USD", "EUR", period="2024-03", interval="day"),
+    ):
+        assert (await ask()).complete
+        with serving("ada"), pytest.raises(CambistError, match=r"^too_large: .* 20 rates"):
+            await ask()
+
+
+async def test_every_argument_of_every_tool_has_a_length():
+    async with Client(create_server()) as client:
+        for tool in (await client.list_tools()).tools:
+            for name in tool.input_schema["properties"].keys() - {"text"}:
+                result = await client.call_tool(tool.name, {name: "x" * 150_001})
+                assert result.content[0].text.startswith(f"too_large: {name} has 150,001 characters"), tool.name

@@ -8,6 +8,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, TextContent
 
 from cambist.api import Cambist
+from cambist.fairness.priority import thread_job
 from cambist.model.arguments import ConventionOptions, takes
 from cambist.model.errors import NotAllowed
 from cambist.model.formatting import json_schema, one_line
@@ -64,7 +65,8 @@ async def _fitted(cambist: Cambist, sheet: RateSheet, caller: str | None) -> Cal
     for candidate in (sheet, replace(sheet, rows=tuple(map(_without_legs, sheet.rows)))):
         if result := _if_it_fits(candidate):
             return result
-    pages = (await run_blocking(lambda: sheet_pages(sheet))).texts()
+    async with thread_job():
+        pages = (await run_blocking(lambda: sheet_pages(sheet))).texts()
     link, warnings = await cambist.keep_pages(pages, caller)
     lost = "intervals, dates and sources" if sheet.interval else "dates and sources" if sheet.start else "details"
     notice = Notice("truncated", f"The rows are given without their {lost}. The link has the whole sheet.")

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
+from cambist.fairness.callers import current_caller
+from cambist.fairness.held_rates import RATES_EACH, holding_rates
 from cambist.model.arguments import ConventionOptions, argument
 from cambist.model.errors import InvalidArgument, TooLarge, quoted
 from cambist.model.legs import Notice
@@ -62,13 +64,13 @@ async def answer_sheet(services: Services, request: SheetRequest, tracker: Progr
 
     if not period:
         priced = await at_moment(services, appraiser, pairs, moment, amount, request.timezone, request.source)
-    elif convention.takes_own_rate:
-        _check_size(pairs, period)
-        over = OverPeriod(services, period, interval, convention, request.source, tracker, bool(request.output))
-        priced = await over.of(pairs)
     else:
-        _check_size(pairs, period)
-        priced = await by_span(appraiser, pairs, period, spans_of(period, interval), request.timezone)
+        async with holding_rates(_checked_size(pairs, period, interval)):
+            if convention.takes_own_rate:
+                over = OverPeriod(services, period, interval, convention, request.source, tracker, bool(request.output))
+                priced = await over.of(pairs)
+            else:
+                priced = await by_span(appraiser, pairs, period, spans_of(period, interval), request.timezone)
     remaining = iter(priced)
     results = [next(remaining) if isinstance(each, SheetPair) else each for each in found]
     if (error := results[0].error) and all(each.error for each in results):
@@ -131,12 +133,15 @@ def _held_against(amount: Amount | None, pair: SheetPair) -> SheetPair:
     return replace(pair, notices=(*pair.notices, *typed.notices))
 
 
-def _check_size(pairs: Sequence[SheetPair], period: Period) -> None:
-    if len(pairs) * (days := (period.last - period.start).days + 1) > MOST_PAIR_DAYS:
+def _checked_size(pairs: Sequence[SheetPair], period: Period, interval: str | None) -> int:
+    """Count the sheet's daily rates. By day, it holds them all to the end, for which a server has less room."""
+    most = RATES_EACH if interval == "day" and current_caller() is not None else MOST_PAIR_DAYS
+    if len(pairs) * (days := (period.last - period.start).days + 1) > most:
         raise TooLarge(
-            f"{len(pairs)} pairs over {days:,} days are more than a sheet's {MOST_PAIR_DAYS:,} rates. "
+            f"{len(pairs)} pairs over {days:,} days are more than a sheet's {most:,} rates. "
             "List fewer pairs, or shorten the period."
         )
+    return len(pairs) * days
 
 
 def _sheet(
