@@ -75,10 +75,14 @@ class Cambist:
         on: When = None,
         timezone: str | None = None,
         source: str | None = None,
+        details: bool = False,
     ) -> Price:
-        """The price of one coin. A code that is both a coin's and a currency's means the coin."""
+        """The price of one coin. A code that is both a coin's and a currency's means the coin.
+
+        `details` adds its market value, rank, supply, 24-hour high and low, and all-time high.
+        """
         question = await parse_question(self._services, symbol, quote, on, timezone, source, base_argument="symbol")
-        return await answer_price(self._services, question)
+        return await answer_price(self._services, question, details=details)
 
     @takes(ConventionOptions)
     async def rate(
@@ -149,16 +153,20 @@ class Cambist:
         interval: str = "day",
         timezone: str | None = None,
         source: str | None = None,
+        candles: bool = False,
         progress: Progress | None = None,
     ) -> "History":
         """A period's rates and their summary. `interval="auto"` is the finest that gives few points.
 
-        `period` is like 2025, 2025-Q1, 2025-03, ytd, 30d or 5y; or give `start` and `end`.
+        `period` is like 2025, 2025-Q1, 2025-03, ytd, 30d or 5y; or give `start` and `end`. `candles` adds the open,
+        high, low and volume of one exchange's market.
         """
         from cambist.questions.history import request_history
 
         days = self._period(period, start, end, timezone)
-        request = await request_history(self._services, base, quote, days, interval, source, ProgressTracker(progress))
+        request = await request_history(
+            self._services, base, quote, days, interval, source, ProgressTracker(progress), candles=candles
+        )
         return await request.answer()
 
     @takes(ConventionOptions)
@@ -218,13 +226,16 @@ class Cambist:
         interval: str = "day",
         timezone: str | None = None,
         source: str | None = None,
+        candles: bool = False,
     ) -> tuple["History", str]:
         """One page of a period's points, and the link to the next page, which is empty after the last."""
         from cambist.questions.history import request_history
         from cambist.questions.history_page import answer_page
 
         days = self._period(None, start, end, timezone)
-        request = await request_history(self._services, base, quote, days, interval, source, ProgressTracker())
+        request = await request_history(
+            self._services, base, quote, days, interval, source, ProgressTracker(), candles=candles
+        )
         return await answer_page(request, page)
 
     async def sync(
@@ -460,11 +471,11 @@ class Cambist:
 
         return await remove_table(self._services, name)
 
-    async def top(self, limit: int = 10, quote: str = "USD") -> "Ranking":
-        """The largest coins by market value."""
+    async def top(self, limit: int = 10, quote: str = "USD", *, order: str = "market_cap") -> "Ranking":
+        """The largest coins by market value or, by `order`, the day's `gainers` or `losers` among the top 250."""
         from cambist.questions.top import answer_ranking
 
-        return await answer_ranking(self._services, limit, quote)
+        return await answer_ranking(self._services, limit, quote, order)
 
     async def find(self, query: str) -> "Matches":
         """The assets that a name may mean, each with the exact string to pass."""

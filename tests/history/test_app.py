@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from history.known import ecb_series, list_coin
 from mcp import Client, StdioServerParameters
 from mcp.client.extension import advertise
 from standin import StandIn
+from sums import seconds
 
 pytestmark = pytest.mark.anyio
 HERE = Path(__file__).parent
@@ -164,3 +166,39 @@ async def test_a_name_with_html_stays_text_and_the_credit_is_shown(web, host):
     await host.expect("#subject").to_contain_text(name)
     await host.expect("footer").to_contain_text("coingecko (<I>X</I>/USD). Powered by CoinGecko")
     await host.expect("img, b, i").to_have_count(0)
+
+
+CANDLES = {"base": "BTC", "quote": "USD", "period": "2024-03", "candles": True}
+
+
+async def test_it_draws_each_candle_from_its_low_to_its_high_and_shows_its_figures(web, host):
+    web.world.past["coinbase", "BTC", seconds("2024-04-01")] = Decimal(80_000)
+    await host.show(CANDLES)
+    for part in (".wick", ".body", ".volume"):
+        await host.expect(part).to_have_count(31)
+    await host.expect(".curve").to_have_count(0)
+    await host.expect("dl").to_contain_text("Lowest trade, 2024-03-3179,680")
+    await host.find("svg").press("End")
+    words = "2024-03-31\nopen 79,920.00\nhigh 80,240.00\nlow 79,680.00\nclose 80,000\nvolume 10 BTC"
+    await host.expect("#tip").to_have_text(words)
+
+    # The stand-in's candle reaches 3 parts above its body of 1, and 3 below.
+    high, low = [float(await host.find(".wick").last.get_attribute(end)) for end in ("y1", "y2")]
+    top, height = [float(await host.find(".body.rise").last.get_attribute(name)) for name in ("y", "height")]
+    assert (top - high, low - top) == pytest.approx((3 * height, 4 * height))
+
+
+async def test_a_range_button_keeps_to_candles_and_their_exchange(host):
+    await host.show(CANDLES | {"period": "3d", "source": "kraken"})
+    await host.find("text=1W").click()
+    await host.expect(".body").to_have_count(7)
+    kept = {"base": "coin:bitcoin", "quote": "USD", "source": "kraken", "candles": True}
+    assert host.calls[1:] == [kept | {"period": "7d"}]
+
+
+@pytest.mark.parametrize("with_meta", [True, False])
+async def test_four_hour_candles_show_their_start_and_end(host, with_meta):
+    await host.show(CANDLES | {"period": "2024-03-05", "interval": "4h"}, with_meta=with_meta)
+    await host.expect(".body").to_have_count(6)
+    await host.find("svg").press("Home")
+    await host.expect("#tip").to_contain_text("2024-03-05 00:00 to 04:00 UTC")

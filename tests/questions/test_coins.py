@@ -247,4 +247,4 @@ async def test_top_coins_are_ranked_and_priced_in_the_quote(cambist, web):
     assert "against USD" in ranking.details()
     assert (await cambist.top(1, "BTC")).coins[0].price == 1
     with pytest.raises(TooLarge):
-        await cambist.top(51)
+        await cambist.top(101)

@@ -5,6 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from cambist.calc.rounding import away_from_zero, to_places, to_significant
+from cambist.model.assets import Asset
 from cambist.model.legs import Leg
 
 
@@ -25,6 +26,11 @@ def shown_rate(legs: Sequence[Leg]) -> Decimal:
     if len(legs) == 1 and not legs[0].inverted:
         return legs[0].rate
     return to_significant(exact_rate(legs))
+
+
+def carried(money: Decimal | None, rate: Fraction, unit: Asset) -> Decimal | None:
+    """A sum of money, if there is one, converted at `rate` and rounded to the minor unit of `unit`."""
+    return None if money is None else to_places(Fraction(money) * rate, unit.minor_units)
 
 
 def settle(value: Fraction, minor_units: int, *, up: bool = False) -> tuple[Decimal, Decimal | None]:

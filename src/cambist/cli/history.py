@@ -10,6 +10,7 @@ from cambist.cli.output import IN_PART, show
 from cambist.cli.progress import progress_bar
 from cambist.cli.questions import F, json_option
 from cambist.cli.sheet import run_sheet
+from cambist.model.arguments import arguments_as_flags
 
 
 def period_options(command: F) -> F:
@@ -35,8 +36,10 @@ def period_options(command: F) -> F:
 @click.option(
     "--interval",
     metavar="UNIT",
-    help="hour (coins), day, week, month, quarter or year. Default: the finest with few points; day for --format.",
+    help="hour or 4h (coins), day, week, month, quarter or year. "
+    "Default: the finest with few points; day for --format.",
 )
+@click.option("--candles", is_flag=True, help="Add the open, high, low and volume at one exchange.")
 @click.option("--format", "form", type=click.Choice(["csv", "json", "beancount", "ledger"]), help="Export the points.")
 @click.option("--chart", metavar="FILE.png", type=click.Path(dir_okay=False, path_type=Path), help="Save a chart.")
 @click.option("--force", is_flag=True, help="Replace the chart's file if it exists.")
@@ -50,6 +53,7 @@ def history(
     form: str | None,
     chart: Path | None,
     force: bool,
+    candles: bool,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -66,9 +70,11 @@ def history(
         check_chart(chart, overwrite=force)
     options["interval"] = interval or ("day" if form else "auto")
     is_ledger = form in ("beancount", "ledger")
+    if candles and is_ledger:
+        raise click.UsageError("A ledger has no place for candles. Use --format csv.")
     if chart or not is_ledger:
-        with progress_bar() as progress:
-            answer = ask(lambda cambist: cambist.history(base, quote, progress=progress, **options))
+        with progress_bar() as progress, arguments_as_flags():
+            answer = ask(lambda cambist: cambist.history(base, quote, candles=candles, progress=progress, **options))
     if chart:
         save_chart(answer, chart, overwrite=force)
     if is_ledger:

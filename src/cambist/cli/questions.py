@@ -46,12 +46,14 @@ def moment_options(command: F) -> F:
 @click.argument("symbol")
 @click.argument("quote", required=False)
 @click.option("--quote", "quote_flag", metavar="ASSET", help="The same as QUOTE.")
+@click.option("--details", is_flag=True, help="Add market value, rank, supply, 24-hour range and all-time high.")
 @moment_options
 def price(symbol: str, quote: str | None, quote_flag: str | None, as_json: bool, **options: Any) -> None:
     """The price of a coin, in USD unless QUOTE is given."""
     if quote and quote_flag:
         raise click.UsageError("Give QUOTE or --quote, not both.")
-    show(ask(lambda cambist: cambist.price(symbol, quote or quote_flag or "USD", **options)), as_json=as_json)
+    with arguments_as_flags():
+        show(ask(lambda cambist: cambist.price(symbol, quote or quote_flag or "USD", **options)), as_json=as_json)
 
 
 @click.command()
@@ -92,12 +94,13 @@ def compare(base: str, quote: str, as_json: bool, **options: Any) -> None:
 
 
 @click.command()
-@click.option("--limit", default=10, show_default=True, help="How many coins.")
+@click.option("--limit", default=10, show_default=True, help="How many coins, up to 100.")
 @click.option("--quote", default="USD", show_default=True, metavar="ASSET", help="The currency of the figures.")
+@click.option("--order", default="market_cap", show_default=True, help="Or gainers or losers, among the top 250.")
 @json_option
-def top(limit: int, quote: str, as_json: bool) -> None:
+def top(limit: int, quote: str, order: str, as_json: bool) -> None:
     """The largest coins by market value."""
-    show(ask(lambda cambist: cambist.top(limit, quote)), as_json=as_json)
+    show(ask(lambda cambist: cambist.top(limit, quote, order=order)), as_json=as_json)
 
 
 @click.command()

@@ -102,19 +102,52 @@ class Price(Rate):
     volume_exchange: str | None = None
     """Where the volume is that of one market at one exchange, its name."""
     market_cap: Decimal | None = None
+    total_volume_24h: Decimal | None = None
+    """Over all exchanges, in `quote`. It and the fields below come with `details`."""
+    rank: int | None = None
+    circulating_supply: Decimal | None = None
+    total_supply: Decimal | None = None
+    max_supply: Decimal | None = None
+    high_24h: Decimal | None = None
+    low_24h: Decimal | None = None
+    range_unit: str | None = None
+    """A high or a low is never converted, so each has its unit, which need not be `quote`."""
+    range_source: str | None = None
+    all_time_high: Decimal | None = None
+    all_time_high_unit: str | None = None
+    all_time_high_date: date | None = None
+    details_source: str | None = None
 
     def __str__(self) -> str:
         return format_decimal(self.rate)
 
     def _facts(self) -> list[str]:
-        whose = f" on {self.volume_exchange} alone" if self.volume_exchange else ""
-        figures = [
-            ("24-hour change", self.change_24h_pct, f"% against {self.change_unit} ({self.change_source})"),
-            ("24-hour volume", self.volume_24h, f" {self.volume_unit}{whose}"),
-            ("Market value", self.market_cap, f" {self.quote}"),
+        lines = [
+            f"{label}: {format_decimal(value)}{unit}." for label, value, unit in self._figures() if value is not None
         ]
-        market = [f"{label}: {format_decimal(value)}{unit}." for label, value, unit in figures if value is not None]
-        return [Rate.__str__(self), *super()._facts(), *market]
+        if self.change_24h_pct is None and self.id and self.on == "now" and self.quoted_at:
+            lines.insert(0, "24-hour change: no source gave one in time.")
+        if self.details_source:
+            lines.append(f"The details are from {self.details_source}.")
+        return [Rate.__str__(self), *super()._facts(), *lines]
+
+    def _figures(self) -> list[tuple[str, Decimal | None, str]]:
+        """Each market figure, between its label and the words that follow it."""
+        whose = f" on {self.volume_exchange} alone" if self.volume_exchange else ""
+        peak_day = f" on {self.all_time_high_date}" if self.all_time_high_date else ""
+        return [
+            ("24-hour change", self.change_24h_pct, f"% against {self.change_unit} ({self.change_source})"),
+            ("24-hour high", self.high_24h, f" {self.range_unit} ({self.range_source})"),
+            ("24-hour low", self.low_24h, f" {self.range_unit} ({self.range_source})"),
+            ("24-hour volume", self.volume_24h, f" {self.volume_unit}{whose}"),
+            ("24-hour volume on all exchanges", self.total_volume_24h, f" {self.quote}"),
+            ("Market value", self.market_cap, f" {self.quote}"),
+            ("Rank", Decimal(self.rank) if self.rank else None, ""),
+            ("Circulating supply", self.circulating_supply, f" {self.base}"),
+            ("Total supply", self.total_supply, f" {self.base}"),
+            ("Maximum supply", self.max_supply, f" {self.base}"),
+            ("All-time high", self.all_time_high, f" {self.all_time_high_unit}{peak_day}"),
+        ]
 
 
 @dataclass(frozen=True, kw_only=True)

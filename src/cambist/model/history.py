@@ -10,14 +10,25 @@ from typing import Any, overload
 from cambist.model.answers import Answer
 from cambist.model.formatting import counted, format_decimal, format_time
 
+FOUR_HOURS = "4h"
+HOURLY = ("hour", FOUR_HOURS)
+"""The intervals that are made of hours."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class HistoryPoint:
     """The closing rate of one hour, day or longer interval."""
 
     date: dt.date
-    """The day of the closing rate, or the start of an hour."""
+    """The day of the closing rate, or the start of an hour or of four."""
+    closed_at: dt.date | None = None
+    """The end of those hours, which is the time of `rate`."""
     rate: Decimal
+    open: Decimal | None = None
+    """With `high`, `low` and `volume`, a candle whose close is `rate`. The volume is in the base."""
+    high: Decimal | None = None
+    low: Decimal | None = None
+    volume: Decimal | None = None
     period: str | None = None
     """The week, month, quarter or year, where a point spans several days."""
     average: Decimal | None = None
@@ -25,8 +36,9 @@ class HistoryPoint:
     source: str | None = None
 
     def __str__(self) -> str:
-        line = f"{format_time(self.date)} {format_decimal(self.rate)}"
-        return line if self.average is None else f"{self.period} {line} {format_decimal(self.average)}"
+        figures = (self.rate, self.average, self.open, self.high, self.low, self.volume)
+        shown = (format_decimal(figure) for figure in figures if figure is not None)
+        return " ".join(filter(None, (self.period, format_time(self.date), *shown)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +62,14 @@ class Summary:
     change_from: Decimal | None = None
     """The rate from which `change_pct` runs to `last`: `previous`, or else the close of the `start` day."""
     change_from_date: dt.date | None = None
+    volatility_pct: Decimal | None = None
+    """Of the daily returns, annualised."""
+    traded_low: Decimal | None = None
+    """With candles, the lowest trade. `low` and `high` are always of closes."""
+    traded_high: Decimal | None = None
+    traded_low_date: dt.date | None = None
+    traded_high_date: dt.date | None = None
+    volume: Decimal | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +107,8 @@ class History(Answer, Sequence[dict[str, Any]]):
     end: dt.date
     timezone: str
     interval: str
+    exchange: str | None = None
+    """Whose market the candles are of, if the points are candles."""
     summary: Summary
     complete: bool
     provisional: bool
@@ -106,8 +128,8 @@ class History(Answer, Sequence[dict[str, Any]]):
 
     @property
     def is_hourly(self) -> bool:
-        """Whether the points are hours."""
-        return self.interval == "hour"
+        """Whether the series is one of hours."""
+        return self.interval in HOURLY
 
     @property
     def extent(self) -> str:
@@ -140,25 +162,48 @@ class History(Answer, Sequence[dict[str, Any]]):
 
     def __str__(self) -> str:
         summary, partial = self.summary, "" if self.complete else "Partial: "
-        return (
+        start = _close(summary.change_from or summary.first, summary.change_from_date or summary.first_date)
+        last = _close(summary.last, summary.last_date)
+        lines = [
             f"{partial}{self.base}/{self.quote} from {self.start} to {self.end}: "
-            f"average {format_decimal(summary.average)} over {self.extent}, change {summary.change_pct:+f}% "
-            f"from {format_decimal(summary.change_from or summary.first)} "
-            f"@ {format_time(summary.change_from_date or summary.first_date)} "
-            f"to {format_decimal(summary.last)} @ {format_time(summary.last_date)}\n"
-            f"first {format_decimal(summary.first)} @ {format_time(summary.first_date)}\n"
-            f"last {format_decimal(summary.last)} @ {format_time(summary.last_date)}\n"
-            f"low {format_decimal(summary.low)} @ {format_time(summary.low_date)}\n"
-            f"high {format_decimal(summary.high)} @ {format_time(summary.high_date)}"
-        )
+            f"average {format_decimal(summary.average)} over {self.extent}, "
+            f"change {summary.change_pct:+f}% from {start} to {last}",
+            f"first {_close(summary.first, summary.first_date)}",
+            f"last {last}",
+            f"low {_close(summary.low, summary.low_date)}",
+            f"high {_close(summary.high, summary.high_date)}",
+        ]
+        for name, rate, when in (
+            ("low", summary.traded_low, summary.traded_low_date),
+            ("high", summary.traded_high, summary.traded_high_date),
+        ):
+            if rate and when:
+                span = "in the hour from" if self.is_hourly else "on"
+                lines.append(f"traded {name} {format_decimal(rate)} {span} {format_time(when)}")
+        if summary.volume is not None:
+            lines.append(f"volume {format_decimal(summary.volume)} {self.base} on {self.exchange} alone")
+        if summary.volatility_pct is not None:
+            lines.append(f"volatility {summary.volatility_pct:f}% a year")
+        return "\n".join(lines)
 
     def _facts(self) -> list[str]:
         coins = [(self.name, self.id), (self.quote_name, self.quote_id)]
         facts = [f"Coin: {name} ({coin_id})." for name, coin_id in coins if coin_id]
         if facts:
-            unit = "hour's" if self.is_hourly else "day's"
-            facts.append(f"A rate is the {unit} close, and days end in {self.timezone}.")
+            of_hours = "A point is dated by its start, its rate is the price at its end"
+            meaning = of_hours if self.is_hourly else "A rate is the day's close"
+            facts.append(f"{meaning}, and days end in {self.timezone}.")
+        if self.exchange:
+            facts.append(f"The candles are those of {self.exchange}'s own {self.base}/{self.quote} market.")
         return [*facts, f"Sources: {'; '.join(map(str, self.sources))}."]
+
+
+def _close(rate: Decimal, when: dt.date) -> str:
+    """A closing rate with its day or its hour. An hour is dated by its start, which is not the time of the rate."""
+    dated = f"{format_decimal(rate)} @ {format_time(when)}"
+    if not isinstance(when, dt.datetime):
+        return dated
+    return f"{dated} (hour's start; price at {when.astimezone(dt.UTC) + dt.timedelta(hours=1):%H:%M})"
 
 
 @dataclass(frozen=True, kw_only=True)

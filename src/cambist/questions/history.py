@@ -3,36 +3,37 @@
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import quote as escaped
 from urllib.parse import urlencode
 
-from cambist.calc.rates import shown_rate
-from cambist.calc.rounding import to_significant
-from cambist.calc.series import SPANS, mean
+from cambist.calc.series import SPANS
 from cambist.catalog.changeovers import RECUT
 from cambist.model.errors import InvalidArgument, NoRate, TooLarge, quoted
 from cambist.model.formatting import format_time
-from cambist.model.history import Gap, History, HistoryPoint, RouteSpan, Summary
+from cambist.model.history import FOUR_HOURS, HOURLY, Gap, History, HistoryPoint, RouteSpan
 from cambist.model.legs import Leg, Notice, publishers
 from cambist.model.moments import Moment, Period
 from cambist.model.progress import ProgressTracker
 from cambist.pricing.pacing import give_way, paced_map
+from cambist.questions.common.candles import CandleRequest
 from cambist.questions.common.change import Baseline, find_baseline
 from cambist.questions.common.question import Question, build_question
 from cambist.questions.common.series import RateSeries, Sample, SeriesRequest
 from cambist.questions.common.services import Services
+from cambist.questions.history_points import FEW_POINTS, close_of, points_of, summary_of, volatility_of
 
 AUTO = "auto"
 # `1m` is left out, because to a trader it is a minute.
 _SPELLINGS = {"h": "hour", "d": "day", "daily": "day", "w": "week", "mo": "month", "q": "quarter", "y": "year"}
-# An interval that is left to us gives at most so many points, which take at most so many characters to print.
-_FEW_POINTS, _FEW_CHARACTERS = 120, 5000
+_SPELLINGS |= dict.fromkeys(("4h", "4hr", "4hour", "4hours", "h4"), FOUR_HOURS)
 _MOST_HOURLY_DAYS = 366
 _MOST_LISTED = 5
 _LONG = 2000
+# Hours are those of UTC's clock, so in a zone such as +05:30 a day's last one ends before the day does.
+_UNDER_AN_HOUR = timedelta(minutes=59)
 # The day of Bitcoin's first block, before which no source has a coin's price.
 _FIRST_COIN_DAY = date(2009, 1, 3)
 
@@ -56,12 +57,14 @@ class HistoryRequest:
         interval: str,
         source: str | None,
         tracker: ProgressTracker,
+        *,
+        candles: bool = False,
     ) -> None:
         if period.from_first_rate and question.has_coin:
             period = replace(period, start=_FIRST_COIN_DAY)
         self.period = period
         self.interval = _interval(interval, question, period)
-        self.series = SeriesRequest(
+        self.series = (CandleRequest if candles else SeriesRequest)(
             services,
             question.base,
             question.quote,
@@ -79,7 +82,7 @@ class HistoryRequest:
     async def work_out(self) -> WorkedHistory:
         """The answer, with what it was made from."""
         days = (self.period.last - self.period.start).days
-        is_long = days * (24 if self.interval == "hour" else 1) > _LONG
+        is_long = days * (24 if self.interval in HOURLY else 1) > _LONG
         async with self._services.long_series if is_long else nullcontext():
             return await self._work_out()
 
@@ -92,6 +95,8 @@ class HistoryRequest:
             )
         if period.from_first_rate:
             self._begin_at_first_rate(series)
+        if isinstance(self.series, CandleRequest):
+            self.series = self.series.keeping_to(publishers(series.samples[0].legs))
         baseline = await find_baseline(self.series, self.period, series)
         return WorkedHistory(await self.describe(series, reaches_end=True, baseline=baseline), series.samples, baseline)
 
@@ -105,8 +110,8 @@ class HistoryRequest:
         self.period = replace(self.period, start=first.day)
 
     def moments(self, interval: str) -> list[Moment]:
-        """The period's hours for the interval `hour`, and else its days."""
-        by_hour = interval == "hour"
+        """The period's hours for the intervals `hour` and `4h`, and else its days."""
+        by_hour = interval in HOURLY
         if by_hour not in self._moments:
             # CAMBIST_TIMEZONE says which day today is, but does not move the end of a coin's day.
             zoned = self.period if self.period.zone_given else replace(self.period, zone=UTC)
@@ -120,16 +125,16 @@ class HistoryRequest:
         """
         question, period, samples = self._question, self.period, series.samples
         baseline = baseline or Baseline(samples[0])
-        closes = tuple(await paced_map(_close, samples))
+        closes = tuple(await paced_map(close_of, samples))
         finest = "hour" if isinstance(samples[0].when, datetime) else "day"
-        interval, points = await _points(
-            samples, closes, (finest, *SPANS) if self.interval == AUTO else (self.interval,)
-        )
+        interval, points = await points_of(samples, closes, self._intervals(finest))
+        exchange = publishers(samples[0].legs) if samples[0].candle else None
         routes = await _by_route(samples)
         legs = [leg for own in routes.values() for leg in own[0].legs]
         unfinished = reaches_end and _is_unfinished(question, period, samples[-1], self._services.clock())
         notices = [*question.notices, *_notices(question, period, series, closes, unfinished), *question.caveats(legs)]
         notices += [*baseline.notices, *_redenominations(question, period, baseline), *_whole_days(period, finest)]
+        volatility = await volatility_of(self._of_finished_days(samples), series.gaps, has_coin=question.has_coin)
         await give_way()
         return History(
             base=question.base.code,
@@ -138,7 +143,8 @@ class HistoryRequest:
             end=period.end,
             timezone=question.timezone,
             interval=interval,
-            summary=_summary(samples, baseline),
+            exchange=exchange,
+            summary=summary_of(samples, baseline, volatility),
             complete=not series.gaps,
             provisional=unfinished or any(sample.provisional for sample in samples),
             sources=tuple(
@@ -149,14 +155,32 @@ class HistoryRequest:
             points=points,
             point_count=len(points),
             closes=closes,
-            link=_link(question, period, finest if self.interval == AUTO else self.interval, self._source),
+            link=_link(question, period, finest if self.interval == AUTO else self.interval, self._source, exchange),
             warnings=self._services.warnings(notices),
             credits=question.credits([*legs, *baseline.sample.legs]),
             **question.coin_names(),
         )
 
+    def _intervals(self, finest: str) -> Sequence[str]:
+        """The intervals to choose from, finest first."""
+        if self.interval != AUTO:
+            return (self.interval,)
+        if finest == "day":
+            return (finest, *SPANS)
+        # Hours are few enough as they are, unless each has five figures.
+        return HOURLY if isinstance(self.series, CandleRequest) else (finest,)
+
+    def _of_finished_days(self, samples: Sequence[Sample]) -> Sequence[Sample]:
+        """The samples without those of a last day whose close they do not reach."""
+        last = samples[-1]
+        if isinstance(last.when, datetime):
+            is_closed = last.when + timedelta(hours=1) >= self.period.on(last.day).day_end - _UNDER_AN_HOUR
+        else:
+            is_closed = all(leg.kind != "live" for leg in last.legs)
+        return samples if is_closed else [sample for sample in samples if sample.day != last.day]
+
     async def _whole_series(self) -> RateSeries:
-        is_short = 24 * ((self.period.last - self.period.start).days + 1) <= _FEW_POINTS
+        is_short = 24 * ((self.period.last - self.period.start).days + 1) <= FEW_POINTS
         if not (self.interval == AUTO and self._question.has_coin and is_short):
             return await self.series.published(self.moments(self.interval))
         hours = await self.series.published(self.moments("hour"))
@@ -175,43 +199,30 @@ async def request_history(
     interval: str,
     source: str | None,
     tracker: ProgressTracker,
+    *,
+    candles: bool = False,
 ) -> HistoryRequest:
     """Identify the assets as they were on the period's last day."""
     question = await build_question(services, base, quote, period.on(period.last), source, live=False)
-    return HistoryRequest(services, question, period, interval, source, tracker)
+    return HistoryRequest(services, question, period, interval, source, tracker, candles=candles)
 
 
 def interval_named(text: str) -> str:
     """Read the argument `interval`, however it is spelt."""
     word = text.strip().lower().removeprefix("1").replace("annual", "year")
-    interval = _SPELLINGS.get(word) or word.removesuffix("ly").removesuffix("s")
-    if interval not in (AUTO, "hour", "day", *SPANS):
-        raise InvalidArgument(f"interval {quoted(text)} is unknown. Use hour, day, week, month, quarter or year.")
+    interval = _SPELLINGS.get(word.replace(" ", "")) or word.removesuffix("ly").removesuffix("s")
+    if interval not in (AUTO, *HOURLY, "day", *SPANS):
+        raise InvalidArgument(f"interval {quoted(text)} is unknown. Use hour, 4h, day, week, month, quarter or year.")
     return interval
 
 
 def _interval(text: str, question: Question, period: Period) -> str:
     interval = interval_named(text)
-    if interval == "hour" and not question.has_coin:
+    if interval in HOURLY and not question.has_coin:
         raise InvalidArgument("Currencies are fixed once a day, so only coins have hours. Use interval=day.")
-    if interval == "hour" and (period.last - period.start).days >= _MOST_HOURLY_DAYS:
+    if interval in HOURLY and (period.last - period.start).days >= _MOST_HOURLY_DAYS:
         raise TooLarge(f"Hours are given for up to {_MOST_HOURLY_DAYS} days. Use interval=day, or a shorter period.")
     return interval
-
-
-def _close(sample: Sample) -> HistoryPoint:
-    return HistoryPoint(date=sample.when, rate=shown_rate(sample.legs), source=publishers(sample.legs))
-
-
-async def _points(
-    samples: Sequence[Sample], closes: tuple[HistoryPoint, ...], intervals: Sequence[str]
-) -> tuple[str, tuple[HistoryPoint, ...]]:
-    """The first of the intervals that gives few points, or else the last, with its points."""
-    for interval in intervals:
-        points = await _spans(samples, closes, interval) if interval in SPANS else closes
-        if interval == "hour" or (len(points) <= _FEW_POINTS and len("".join(map(str, points))) <= _FEW_CHARACTERS):
-            break
-    return interval, points
 
 
 def _is_unfinished(question: Question, period: Period, last: Sample, now: datetime) -> bool:
@@ -221,38 +232,6 @@ def _is_unfinished(question: Question, period: Period, last: Sample, now: dateti
     used = {leg.source for leg in last.legs}
     todays = [source.calendar.today(now) for source in question.order.currency if source.name in used]
     return period.end >= min([period.today, *todays]) and (last.when != period.end or last.provisional)
-
-
-async def _spans(samples: Sequence[Sample], closes: Sequence[HistoryPoint], interval: str) -> tuple[HistoryPoint, ...]:
-    names = await paced_map(lambda sample: SPANS[interval](sample.when), samples)
-
-    def point(indexes: Sequence[int]) -> HistoryPoint:
-        average = to_significant(mean([samples[index].rate for index in indexes]))
-        return replace(closes[indexes[-1]], period=names[indexes[0]], average=average, count=len(indexes))
-
-    return tuple(await paced_map(point, [list(group) for _, group in groupby(range(len(names)), names.__getitem__)]))
-
-
-def _summary(samples: Sequence[Sample], baseline: Baseline) -> Summary:
-    first, last = samples[0], samples[-1]
-    low, high = (extreme(samples, key=lambda sample: sample.rate) for extreme in (min, max))
-    return Summary(
-        count=len(samples),
-        first=shown_rate(first.legs),
-        last=shown_rate(last.legs),
-        low=shown_rate(low.legs),
-        high=shown_rate(high.legs),
-        average=to_significant(mean([sample.rate for sample in samples])),
-        change_pct=baseline.change_pct(last),
-        first_date=first.when,
-        last_date=last.when,
-        low_date=low.when,
-        high_date=high.when,
-        previous=shown_rate(baseline.sample.legs) if baseline.is_previous else None,
-        previous_date=baseline.sample.when if baseline.is_previous else None,
-        change_from=shown_rate(baseline.sample.legs),
-        change_from_date=baseline.sample.when,
-    )
 
 
 def _route(legs: Sequence[Leg]) -> tuple[str, str]:
@@ -321,10 +300,13 @@ def _listed(items: Sequence[str]) -> str:
     return ", ".join(items[:_MOST_LISTED]) + (f", and {more} more times" if more > 0 else "")
 
 
-def _link(question: Question, period: Period, interval: str, source: str | None) -> str:
+def _link(question: Question, period: Period, interval: str, source: str | None, exchange: str | None) -> str:
     """The resource that has the points. It names assets by id, so that every reader gets the same."""
     assets = (question.base, question.quote)
     base, quote = (escaped(asset.id, safe="") for asset in assets)
     query = {"interval": interval, "source": source, "timezone": period.zone_name if period.zone_given else None}
+    if exchange:
+        # Each page must come from the same market.
+        query |= {"source": exchange, "candles": "true"}
     asked = urlencode({name: value for name, value in query.items() if value}, quote_via=escaped)
     return f"cambist://history/{base}/{quote}/{period.start}/{period.end}?{asked}"

@@ -9,9 +9,9 @@ from cambist.model.history import History
 from cambist.questions.history import AUTO, HistoryRequest
 
 # A page is so many days, not so many rows: no row moves to another page when a gap is filled between two reads.
-_PAGE_DAYS = {"hour": 10, "day": 300, "week": 1200, "month": 5000, "quarter": 15_000, "year": 60_000}
+_PAGE_DAYS = {"hour": 10, "4h": 40, "day": 300, "week": 1200, "month": 5000, "quarter": 15_000, "year": 60_000}
 # A point may span days on either side of its page's.
-_MARGIN_DAYS = {"hour": 1, "day": 0, "week": 7, "month": 31, "quarter": 92, "year": 366}
+_MARGIN_DAYS = {"hour": 1, "4h": 1, "day": 0, "week": 7, "month": 31, "quarter": 92, "year": 366}
 
 
 async def answer_page(request: HistoryRequest, number: int | None) -> tuple[History, str]:

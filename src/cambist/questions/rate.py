@@ -5,8 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from cambist.calc.rates import exact_rate, settle, shown_rate
-from cambist.calc.rounding import to_places
+from cambist.calc.rates import carried, exact_rate, settle, shown_rate
 from cambist.model.answers import Conversion, Price, Rate
 from cambist.model.arguments import ConventionOptions
 from cambist.model.assets import Asset
@@ -74,16 +73,21 @@ def answer_rate(found: FoundRate) -> Rate:
     return Rate(**found.fields)
 
 
-async def answer_price(services: Services, question: Question) -> Price:
-    """The rate, with the market figures that came with a live price."""
+async def answer_price(services: Services, question: Question, *, details: bool = False) -> Price:
+    """The rate, with a live price's market figures."""
     found = await price(services, question)
-    fields = _rate_fields(services, question, found)
+    fields, move = _rate_fields(services, question, found), None
     if question.base.is_coin and (leading := leading_quote(found)):
         (move,) = await services.moves.of([found], question.order)
         fields |= _live_figures(question, found, leading[0])
-        if move:
-            fields |= {"change_24h_pct": move.change_pct, "change_unit": move.unit, "change_source": move.source}
-    return Price(**fields)
+    if move:
+        fields |= {"change_24h_pct": move.change_pct, "change_unit": move.unit, "change_source": move.source}
+    if not details:
+        return Price(**fields)
+
+    from cambist.questions.details import with_details
+
+    return await with_details(services, question, found, move, Price(**fields))
 
 
 def answer_conversion(found: FoundRate, amount: Decimal) -> Conversion:
@@ -98,14 +102,10 @@ def answer_conversion(found: FoundRate, amount: Decimal) -> Conversion:
 
 def market_figures(quote: Quote, onward: Fraction, unit: Asset) -> dict[str, Decimal | None]:
     """A quote's figures, with its sums of money carried at `onward` into `unit`."""
-
-    def carried(money: Decimal | None) -> Decimal | None:
-        return None if money is None else to_places(Fraction(money) * onward, unit.minor_units)
-
     return {
         "change_24h_pct": quote.change_24h_pct,
-        "volume_24h": quote.volume_24h if quote.volume_in_coins else carried(quote.volume_24h),
-        "market_cap": carried(quote.market_cap),
+        "volume_24h": quote.volume_24h if quote.volume_in_coins else carried(quote.volume_24h, onward, unit),
+        "market_cap": carried(quote.market_cap, onward, unit),
     }
 
 

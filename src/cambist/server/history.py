@@ -34,14 +34,17 @@ def add_history(server: ToolServer, cambist: Cambist) -> None:
         period: Annotated[str | None, "2025, 2025-Q1, 2025-03, last month, ytd, 24h, 30d (default), 5y or max"] = None,
         start: Annotated[str | None, "First day, instead of period"] = None,
         end: Annotated[str | None, "Last day. Default today"] = None,
-        interval: Annotated[str, "hour (coins), day, week, month, quarter or year"] = "auto",
+        interval: Annotated[str, "hour or 4h (coins), day, week, month, quarter or year"] = "auto",
         timezone: Annotated[str | None, "Zone in which a coin's days end. Default UTC"] = None,
         source: Source = None,
         chart: Annotated[bool, "Add a PNG chart"] = False,
+        candles: Annotated[bool, "Add an exchange's open, high, low, volume (coins)"] = False,
     ) -> Annotated[CallToolResult, json_schema(History)]:
-        """Any pair over a period: average, closing rate, low, high and change, with the points or a chart."""
+        """Any pair over a period: average, closing rate, low, high, change and volatility, with points or a chart."""
         options = {"start": start, "end": end, "timezone": timezone, "source": source}
-        history = await cambist.history(base, quote, period, interval=interval, progress=progress_of(ctx), **options)
+        history = await cambist.history(
+            base, quote, period, interval=interval, candles=candles, progress=progress_of(ctx), **options
+        )
         extras: list[ContentBlock] = []
         if chart and can_draw():
             async with thread_job():

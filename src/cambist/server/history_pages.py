@@ -13,7 +13,7 @@ from cambist.transport.server import ToolServer
 
 CSV = "text/csv"
 
-_TEMPLATE = "cambist://history/{base}/{quote}/{start}/{end}{?interval,source,timezone,page}"
+_TEMPLATE = "cambist://history/{base}/{quote}/{start}/{end}{?interval,source,timezone,candles,page}"
 _LONGEST_NOTE = 1500
 
 
@@ -27,12 +27,20 @@ def add_history_pages(server: ToolServer, cambist: Cambist) -> None:
         interval: str = "",
         source: str = "",
         timezone: str = "",
+        candles: str = "",
         page: str = "",
     ) -> str:
         """A pair's rates as CSV, daily by default. A page's last row has the next page's URI in the column `next`."""
         if not re.fullmatch("[0-9]{0,9}", page):
             raise InvalidArgument(f"page {quoted(page)} is not a number. Leave it out for the first page.")
-        options = {"interval": interval or "day", "source": source, "timezone": timezone}
+        if candles not in ("", "true", "false"):
+            raise InvalidArgument(f"candles {quoted(candles)} is unknown. Use true, or leave it out.")
+        options: dict[str, Any] = {
+            "interval": interval or "day",
+            "source": source,
+            "timezone": timezone,
+            "candles": candles == "true",
+        }
         return _as_csv(*await cambist.history_page(base, quote, start, end, int(page) if page else None, **options))
 
 

@@ -27,9 +27,10 @@ def add_tools(server: ToolServer, cambist: Cambist) -> None:
         on: On = None,
         timezone: Timezone = None,
         source: Source = None,
+        details: Annotated[bool, "Add market cap, rank, supply, 24h high/low, all-time high"] = False,
     ) -> Annotated[CallToolResult, json_schema(Price)]:
-        """The price of one cryptocurrency: live, a past day's close, or at a minute. For an amount, use convert."""
-        return tool_result(await cambist.price(symbol, quote, on=on, timezone=timezone, source=source))
+        """One coin's price: live with 24h change, a past day's close, or at a minute. For an amount, use convert."""
+        return tool_result(await cambist.price(symbol, quote, on=on, timezone=timezone, source=source, details=details))
 
     @server.tool(title="Exchange rate", annotations=ASKS_SOURCES)
     @takes(ConventionOptions)
@@ -75,10 +76,12 @@ def add_tools(server: ToolServer, cambist: Cambist) -> None:
 
     @server.tool(title="Top coins", annotations=ASKS_SOURCES)
     async def top_coins(
-        limit: Annotated[int, "How many, up to 50"] = 10, quote: Annotated[str, "Currency of the figures"] = "USD"
+        limit: Annotated[int, "How many, up to 100"] = 10,
+        quote: Annotated[str, "Currency of the figures"] = "USD",
+        order: Annotated[str, "Or gainers or losers in 24h"] = "market_cap",
     ) -> Annotated[CallToolResult, json_schema(Ranking)]:
-        """The largest coins by market value now, with price, 24-hour change and volume."""
-        return tool_result(await cambist.top(limit, quote))
+        """The largest coins by market value now, with price, 24-hour change and volume, and the market's total."""
+        return tool_result(await cambist.top(limit, quote, order=order))
 
     @server.tool(title="Find an asset", annotations=ASKS_SOURCES)
     async def find_asset(

@@ -12,6 +12,7 @@ from cambist.model.errors import CambistError, NoRate
 from cambist.model.history import Gap
 from cambist.model.legs import Leg, Notice
 from cambist.model.moments import Moment
+from cambist.model.observations import Candle
 from cambist.model.progress import ProgressTracker
 from cambist.pricing.fetcher import Fetching
 from cambist.pricing.pacing import paced_map
@@ -41,6 +42,7 @@ class Sample:
     legs: tuple[Leg, ...]
     rate: Fraction
     provisional: bool
+    candle: Candle | None = None
 
 
 @dataclass
@@ -95,13 +97,13 @@ class SeriesRequest:
         pairs = list(zip(moments[part.start :], await paced_map(_unless_missing, results), strict=False))
         notices += _notices(results, lambda code: code == UNEXPECTED_CLOSURE)
         is_open = await paced_map(lambda pair: _is_open(*pair), pairs)
-        return await _series([pair for pair, keep in zip(pairs, is_open, strict=True) if keep], notices)
+        return await series_of([pair for pair, keep in zip(pairs, is_open, strict=True) if keep], notices)
 
     async def every_day(self, days: Sequence[Moment]) -> RateSeries:
         """The single answer for each finished day, which leaves in the store all that such questions need."""
         past = self._finished(days)
         results = await self.services.pricer.price(self.base, self.quote, past, self.order, self._fetching)
-        return await _series(list(zip(past, results, strict=True)), [])
+        return await series_of(list(zip(past, results, strict=True)), [])
 
     def _finished(self, moments: Sequence[Moment]) -> Sequence[Moment]:
         """Leave out the last day or two, if a coin's live price would answer for them."""
@@ -138,7 +140,9 @@ def _is_open(moment: Moment, result: Result) -> bool:
     return not (result.closed if isinstance(result, NoAnswer) else result.is_carried(moment.day))
 
 
-async def _series(pairs: Sequence[tuple[Moment, Result]], notices: Sequence[Notice]) -> RateSeries:
+async def series_of(pairs: Sequence[tuple[Moment, Result]], notices: Sequence[Notice]) -> RateSeries:
+    """Sort each moment's result into the samples or the gaps."""
+
     def sample(pair: tuple[Moment, PricedRoute]) -> Sample:
         moment, found = pair
         return Sample(_label(moment), moment.day, found.legs, exact_rate(found.legs), found.provisional)

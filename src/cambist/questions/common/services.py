@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from cambist.fairness.capacity import Capacity
 from cambist.model.legs import Notice
 from cambist.model.moments import Clock
+from cambist.pricing.candles import Candles
 from cambist.pricing.counters import Counters
-from cambist.pricing.directories import Directories
 from cambist.pricing.gateway import Gateway
 from cambist.pricing.moves import Moves
 from cambist.pricing.own_tables import OwnTables
 from cambist.pricing.pricer import Pricer
 from cambist.pricing.single_flight import SingleFlight
+from cambist.pricing.standings import Standings
 from cambist.routing.source_order import SourceOrders
 from cambist.settings import Settings
 from cambist.sources.contract import Source
@@ -36,8 +37,9 @@ class Services:
         self.gateway = Gateway(settings, self.store, clock, self.counters)
         self._single_flight = SingleFlight(self.store)
         self.pricer = Pricer(self.gateway, self._single_flight, self.store, clock)
-        self.directories = Directories(self.gateway, self._single_flight, self.store, clock)
+        self.directories = Standings(self.gateway, self._single_flight, self.store, clock)
         self.moves = Moves(self.gateway, self._single_flight, self.store, clock)
+        self.candles = Candles(self.gateway, self._single_flight, self.store, clock)
         self.tables = OwnTables(self.store)
         self.long_series = Capacity(each=1, in_all=_LONG_SERIES_AT_ONCE)
         """Held while years of rates are worked out."""
