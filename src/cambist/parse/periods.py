@@ -105,6 +105,8 @@ class _Reader:
             raise InvalidArgument("end was given without start. Pass start too, or a period such as 2025 or 30d.")
         if period not in _TO_DATE and (both := _RANGE.fullmatch(period) or _SINCE.fullmatch(period)):
             start, end, *_ = *filter(None, both.groups()), ""
+            if re.match("[0-9]{1,2}月", end) and (year := re.match(".+?年", start)):
+                end = year[0] + end  # as in 2025年1月到3月
         if start:
             return self._read(start), self._read(end) if end else None
         whole = self._read(period or DEFAULT_PERIOD, whole_days=True)

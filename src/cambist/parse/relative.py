@@ -43,6 +43,7 @@ _ENGLISH_COUNTS = {
     "sixty": 60,
     "ninety": 90,
 }
+_ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 _DIGITS = str.maketrans("〇零一二两兩三四五六七八九", "0012223456789")
 # Neither the 三 of 两三天 ("two or three days") nor the 五 of 周五 (Friday) is a count.
 _CHINESE_COUNT = (
@@ -50,9 +51,13 @@ _CHINESE_COUNT = (
     r"(?=[天日号號周週个個月年点點分]|星期|小[时時])"
 )
 _SYNONYMS = {
-    r"^the |^on |(?:'s)? close$|的?收[盘盤]价?$": "",
+    "_": " ",
+    r"^the |^on |^exactly |(?:'s)? close$|的?收[盘盤]价?$": "",
     r"^(?:this day|today) last year|^去年的?(?:今天|今日|同日)": "1 year ago",
     r"(?<= ago) today|(?<=前)的今天": "",
+    r"^this time yesterday$|^昨天(?:这个时候|這個時候|此时|此時)$": "24 hours ago",
+    r"^(?:year|quarter|month)[- ]end,? (?=.*[0-9]{4}$)": "end of ",
+    r"^(.+)[- ]end$": r"end of \1",
     r"^day before yesterday": "2 days ago",
     r"^大前天": "3天前",
     r"^([今昨])晚(?=[5-9]|1[017-9]|2[0-3])": r"\1天晚上",
@@ -85,6 +90,7 @@ _BARE_UNITS = {"year": "this year", "quarter": "this quarter", "month": "this mo
 def read_spoken(text: str, now: datetime) -> WrittenDate | None:
     """Read a day or moment in words, counting from `now` in the speaker's zone. None if it has no such words."""
     folded, today = lower_case(text), now.date()
+    # Only a time in digits can be moved behind the date, and only then do the date's words begin the text.
     plain = in_digits(date_first(in_digits(folded)))
     if (ago := re.fullmatch(_AGO, plain)) and (length := _LENGTHS.get(UNITS[ago[2]])):
         instant = now.astimezone(UTC) - int(ago[1]) * length
@@ -103,6 +109,8 @@ def in_digits(text: str) -> str:
     """Write the counts of a lower-case text in digits, as in `a week` and `三天`, and synonyms in one way."""
     for pattern, replacement in _SYNONYMS.items():
         text = re.sub(pattern, replacement, text)
+    ordinals = "|".join(_ORDINALS)
+    text = re.sub(rf"\b({ordinals}) (half|quarter)(?: of)?", lambda part: f"{part[2][0]}{_ORDINALS[part[1]]}", text)
     counts = "|".join(_ENGLISH_COUNTS)
     text = re.sub(rf"\b({counts})(?= (?:{_UNIT})\b)", lambda word: str(_ENGLISH_COUNTS[word[1]]), text)
     text = re.sub("^[〇零一二三四五六七八九]{4}(?=年)", lambda year: year[0].translate(_DIGITS), text)
