@@ -34,7 +34,7 @@ def codes(answer):
 
 
 async def store_check(cambist):
-    return next(check for check in (await cambist.doctor()).checks if check.name == "store")
+    return next(check for check in (await cambist.doctor(quick=True)).checks if check.name == "store")
 
 
 async def until(condition):
@@ -149,7 +149,7 @@ async def test_a_home_that_cannot_be_written_still_gives_what_it_holds(home, web
     assert len(web.requests) == 2
     assert [warning["code"] for warning in fetched["warnings"]] == ["store_unavailable"]
     assert run("rate", "USD", "CNY", "--on", str(DAY), "--source", "table:firm")["rate"] == "7.1234"
-    assert run("doctor")["checks"][0]["status"] == "failed"
+    assert run("doctor", "--quick")["checks"][0]["status"] == "failed"
     assert {file: file.read_bytes() for file in before} == before
     home.chmod(0o700)
 
