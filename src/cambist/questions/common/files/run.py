@@ -12,6 +12,7 @@ from cambist.export.cells import Cell, CellType, Money
 from cambist.export.files import writing
 from cambist.export.pages import Pages
 from cambist.export.xlsx import Report, XlsxOutput
+from cambist.fairness.held_rates import holding_rates
 from cambist.model.arguments import argument
 from cambist.model.errors import BadFile, CambistError
 from cambist.model.formatting import one_line
@@ -63,7 +64,8 @@ async def read_file(
         reader.extra.check_units(reader.layout.asset, request.is_quote)
         scan = reader.first_pass(request.labels.is_currency, keeps_time)
         await worker.run_in_steps(scan, reader.table.sheet.length, tracker, "read")
-        yield FileRun(services, request, tracker, worker, reader, version)
+        async with holding_rates(len(reader.dated_assets) + len(reader.extra.kinds)):
+            yield FileRun(services, request, tracker, worker, reader, version)
 
 
 class FileRun:
