@@ -62,6 +62,7 @@ async def read_file(
             )
         )
         reader.extra.check_units(reader.layout.asset, request.is_quote)
+        request.labels.expects_coins = reader.layout.lists_coins
         scan = reader.first_pass(request.labels.is_currency, keeps_time)
         await worker.run_in_steps(scan, reader.table.sheet.length, tracker, "read")
         async with holding_rates(len(reader.dated_assets) + len(reader.extra.kinds)):
