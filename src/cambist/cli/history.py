@@ -8,7 +8,7 @@ import click
 from cambist.blocking import ask
 from cambist.cli.output import IN_PART, show
 from cambist.cli.progress import progress_bar
-from cambist.cli.questions import F, json_option
+from cambist.cli.questions import F, json_option, pair_arguments
 from cambist.cli.sheet import run_sheet
 from cambist.model.arguments import arguments_as_flags
 
@@ -30,8 +30,7 @@ def period_options(command: F) -> F:
 
 
 @click.command()
-@click.argument("base")
-@click.argument("quote")
+@pair_arguments
 @period_options
 @click.option(
     "--interval",

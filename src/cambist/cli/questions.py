@@ -10,6 +10,7 @@ import click
 from cambist.blocking import ask
 from cambist.cli.output import FAILED, IN_PART, show
 from cambist.model.arguments import ConventionOptions, Options, arguments_as_flags, flag
+from cambist.parse.pairs import pair_named
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -28,6 +29,17 @@ def flags_of(options: Options) -> Callable[[F], F]:
         return command
 
     return declare
+
+
+def pair_arguments(command: F) -> F:
+    """Add BASE and QUOTE, of which a pair such as USD/CNY is both."""
+
+    def quote_or_the_pairs(ctx: click.Context, parameter: click.Parameter, quote: str | None) -> str:
+        if quote is None and not ctx.resilient_parsing and not pair_named(ctx.params["base"]):
+            raise click.MissingParameter(ctx=ctx, param=parameter, param_hint="'QUOTE'")
+        return quote or ""
+
+    return click.argument("base")(click.argument("quote", required=False, callback=quote_or_the_pairs)(command))
 
 
 def moment_options(command: F) -> F:
@@ -57,8 +69,7 @@ def price(symbol: str, quote: str | None, quote_flag: str | None, as_json: bool,
 
 
 @click.command()
-@click.argument("base")
-@click.argument("quote")
+@pair_arguments
 @flags_of(ConventionOptions)
 @moment_options
 def rate(base: str, quote: str, as_json: bool, **options: Any) -> None:
@@ -70,8 +81,7 @@ def rate(base: str, quote: str, as_json: bool, **options: Any) -> None:
 # Unknown options pass as arguments, so that -1.005 is an amount.
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("amount")
-@click.argument("base")
-@click.argument("quote")
+@pair_arguments
 @flags_of(ConventionOptions)
 @moment_options
 def convert(amount: str, base: str, quote: str, as_json: bool, **options: Any) -> None:
@@ -81,8 +91,7 @@ def convert(amount: str, base: str, quote: str, as_json: bool, **options: Any) -
 
 
 @click.command()
-@click.argument("base")
-@click.argument("quote")
+@pair_arguments
 @click.option("--offered", metavar="RATE", help="A bank's rate, in QUOTE for each BASE.")
 @click.option("--amount", metavar="AMOUNT", help="The BASE that you sell or buy.")
 @click.option("--side", metavar="SIDE", help="sell if you hand over BASE, buy if you get it. Default: sell.")
