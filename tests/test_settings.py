@@ -78,7 +78,8 @@ def test_with_every_source_failing_no_key_appears_anywhere(command, web, home, m
         tool_call("compare_rates", base="ETH", quote="USD"),
         tool_call("top_coins"),
     ]
-    runs = [command("serve", stdin=b"".join(map(line, messages)).decode()), command("doctor"), command("sources")]
+    doctor = command("doctor") if fault == "echo" else command("doctor", "--quick")
+    runs = [command("serve", stdin=b"".join(map(line, messages)).decode()), doctor, command("sources")]
     assert sum("result" in json.loads(answer) for answer in runs[0].stdout.splitlines()) == len(messages)
     for source, key in zip(("coinmarketcap", "coingecko", "exchangerate-host"), KEYS.values(), strict=True):
         assert any(key in (*asked.headers.values(), *asked.query.values()) for asked in web.asked(source))
