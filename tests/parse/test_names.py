@@ -5,9 +5,12 @@ from decimal import Decimal
 
 import pytest
 from babel import Locale
+from babel.numbers import get_territory_currencies
+from click.testing import CliRunner
 
 from cambist import AmbiguousAsset, InvalidArgument, SourceUnavailable, UnknownAsset
 from cambist.catalog.units import PARTS
+from cambist.cli.questions import rate
 from cambist.parse.assets import clean_name, resolve_asset
 from cambist.parse.pairs import pair_named, refuse_unless_a_name
 
@@ -120,8 +123,6 @@ async def test_a_rate_table_does_not_take_pence_for_pounds(offline):
     ["cs_CZ", "hu_HU", "en_NG", "ar_AE", "ar_SA", "es_PE", "es_PA", "ka_GE", "sw_KE", "fr_SN", "mk_MK", "ne_NP"],
 )
 def test_a_countrys_own_sign_is_its_currency(locale):
-    from babel.numbers import get_territory_currencies
-
     code = get_territory_currencies(locale[3:], date(2024, 3, 5))[0]
     sign = Locale.parse(locale).currency_symbols[code]
     assert resolve_asset(clean_name(sign, "base"), date.max).asset.id == code
@@ -175,6 +176,11 @@ async def test_a_shared_code_that_no_coin_has_stays_the_currency(cambist):
 @pytest.mark.parametrize("pair", ["BTC/USDT", "btc-usdt", "BTC_USDT", "BTCUSDT", "比特币/USDT"])
 async def test_a_pair_may_be_the_symbol(cambist, pair):
     assert (await cambist.price(pair, on=ON)).legs == (await cambist.price("BTC", "USDT", on=ON)).legs
+
+
+def test_a_command_takes_a_pair_for_both_its_arguments():
+    assert CliRunner().invoke(rate, ["EUR/USD", "--on", ON]).stdout == f"1 EUR = 1.0849 USD @ {ON}\n"
+    assert "Missing argument 'QUOTE'" in CliRunner().invoke(rate, ["EUR"]).stderr
 
 
 async def test_a_quote_must_agree_with_a_pair(offline):

@@ -10,8 +10,8 @@ from cambist.catalog.currencies import CURRENT, withdrawn_on
 _TRADED = frozenset({"ATS", "BOB", "ERN", "ESP", "MTL", "SBD", "SCR"})
 
 EXCHANGE_FIAT = frozenset(
-    """AED ARS AUD BRL CAD CHF CNY COP CZK DKK EUR GBP HKD HUF IDR INR JPY KRW KZT MXN MYR NGN NOK NZD PHP PLN RUB SEK
-    SGD THB TRY TWD UAH USD VND ZAR""".split()  # noqa: SIM905
+    """AED ARS AUD BRL CAD CHF CNY COP CZK DKK EUR GBP HKD HUF IDR INR JPY KRW KZT MXN MYR NGN NOK NZD PHP PLN RON RUB
+    SEK SGD THB TRY TWD UAH USD VND ZAR""".split()  # noqa: SIM905
 )
 """The currencies that exchanges' exports list among coins, where they mean the money."""
 

@@ -72,8 +72,10 @@ class Labels:
             column = argument("asset_column")
             raise TooLarge(f"There are over {MOST_LABELS:,} different assets. Check {column}, or split the file.")
         found = {label: await self._of_row(label) for label in wanted}
-        if any(isinstance(each, Resolved) and each.asset.is_coin for each in found.values()):
-            found |= {label: doubt for label in wanted if (doubt := self._doubt_beside_coins(label))}
+        doubts = {label: doubt for label in wanted if (doubt := self._doubt_beside_coins(label))}
+        others = (each for label, each in found.items() if label not in doubts)
+        if any(isinstance(each, Resolved) and each.asset.is_coin for each in others):
+            found |= doubts
         return found
 
     def _doubt_beside_coins(self, label: Label) -> AmbiguousAsset | None:
