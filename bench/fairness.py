@@ -11,12 +11,11 @@ import re
 import statistics
 import tempfile
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
-from itertools import cycle, islice
-from multiprocessing.sharedctypes import SynchronizedArray
+from itertools import count
+from multiprocessing.sharedctypes import Synchronized
 from multiprocessing.synchronize import Event
 from pathlib import Path
 
@@ -29,9 +28,8 @@ from bench.questions import past_conversions
 
 _HEAVY, _LIGHT = "heavy-caller-0123456789", "light-caller-0123456789"
 _CONNECTIONS = 4
-_BUSY_SECONDS, _IDLE_SECONDS = (1, 0.5) if QUICK else (15, 3)
+_BUSY_SECONDS, _IDLE_SECONDS = (1, 0.5) if QUICK else (10, 3)
 _PAUSE = 0.06  # which keeps the light caller within the default rate limit
-_ANSWERED, _FAILED = 0, 1
 
 
 def measure() -> list[tuple[str, float, str]]:
@@ -83,38 +81,43 @@ class _LightCaller:
 
 
 def _beside(light: _LightCaller, port: int, kinds: list[str]) -> tuple[list[float], int]:
-    """The light caller's times, until the round is over and each connection could have had an answer."""
+    """The light caller's times while the heavy one has calls open, and how many of the heavy calls failed."""
     context = multiprocessing.get_context("spawn")
-    ready, stop, counts = context.Event(), context.Event(), context.Array("i", 2)
-    heavy = context.Process(target=_call_heavily, args=(port, kinds, ready, stop, counts))
+    ready, done, failures = context.Event(), context.Event(), context.Value("i", 0)
+    heavy = context.Process(target=_call_heavily, args=(port, kinds, ready, done, failures))
     heavy.start()
     try:
         if not ready.wait(120):
             raise RuntimeError("The heavy caller did not start")
-        times = light.times(_BUSY_SECONDS)
-        while not QUICK and heavy.is_alive() and sum(counts) < _CONNECTIONS * len(kinds):
-            times += light.times(1)
+        times = light.times(_PAUSE)
+        while heavy.is_alive() and not done.is_set():
+            times += light.times(_PAUSE)
+        if not done.is_set():
+            raise RuntimeError("The heavy caller ended early")
     finally:
-        stop.set()
+        heavy.kill()
         heavy.join()
-    return times, counts[_FAILED]
+    return times, failures.value
 
 
-def _call_heavily(port: int, kinds: list[str], ready: Event, stop: Event, counts: SynchronizedArray) -> None:
+def _call_heavily(port: int, kinds: list[str], ready: Event, done: Event, failures: Synchronized) -> None:
+    """Begin calls until the round's time is over and every kind has had its turn, then wait for the answers."""
     calls = [(tool, call_body(STATELESS, 0, tool, make())) for tool, make in map(HEAVY_CALLS.get, kinds)]
+    turns, end = count(), time.monotonic() + _BUSY_SECONDS
 
-    def loop(turns: Iterator[tuple[str, bytes]]) -> None:
+    def loop(_: int) -> int:
+        failed = 0
         with closing(HTTPConnection("127.0.0.1", port, timeout=600)) as connection:
-            while not stop.is_set():
+            while (turn := next(turns)) < len(calls) or time.monotonic() < end:
                 started = time.monotonic()
-                outcome = _ANSWERED if _is_answered(connection, _HEAVY, *next(turns)) else _FAILED
-                with counts.get_lock():
-                    counts[outcome] += 1
+                failed += not _is_answered(connection, _HEAVY, *calls[turn % len(calls)])
                 time.sleep(max(0, started + _CONNECTIONS * _PAUSE - time.monotonic()))  # for the rate limit
+        return failed
 
     ready.set()
     with ThreadPoolExecutor(_CONNECTIONS) as threads:
-        list(threads.map(loop, (islice(cycle(calls), first, None) for first in range(_CONNECTIONS))))
+        failures.value = sum(threads.map(loop, range(_CONNECTIONS)))
+    done.set()
 
 
 def _is_answered(connection: HTTPConnection, token: str, tool: str, body: bytes) -> bool:

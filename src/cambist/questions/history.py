@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 
 from cambist.calc.series import SPANS
 from cambist.catalog.changeovers import RECUT
+from cambist.fairness.held_rates import holding_rates
 from cambist.model.errors import InvalidArgument, NoRate, TooLarge, quoted
 from cambist.model.formatting import format_time
 from cambist.model.history import FOUR_HOURS, HOURLY, Gap, History, HistoryPoint, RouteSpan
@@ -81,9 +82,8 @@ class HistoryRequest:
 
     async def work_out(self) -> WorkedHistory:
         """The answer, with what it was made from."""
-        days = (self.period.last - self.period.start).days
-        is_long = days * (24 if self.interval in HOURLY else 1) > _LONG
-        async with self._services.long_series if is_long else nullcontext():
+        rates = (self.period.last - self.period.start).days * (24 if self.interval in HOURLY else 1)
+        async with holding_rates(rates), self._services.long_series if rates > _LONG else nullcontext():
             return await self._work_out()
 
     async def _work_out(self) -> WorkedHistory:
