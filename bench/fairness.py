@@ -2,7 +2,7 @@
 
 For each kind of heavy call, a process loops through it on four connections. Meanwhile another caller converts at past
 dates, one call at a time. Its median is set against that of the idle rounds before and after. A last round mixes all
-kinds. One server with the default limits serves every round, and its peak memory is read at the end.
+kinds. One server with the default limits serves every round.
 """
 
 import multiprocessing
@@ -11,6 +11,7 @@ import re
 import statistics
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
@@ -32,32 +33,29 @@ _BUSY_SECONDS, _IDLE_SECONDS = (1, 0.5) if QUICK else (10, 3)
 _PAUSE = 0.06  # which keeps the light caller within the default rate limit
 
 
-def measure() -> list[tuple[str, float, str]]:
-    """Give each figure's label, value and target."""
+def measure() -> Iterator[tuple[str, float, str]]:
+    """Give each figure's label, value and target, as its round ends."""
     rounds = {kind: [kind] for kind in HEAVY_CALLS} | {"all of these": list(HEAVY_CALLS)}
     with tempfile.TemporaryDirectory() as home, StandIn() as stand_in:
         settings = {name: value for name, value in os.environ.items() if not name.startswith("CAMBIST_")}
         settings |= stand_in.env | {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
         settings |= {"CAMBIST_HOME": home, "CAMBIST_TOKENS": f"{_HEAVY},{_LIGHT}"}
         with spawned(["-m", "cambist", "serve", "--transport", "http", "--port"], settings) as server:
-            light, figures, heavy_failures = _LightCaller(server.port), [], 0
+            light, heavy_failures = _LightCaller(server.port), 0
             light.times(_IDLE_SECONDS)  # to warm up
             before = light.times(_IDLE_SECONDS)
             for name, kinds in rounds.items():
                 busy, failures = _beside(light, server.port, kinds)
                 after = light.times(_IDLE_SECONDS)
                 ratio = statistics.median(busy) / statistics.median(before + after)
-                figures.append((f"convert beside {name} ÷ idle, median", round(ratio, 2), "under 5"))
-                figures.append((f"convert beside {name}, slowest, ms", round(1000 * max(busy)), "no target"))
+                yield f"convert beside {name} ÷ idle, median", round(ratio, 2), "under 5"
+                yield "its median, ms", round(1000 * statistics.median(busy), 1), "no target"
+                yield "its slowest, ms", round(1000 * max(busy)), "no target"
+                peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]
+                yield "the server's peak memory so far, MB", round(int(peak) * 1024 / 1e6), "under 400"
                 before, heavy_failures = after, heavy_failures + failures
-            peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]
-    return [
-        *figures,
-        ("convert when idle, median, ms", round(1000 * statistics.median(before), 2), "no target"),
-        ("the light caller's failed calls", light.failures, "none"),
-        ("the heavy caller's failed calls", heavy_failures, "none, or its calls are not the allowed ones"),
-        ("the server's peak memory, MB", round(int(peak) * 1024 / 1e6), "under 400"),
-    ]
+    yield "the light caller's failed calls", light.failures, "none"
+    yield "the heavy caller's failed calls", heavy_failures, "none, or its calls are not the allowed ones"
 
 
 class _LightCaller:
