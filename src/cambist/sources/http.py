@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable, Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote_plus
@@ -125,14 +125,19 @@ class Http:
     """Makes one source's requests. Paths are relative to its `url`, or to the mirror that replaces it."""
 
     def __init__(
-        self, source: "Source", url: str, connections: Connections, turn: Callable[[], Awaitable[None]], now: datetime
+        self,
+        source: "Source",
+        url: str,
+        connections: Connections,
+        turn: Callable[[], Awaitable[None]],
+        now: datetime | None = None,
     ) -> None:
         self._source = source
         self._url = url
         self._connections = connections
         self._turn = turn
         _keys_in_use.update((source.key, quote_plus(source.key)) if source.key else ())
-        self.now = now
+        self.now = now or datetime.now(UTC)
         """Our own clock's time."""
         self.has_replied = False
         self.source_time: int | None = None
