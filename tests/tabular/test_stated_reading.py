@@ -256,6 +256,12 @@ async def test_a_header_that_overrules_base_says_so_with_no_asset_column_too(off
     assert codes(await read(offline, "Date,Amount (USD)\n@04,7", asset_column="none")) == ["unit_in_header"]
 
 
+async def test_a_withdrawn_code_that_a_bank_still_writes_is_settled_by_assets(offline):
+    content = "Date,Amount,Currency\n@04,7,RUR"
+    assert "assets" in (await read(offline, content, quote="RUB")).unpriced[0].reason
+    assert (await read(offline, content, quote="RUB", assets="RUR=RUB")).total == 7
+
+
 def ledger(seed, shape, rows=12):
     """A statement in two currencies whose headers say nothing. Gives its lines, and each currency's sum."""
     pick, sums, lines = random.Random(seed), {"USD": Decimal(0), "GBP": Decimal(0)}, []

@@ -77,8 +77,9 @@ class CsvOutput:
 
 
 def _written_column(cells: Sequence[str], separator: str) -> Sequence[str]:
-    text = "\n".join(cells)
-    needs_quotes = '"' in text or "\r" in text or text.count("\n") >= len(cells) or _hides_formula(text)
+    different = set(cells)  # Dates, sources and notes repeat.
+    text = "\n".join(different)
+    needs_quotes = '"' in text or "\r" in text or text.count("\n") >= len(different) or _hides_formula(text)
     if needs_quotes or _MAY_BE_FORMULA.search(f"\n{text}\n"):
         return [_quoted(guard_formula(cell), separator) for cell in cells]
     return [f'"{cell}"' if separator in cell else cell for cell in cells] if separator in text else cells

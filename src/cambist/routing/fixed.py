@@ -8,6 +8,7 @@ from cambist.catalog.coins import BY_CODE, FIRST_COIN_DAY, LOTS, NEW_LUNA_DAY
 from cambist.catalog.currencies import known_currency, withdrawn_on
 from cambist.catalog.pegs import peg_on
 from cambist.catalog.units import PARTS
+from cambist.model.arguments import argument
 from cambist.model.assets import Asset
 from cambist.model.errors import NoRate
 from cambist.model.legs import Leg
@@ -61,5 +62,6 @@ def _check_existence(currency: Asset, day: date) -> None:
     if (last := withdrawn_on(code)) and day > last:
         raise NoRate(
             f"{code} ({currency.name}) was withdrawn on {last}. "
-            "Ask for an earlier day or for its successor; for a coin with this ticker, see find_asset."
+            f"Ask for an earlier day or for its successor, which {argument('assets')} can give a file's rows. "
+            "For a coin with this ticker, see find_asset."
         )
