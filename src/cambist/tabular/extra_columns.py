@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import islice
 
 from cambist.model.arguments import EntryOptions, argument
-from cambist.model.errors import InvalidArgument, TooLarge, quoted
+from cambist.model.errors import BadFile, InvalidArgument, TooLarge, quoted
 from cambist.tabular import vocabulary as terms
 from cambist.tabular.amount_column import BLANKS, DecimalMarkEvidence, number_in, parse_mark, read_cell
 from cambist.tabular.currency_column import own_currency
@@ -19,6 +19,7 @@ from cambist.tabular.vocabulary import IN, OUT, Headers
 
 _MOST_KINDS = 500_000
 _MOST_EVIDENCE = 50
+_ON_A_DAY = Headers(inside=r" (on|am|le|el|il)$|日$")
 
 
 @dataclass(frozen=True)
@@ -170,7 +171,8 @@ class ExtraColumns:
             filled = [n for n in found if self._table.examples(n)]
             if found and not (role.given or "").strip():
                 if len(filled) > 1:
-                    raise self._table.open_choice(role.name, filled)
+                    name = argument(role.name + "_column")
+                    raise BadFile(f"Either of {self._table.names(filled)} can be meant. Pass one as {name}, or none.")
                 self.columns[role.name] = (filled or found)[0]
             self._hidden.update(filled)
         self._hidden.update(n for n in self._free() if any(self._table.heading(n) in h for h in self._roles.ignored))
@@ -182,12 +184,13 @@ class ExtraColumns:
         for n in self._free():
             if not role.headers or table.heading(n) not in role.headers:
                 continue
+            says_date = table.heading(n) in terms.DATE or table.heading(n) in _ON_A_DAY
             if not (cells := table.examples(n)):
-                fits = wants_dates == (table.heading(n) in terms.DATE or table.heading(n).lower().endswith(" on"))
+                fits = wants_dates == says_date
             elif wants_dates:
-                fits = any(is_date(cell, or_count=table.heading(n) in terms.DATE) for cell in cells)
+                fits = any(is_date(cell, or_count=says_date) for cell in cells)
             else:
-                fits = table.mostly(n, lambda cell: read_cell(cell) and not is_date(cell))
+                fits = not says_date and table.mostly(n, lambda cell: read_cell(cell) and not is_date(cell))
             if fits:
                 found.append(n)
         return found

@@ -142,6 +142,7 @@ async def test_a_month_closes_on_its_last_day_and_a_day_to_come_is_refused(offli
         "2024-04-04,2024-03-15,2024-03-05,915,5,1000,USD",
         "Rechnungsdatum;Fällig;Betrag;Währung;Bezahlt am;Zahlbetrag EUR\n"
         "05.03.2024;04.04.2024;1.000;USD;15.03.2024;915,00",
+        "Date,Amount,Currency,Paid on,Received\n45356,1000,USD,45366,915.00",
         "Date,Amount,Currency,Payment date,Received\n03/05/2024,1000,USD,03/15/2024,915.00",
         '客戶,發票日期,到期日,幣別,外幣金額,收款日,實收金額\n甲,113/03/05,113/04/04,美金,"1,000.00",113/03/15,915.00',
         "单位：千\n开票日期,币种,原币金额,回款日期,实收金额\n2024年3月5日,美元,1,2024年3月15日,0.915",
@@ -149,7 +150,7 @@ async def test_a_month_closes_on_its_last_day_and_a_day_to_come_is_refused(offli
             Open=[["Date", "Amount (USD)", "Settled", "Received"], [date(2024, 3, 5), 1000, date(2024, 3, 15), 915.0]]
         ),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 async def test_the_columns_are_found_as_people_head_and_fill_them(offline, content):
     answer, _ = await gains(offline, content)
@@ -187,6 +188,29 @@ async def test_a_row_that_cannot_be_worked_out_keeps_its_place_and_its_reason(of
     answer, rows = await gains(offline, HEADER + f"{row}\n2024-03-05,1000,USD,2024-03-15,915.00,")
     assert (answer.complete, answer.total, answer.unpriced[0].row) == (False, Decimal("-6.74"), 2)
     assert why in rows[0]["note"] == answer.unpriced[0].reason
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "advice"),
+    [
+        ("Paid", ["yes"] * 3, "settled_column"),
+        ("Amount (EUR)", ["920.00"] * 3, "booked_column"),
+        ("Status", ["Paid", "Open", "Void"], "cancelled invoices too"),
+    ],
+)
+async def test_a_column_that_may_change_the_result_is_not_passed_over_in_silence(offline, header, cells, advice):
+    rows = "".join(f"2024-03-05,1000,USD,{cell}\n" for cell in cells)
+    answer, _ = await gains(offline, f"Date,Amount,Currency,{header}\n{rows}")
+    assert (answer.unrealised, advice in answer.details()) == (3 * Decimal("3.24"), True)
+
+
+async def test_a_column_of_directions_makes_payables_of_unsigned_amounts(offline):
+    content = (
+        "日期,类型,金额,币种,收付款日期,实付金额\n2024-03-05,应付,1000,USD,2024-03-15,915\n2024-03-05,应收,1000,USD,,"
+    )
+    unaided, _ = await gains(offline, content)
+    told, _ = await gains(offline, content, sign_column="类型", negative="应付")
+    assert (codes(unaided), told.realised, told.unrealised) == (["signs_unread"], Decimal("6.74"), Decimal("3.24"))
 
 
 async def test_sums_in_the_invoices_own_currency_can_be_set_aside(offline):

@@ -21,6 +21,7 @@ from cambist.questions.common.services import Services
 from cambist.questions.gains.columns import added_columns, subtotal_rows, total_rows
 from cambist.questions.gains.differences import Differences, InvoiceRates
 from cambist.questions.gains.invoices import Invoices, invoice_roles
+from cambist.questions.gains.unread_columns import unread_columns
 
 
 async def answer_gains(
@@ -49,7 +50,7 @@ async def answer_gains(
         differences = Differences(run, invoices, rates, assets)
         await run.write_rows(differences.calculate)
         guesses = (notice for each in assets.values() if isinstance(each, Resolved) for notice in each.notices)
-        answer = _answer(run, differences, [*invoices.notices(columns), *_void_rows(run), *guesses])
+        answer = _answer(run, differences, [*unread_columns(run, columns), *guesses])
         summary = summary_rows(answer, total_rows(answer), subtotal_rows(answer), rates.booking.rounding)
         await run.publish(
             summary, {"realised": answer.realised, "unrealised": answer.unrealised}, complete=answer.complete
@@ -72,14 +73,6 @@ def _closing_moment(services: Services, request: FileRequest, convention: Conven
 def _closing_convention(convention: Convention) -> Convention:
     """A method says at what rate transactions are booked. Open items take the closing rate whatever that is."""
     return convention if convention.method.figure is Figure.CLOSE else replace(convention, method=SPOT)
-
-
-def _void_rows(run: FileRun) -> Iterator[Notice]:
-    """A status has two values where it only tells paid from open. More may include cancelled or draft invoices."""
-    table = run.reader.table
-    if columns := [n for n in run.reader.unchosen_types if len({*map(str.strip, table.cells(n))} - {""}) > 2]:
-        message = f"The rows of every {table.shown(columns)} are counted, cancelled invoices too."
-        yield Notice("all_types_included", f"{message} To keep only some, pass {argument('where')}.")
 
 
 def _answer(run: FileRun, differences: Differences, notices: list[Notice]) -> ExchangeGains:

@@ -1,15 +1,12 @@
 """Tells from an invoice list's columns which rows are settled, which are open, and which rates each needs."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 
-from cambist.model.arguments import InvoiceOptions, argument
+from cambist.model.arguments import InvoiceOptions
 from cambist.model.errors import CambistError, InvalidArgument, quoted
-from cambist.model.legs import Notice
 from cambist.tabular import vocabulary as terms
 from cambist.tabular.amount_column import BLANKS
-from cambist.tabular.date_column import is_date
 from cambist.tabular.entries import EntryReader
 from cambist.tabular.entry import DatedAsset
 from cambist.tabular.extra_columns import ExtraRoles, Role
@@ -74,17 +71,6 @@ class Invoices:
         if (key := (dated_asset.asset, dated_asset.unit, cell)) not in self._settlements:
             self._settlements[key] = self._read(dated_asset, cell)
         return self._settlements[key]
-
-    def notices(self, options: InvoiceOptions) -> Iterator[Notice]:
-        """Yield a warning if all rows are taken as open, though another column may say otherwise."""
-        table, layout = self.reader.table, self.reader.layout
-        if self.reader.extra.date is not None or options.settled_column:
-            return
-        others = (n for n in range(table.width) if n != layout.date and table.heading(n) not in DUE)
-        dates = [n for n in others if any(map(is_date, table.examples(n)))]
-        if telling := dates or layout.types:
-            advice = f"pass the column of their dates as {argument('settled_column')}"
-            yield Notice("all_open", f"Every row is taken as open. If {table.shown(telling)} shows payments, {advice}.")
 
     def _read(self, dated_asset: DatedAsset, cell: str) -> Settlement:
         if cell.strip() in BLANKS or says_open(cell):
