@@ -7,9 +7,10 @@ from numbers import Integral
 from typing import Any
 
 from cambist.model.errors import BadFile, InvalidArgument
-from cambist.tabular.sheet import MOST_COLUMNS, SAMPLE_ROWS, Row, Sheet, WorkbookCell, float_text, too_large
+from cambist.tabular.sheet import MOST_COLUMNS, Row, Sheet, WorkbookCell, float_text, too_large
 from cambist.tabular.table import Table
 
+_BATCH_ROWS = 512
 _DATED_INDEXES = ("datetime64", "date", "datetime", "period")
 
 
@@ -18,11 +19,13 @@ class _FrameSheet(Sheet):
 
     name = "frame"
 
-    def __init__(self, rows: list[Row]) -> None:
-        self._rows, self.length = rows, len(rows)
+    def __init__(self, columns: list[list[str]]) -> None:
+        self._columns, self.length = columns, len(columns[0])
 
     def _batches(self, skip: int) -> Iterator[list[Row]]:
-        return (self._rows[start : start + SAMPLE_ROWS] for start in range(skip, self.length, SAMPLE_ROWS))
+        # Rows are made as they are needed: kept, they would keep the garbage collector busy.
+        for start in range(skip, self.length, _BATCH_ROWS):
+            yield list(map(list, zip(*(cells[start : start + _BATCH_ROWS] for cells in self._columns), strict=True)))
 
 
 def frame_table(frame: Any) -> Table:
@@ -35,8 +38,8 @@ def frame_table(frame: Any) -> Table:
         raise too_large(MOST_COLUMNS, "columns")
     columns = [*frame.items(), *_index_levels(frame)]
     header = [" ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name, _ in columns]
-    rows = [header, *map(list, zip(*(_cells(values) for _, values in columns), strict=True))]
-    return Table(_FrameSheet(rows), [header], header, rows[1:SAMPLE_ROWS])
+    sheet = _FrameSheet([[name, *_cells(values)] for name, (_, values) in zip(header, columns, strict=True)])
+    return Table(sheet, [header], header, sheet.sample()[1:])
 
 
 def _index_levels(frame: Any) -> Iterator[tuple[object, Any]]:
@@ -60,7 +63,7 @@ def _cells(values: Any) -> list[str]:
         values = values.astype("float32").astype(str).astype(float)
     present = values.to_numpy(dtype=object, na_value="").tolist()
     if kind == "f":
-        return [value if value == "" else WorkbookCell(float_text(value)) for value in present]
+        return [WorkbookCell(float_text(value)) if type(value) is float else "" for value in present]
     return [value if type(value) is str else _cell(value) for value in present]
 
 

@@ -1,11 +1,10 @@
 """`exchange_gains`: the realised and unrealised exchange differences on a list of invoices."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from cambist.catalog.methods import SPOT, Figure
-from cambist.model.arguments import InvoiceOptions, argument
+from cambist.model.arguments import InvoiceOptions
 from cambist.model.errors import AmbiguousDate, CambistError, InvalidArgument
 from cambist.model.gains import ExchangeGains
 from cambist.model.legs import Notice

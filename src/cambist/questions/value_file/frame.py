@@ -1,10 +1,9 @@
 """`value_frame`: `value_file` for a pandas `DataFrame`."""
 
-from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
-from cambist.export.cells import CellType
+from cambist.export.cells import CellType, Money
 from cambist.export.columns import KeptColumns
 from cambist.model.valuation import FileValuation
 from cambist.questions.value_file.columns import added_columns
@@ -23,6 +22,7 @@ def with_values(frame: Any, kept: KeptColumns, answer: FileValuation) -> Any:
 
 def _values(cells: list[str], kind: CellType) -> list[object]:
     """Figures stay exact, so they are `Decimal`s. A row without one has None."""
-    read: Callable[[str], object] = Decimal if isinstance(kind, type) and issubclass(kind, Decimal) else kind
-    values = {cell: read(cell) for cell in set(cells) if cell}
+    if kind is Money:
+        return [Decimal(cell) if cell else None for cell in cells]
+    values = {cell: kind(cell) for cell in set(cells) if cell}  # Many rows share a rate and its date.
     return list(map(values.get, cells))
