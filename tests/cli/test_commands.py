@@ -70,6 +70,7 @@ def test_a_retry_makes_no_noise(command, web):
         "Coin:",
         "Sources:",
         "24-hour",
+        "24-hour",
     ]
 
 

@@ -30,6 +30,9 @@ def _questions():
     for source in ("coingecko", "coinmarketcap"):
         yield from ((source, "price", [name], {}) for name in ("ZORP", TOKEN, "cmc:900002", "coin:zorp"))
         yield from ((source, "top", [3], {}), (source, "find", ["twin"], {}))
+        yield from ((source, "top", [3], {"order": "losers"}), (source, "price", ["BTC"], {"details": True}))
+    for source in ("coinbase", "kraken", "binance"):
+        yield source, "history", _PAIRS.get(source, "BTC USD").split(), {"period": "9d", "candles": True}
 
 
 _QUESTIONS = list(_questions())

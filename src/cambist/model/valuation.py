@@ -65,6 +65,7 @@ class Holding:
     weight_pct: Decimal | None = None
     """Its share of the total, unless that is zero."""
     rate: Decimal
+    quoted_at: dt.date | None = None
     as_of: dt.date
     valid_from: dt.date | None = None
     valid_to: dt.date | None = None
@@ -86,11 +87,14 @@ class Portfolio(Valuation):
         lines = [
             f"{format_decimal(each.amount)} {each.asset} = {format_decimal(each.value)} {self.quote}"
             + ("" if each.weight_pct is None else f" ({format_decimal(each.weight_pct)}%)")
-            + f" at {format_decimal(each.rate)}, {each.source} @ {format_time(each.as_of)}"
+            + f" at {format_decimal(each.rate)}, {each.source} @ {format_time(self._time(each))}"
             + (f", valid {each.valid_from} to {each.valid_to}" if each.valid_from else "")
             for each in self.holdings
         ]
         return "\n".join([self._headline("holding"), *lines])
+
+    def _time(self, holding: Holding) -> dt.date:
+        return holding.quoted_at if self.on == "now" and holding.quoted_at else holding.as_of
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

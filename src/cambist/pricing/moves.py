@@ -73,12 +73,24 @@ class Moves(Fetcher):
         leading = [leading_quote(rate) for rate in rates]
         quotes = list(dict.fromkeys(each[0] for each in leading if each))
         moves = {live: move for live in quotes if (move := _given(live))}
-        deadline = extras_deadline(self._gateway)
-        moves |= await self._asked([(live, live.hop.source) for live in quotes if live not in moves], deadline)
-        for spare in (source for source in order.coin if source.has_stats_of_any_coin):
-            rest = [live for live in quotes if live not in moves and _can_stand_in(spare, live)]
-            moves |= await self._asked([(live, spare) for live in rest], deadline)
+        if rest := [live for live in quotes if live not in moves]:
+            moves |= await self._fetched(rest, order)
         return [_directed(moves.get(each[0]), *each) if each else None for each in leading]
+
+    async def _fetched(self, quotes: Sequence[LiveLeg], order: SourceOrder) -> dict[LiveLeg, Move]:
+        """Ask each price's own source, and a spare one for what they have not given by half time."""
+        deadline, moves = extras_deadline(self._gateway), dict[LiveLeg, Move]()
+        half_time = (deadline - asyncio.get_running_loop().time()) / 2
+        own = asyncio.create_task(self._asked([(live, live.hop.source) for live in quotes], deadline))
+        try:
+            await asyncio.wait([own], timeout=half_time)
+            given = own.result() if own.done() else {}
+            for spare in (source for source in order.coin if source.has_stats_of_any_coin):
+                rest = [live for live in quotes if live not in given and _can_stand_in(spare, live)]
+                moves |= await self._asked([(live, spare) for live in rest], deadline)
+            return moves | await own
+        finally:
+            own.cancel()
 
     async def _asked(self, wanted: Sequence[tuple[LiveLeg, Source]], deadline: float) -> dict[LiveLeg, Move]:
         groups: defaultdict[tuple[CoinSource, int], list[LiveLeg]] = defaultdict(list)

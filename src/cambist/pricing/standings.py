@@ -26,10 +26,10 @@ class Standings(Directories):
         """A coin's profile, in `unit` if the source has that. Raises the source's reason if it has none."""
 
         async def ask(http: Http) -> Any:
-            return to_json(_without_blanks(await source.profile(http, coin, unit)))
+            # What would not come back from the store is the source's failure now.
+            return to_json(_restored(to_json(_without_blanks(await source.profile(http, coin, unit)))))
 
-        stored = await self._remembered(source, f"profile {coin.id}/{unit.id}", MINUTE, ask)
-        return Profile(**{name: _READERS.get(name, Decimal)(value) for name, value in stored.items()})
+        return _restored(await self._remembered(source, f"profile {coin.id}/{unit.id}", MINUTE, ask))
 
     async def totals(self, source: Directory) -> MarketTotals | None:
         """The whole market's figures, if the source gives sound ones within a moment."""
@@ -41,6 +41,10 @@ class Standings(Directories):
             return None
         await self._store.key_values.put(name, to_json(totals), self._now(), _KEEP_TOTALS)
         return totals
+
+
+def _restored(fields: dict[str, Any]) -> Profile:
+    return Profile(**{name: _READERS.get(name, Decimal)(value) for name, value in fields.items()})
 
 
 def _without_blanks(profile: Profile) -> Profile:

@@ -7,6 +7,7 @@ from typing import Any
 
 from cambist.calc.rates import carried, exact_rate
 from cambist.catalog.currencies import USD
+from cambist.catalog.units import PARTS
 from cambist.model.answers import Price
 from cambist.model.arguments import argument
 from cambist.model.legs import Notice
@@ -34,6 +35,8 @@ async def with_details(
     if not (question.base.is_coin and question.moment.needs_live_price(services.clock())):
         advice = f"For a past day's high and low, ask for its history with {argument('candles')}."
         return _warned(price, f"Details are of a coin's market as it is now, so none are given. {advice}")
+    if part := PARTS.get(question.base):
+        return _warned(price, f"Details are of a whole coin, so none are given. Ask for {part.whole.code}.")
     fields, why = _range_at_exchange(found, move), ""
     try:
         source, profile, why = await _profile(services, question)
@@ -65,7 +68,7 @@ async def _profile(services: Services, question: Question) -> tuple[Directory, P
     outcome = await services.pricer.racer.race([Option(source.label, partial(ask, source)) for source in sources])
     source = sources[outcome.index]
     passed = f"{NoAnswer(outcome.passed)}; " if outcome.passed else ""
-    return source, outcome.value, f"{passed}{source.name} gives none"
+    return source, outcome.value, f"{passed}{source.name} gives none that can be used"
 
 
 def _range_at_exchange(found: PricedRoute, move: Move | None) -> dict[str, Any]:
@@ -101,7 +104,10 @@ async def _sums(services: Services, question: Question, profile: Profile) -> dic
     """The market value and volume in the question's quote. Unlike a high, they are today's, so today's rate fits."""
     rate = Fraction(1)
     if profile.unit != question.quote.code:
-        onward = await try_pricing(services, replace(question, base=USD, deadline=services.deadline(1)))
+        # An exchange that the question names may have no dollars.
+        usual = services.source_orders.for_question(None, live=True)
+        order = replace(question.order, coin=usual.coin, bridges=usual.bridges, coin_binding="")
+        onward = await try_pricing(services, replace(question, base=USD, order=order, deadline=services.deadline(1)))
         if isinstance(onward, NoAnswer):
             return {}
         rate = exact_rate(onward.legs)

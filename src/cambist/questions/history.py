@@ -204,6 +204,11 @@ async def request_history(
 ) -> HistoryRequest:
     """Identify the assets as they were on the period's last day."""
     question = await build_question(services, base, quote, period.on(period.last), source, live=False)
+    if candles and not question.has_coin:
+        # Only coins have candles, so a code such as MNT, which is a currency's too, means the coin.
+        question = await build_question(
+            services, base, quote, question.moment, source, live=False, base_argument="symbol"
+        )
     return HistoryRequest(services, question, period, interval, source, tracker, candles=candles)
 
 

@@ -10,7 +10,7 @@ from cambist.calc.rounding import percent, to_places
 from cambist.model.arguments import ConventionOptions
 from cambist.model.assets import Asset
 from cambist.model.errors import CambistError
-from cambist.model.legs import Notice
+from cambist.model.legs import Notice, quoted_at
 from cambist.model.progress import ProgressTracker
 from cambist.model.valuation import Holding, Portfolio, RowReason
 from cambist.parse.assets import Resolved
@@ -119,6 +119,7 @@ def _valued(
             unrounded=unrounded,
             weight_pct=percent(Fraction(value), total) if total else None,
             rate=rate.rate,
+            quoted_at=quoted_at(rate.legs),
             as_of=rate.as_of,
             source=rate.source,
             name=asset.name if asset.is_coin else None,

@@ -4,7 +4,7 @@ INSTRUCTIONS = """\
 Cambist gives exact crypto prices and exchange rates, now or in the past, each with its source. No key is needed.
 
 - An amount of one asset in another: convert. Never multiply a rate yourself.
-- One coin's price: get_price. One exchange rate: fx_rate.
+- One coin's price and 24-hour change: get_price. One exchange rate: fx_rate.
 - Several coins or currencies, now or for a period, or a month's table of rates: rate_sheet, once.
 - A period's average or closing rate, a trend or a chart: rate_history. Never average rates yourself.
 - Many rows or a spreadsheet: value_file, once. A portfolio: value_holdings.

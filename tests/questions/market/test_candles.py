@@ -80,7 +80,7 @@ async def test_finished_candles_are_fetched_once_a_day(cambist, web):
     assert web.requests == []
 
 
-@pytest.mark.parametrize("pair", [("BTC", "TWD"), ("USD", "BTC"), ("BTC", "CHF")])
+@pytest.mark.parametrize("pair", [("BTC", "TWD"), ("USD", "BTC"), ("BTC", "CHF"), ("satoshi", "USD")])
 async def test_a_pair_that_is_not_traded_is_refused_with_those_that_are(cambist, pair):
     with pytest.raises(NoRate, match=r"BTC/USD \(coinbase, kraken\) and BTC/USDT \(binance\)"):
         await cambist.history(*pair, "7d", candles=True)
@@ -149,3 +149,8 @@ async def test_the_pages_of_four_hour_candles_hold_each_once(cambist):
     pages = [await cambist.history_page("BTC", "USDT", *ends, page, **options) for page in (1, 2)]
     assert [point for page, _ in pages for point in page.points] == list(whole.points)
     assert (len(whole.points), "source=binance&candles=true" in pages[0][1], pages[1][1]) == (46 * 6, True, "")
+
+
+async def test_a_code_that_a_currency_shares_means_the_coin(cambist, monkeypatch):
+    monkeypatch.setitem(exchanges.LISTED["coinbase"], "MANTLE", "MNT")
+    assert (await cambist.history("MNT", "USD", "2024-03", candles=True)).id == "coin:mantle"

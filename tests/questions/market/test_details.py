@@ -70,3 +70,13 @@ async def test_a_figure_that_the_source_sends_as_zero_is_left_out(cambist, web):
     web.handlers["coingecko"] = lambda _: [{"id": "bitcoin", "symbol": "btc", "name": "B", "market_cap": 0, "ath": 5}]
     answer = await cambist.price("BTC", details=True)
     assert (answer.market_cap, answer.all_time_high, codes(answer)) == (None, Decimal(5), ["details_incomplete"])
+
+
+async def test_a_price_from_an_exchange_without_dollars_has_its_market_value_in_its_quote(cambist, web):
+    web.world.live["coinbase", "USDT"] = "0.8"
+    answer = await cambist.price("BTC", "USDT", source="binance", details=True)
+    assert (answer.market_cap, answer.range_unit, codes(answer)) == (25_000_000_000, "USDT", [])
+
+
+async def test_a_part_of_a_coin_points_to_the_whole(cambist):
+    assert (await cambist.price("satoshi", details=True)).warnings[-1].message.endswith("Ask for BTC.")

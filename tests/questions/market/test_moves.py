@@ -61,8 +61,9 @@ async def test_no_fault_of_the_second_request_costs_a_price_or_rests_its_source(
     assert sum(request.path.endswith("/stats") for request in web.requests) < 4
 
 
-async def test_another_source_stands_in_for_the_earlier_price_and_is_named(cambist, web):
-    fail_stats(web, "500")
+@pytest.mark.parametrize("fault", ["500", "hang"])
+async def test_another_source_stands_in_for_the_earlier_price_and_is_named(cambist, web, fault):
+    fail_stats(web, fault)
     moved(web, "coinbase", "1", "82000")
     moved(web, "defillama", "80000", "1")
     answer = await cambist.price("BTC")

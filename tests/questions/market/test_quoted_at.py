@@ -26,3 +26,8 @@ async def test_a_sundays_close_has_its_own_time_and_fridays_fixing(cambist):
 
 async def test_two_fixed_currencies_have_no_such_time(offline):
     assert "quoted_at" not in (await offline.rate("EUR", "USD", on="2024-03-05")).to_dict()
+
+
+async def test_a_live_holding_leads_with_its_coins_time(cambist):
+    portfolio = await cambist.value_holdings("2 BTC", "TWD")
+    assert (portfolio.holdings[0].quoted_at, str(portfolio).endswith(f"@ {NOW:%Y-%m-%dT%H:%M:%SZ}")) == (NOW, True)

@@ -58,7 +58,8 @@ class CandleRequest(SeriesRequest):
             found.append((series, list(misses)))
             if not series.gaps:
                 break
-            misses.append(Miss(exchange.label, NotPublished("lacks some of the period's candles")))
+            reason = "lacks some of the period's candles" if series.samples else "has no candles for the period"
+            misses.append(Miss(exchange.label, NotPublished(reason)))
         if not found:
             if all(isinstance(miss.cause, _NotTraded) for miss in misses):
                 raise refusal(self.base, self.quote, self._exchanges)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from cambist.catalog.units import PARTS
 from cambist.model.arguments import argument
 from cambist.model.assets import Asset
 from cambist.model.errors import CambistError, InvalidArgument, NoRate
@@ -17,21 +18,22 @@ def refusal(base: Asset, quote: Asset, exchanges: Sequence[Exchange]) -> Cambist
     if not exchanges:
         advice = f"Pass {argument('source', 'coinbase')}, kraken or binance."
         return InvalidArgument(f"Only exchanges have candles, and none is among the sources. {advice} {closes}")
-    names = " or ".join(exchange.name for exchange in exchanges)
-    problem = f"{base.code}/{quote.code} has no candles, as it is not traded at {names}."
+    names = ", ".join(exchange.name for exchange in exchanges)
+    problem = f"{base.code}/{quote.code} has no candles, as it is not traded at the exchanges in use ({names})."
     return NoRate(" ".join([problem, *_traded_pairs(base, quote, exchanges), closes]))
 
 
 def _traded_pairs(base: Asset, quote: Asset, exchanges: Sequence[Exchange]) -> Iterator[str]:
     """An exchange that lists a coin trades it against its anchor. Its other markets only may have the coin."""
     coin = base if base.is_coin else quote
+    coin = PARTS[coin].whole if coin in PARTS else coin
     sure: defaultdict[str, list[str]] = defaultdict(list)
     for exchange in exchanges:
         if exchange.may_trade(coin, exchange.anchor) and (coin, exchange.anchor) != (base, quote):
             sure[exchange.anchor.code].append(exchange.name)
     if sure:
         pairs = (f"{coin.code}/{code} ({', '.join(names)})" for code, names in sure.items())
-        yield f"These are: {' and '.join(pairs)}."
+        yield f"{coin.code} is traded as {' and '.join(pairs)}."
         markets = dict.fromkeys(code for exchange in exchanges if exchange.lists(coin) for code in exchange.markets)
-        others = [code for code in markets if code not in (*sure, base.code, quote.code)]
+        others = [code for code in markets if code not in (*sure, coin.code, base.code, quote.code)]
         yield f"The largest coins also trade in {', '.join(others)}."
