@@ -53,6 +53,7 @@ def number_format(cell: Cell, minor_units: int) -> str:
 def shown_width(cell: Cell, code: str) -> int:
     """Return about how many characters wide a cell is in the format `code`. A Chinese character takes two."""
     if isinstance(cell, str):
+        cell = cell.rstrip()  # Some exports pad every cell with spaces.
         return len(cell) if cell.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in cell)
     if isinstance(cell, Decimal):
         return max(cell.adjusted(), 0) * 4 // 3 + len(code.removeprefix("#,##")) + cell.is_signed()
