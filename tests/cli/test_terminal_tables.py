@@ -40,5 +40,5 @@ async def test_a_rankings_columns_line_up(cambist, web):
 
 async def test_a_historys_summary_and_points_are_cut(offline):
     history = await offline.history("EUR", "USD", "2024", interval="year")
-    assert "average 1.08238 over 256 days, change -5.98% since 2023-12-29" in as_table(history)
+    assert "average 1.08238 over 256 days, change -5.98% from 1.105 @ 2023-12-29" in as_table(history)
     assert points_table(history).splitlines()[1].split() == ["2024", "2024-12-31", "1.0389", "1.08238", "256"]

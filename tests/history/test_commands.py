@@ -170,6 +170,7 @@ def test_a_historys_frame_can_be_plotted(interval, lines):
 def test_a_frame_of_hours_is_indexed_in_utc(web):
     frame = cambist.history("BTC", "USD", "2024-03-05", interval="hour").to_frame()
     assert (len(frame), frame.index[1].isoformat()) == (24, "2024-03-05T01:00:00+00:00")
+    assert list(frame.columns) == ["rate", "source"]
 
 
 def test_a_terminal_gets_a_chart_that_leaves_a_gap_empty():

@@ -63,7 +63,8 @@ def _ranking(ranking: Ranking) -> str:
         }
         for coin in ranking.coins
     ]
-    return _aligned(records, {"24 h": readable_change})
+    heading = f"The {ranking.order} among the top {ranking.among_top}\n" if ranking.among_top else ""
+    return heading + _aligned(records, {"24 h": readable_change})
 
 
 @as_table.register
@@ -77,7 +78,7 @@ def _portfolio(portfolio: Portfolio) -> str:
             value: each.value,
             "weight": each.weight_pct,
             "source": each.source,
-            "as of": getattr(each, "quoted_at", None) or each.as_of,
+            "as of": each.as_of,
         }
         for each in portfolio.holdings
     ]
@@ -88,32 +89,12 @@ def _portfolio(portfolio: Portfolio) -> str:
 
 @as_table.register
 def _history(history: History) -> str:
-    summary = history.summary
-    rates = {
-        "previous": (summary.previous, summary.previous_date),
-        "first": (summary.first, summary.first_date),
-        "last": (summary.last, summary.last_date),
-        "low": (summary.low, summary.low_date),
-        "high": (summary.high, summary.high_date),
-    }
-    since = format_time(summary.change_from_date or summary.first_date)
-    return "\n".join(
-        [
-            f"{'' if history.complete else 'Partial: '}{history.base}/{history.quote} from {history.start} to "
-            f"{history.end}: average {readable(summary.average)} over {history.extent}, "
-            f"change {readable_change(summary.change_pct)} since {since}",
-            *(
-                f"{name} {readable(rate)} @ {format_time(when)}"
-                for name, (rate, when) in rates.items()
-                if rate and when
-            ),
-        ]
-    )
+    return history.in_words(readable, readable_change)
 
 
 def points_table(history: History) -> str:
     """Lay out a series' points."""
-    return _aligned([{"period": None} | point | {"source": None} for point in history], {})
+    return _aligned([{"period": None} | point | {"source": None, "closed_at": None} for point in history], {})
 
 
 def _share(percentage: Decimal) -> str:

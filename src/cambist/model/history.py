@@ -1,7 +1,7 @@
 """The answers of `rate_history` and `cambist sync`."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from importlib import import_module
@@ -145,8 +145,8 @@ class History(Answer, Sequence[dict[str, Any]]):
         frame = pandas.DataFrame(self)
         rates = {name: float for point in self for name, value in point.items() if isinstance(value, Decimal)}
         dates = pandas.DatetimeIndex(frame.pop("date"))
-        # With the count of days among the numbers, a plot would draw that as a line too.
-        return frame.drop(columns="count", errors="ignore").astype(rates).set_index(dates)
+        # A plot would draw these two columns as lines too.
+        return frame.drop(columns=["count", "closed_at"], errors="ignore").astype(rates).set_index(dates)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -161,17 +161,21 @@ class History(Answer, Sequence[dict[str, Any]]):
         return {name: value for name, value in vars(self.points[index]).items() if value is not None}
 
     def __str__(self) -> str:
+        return self.in_words(format_decimal, "{:+f}%".format)
+
+    def in_words(self, figure: Callable[[Decimal], str], change: Callable[[Decimal], str]) -> str:
+        """The summary as text, with its figures and its change written by these functions."""
         summary, partial = self.summary, "" if self.complete else "Partial: "
-        start = _close(summary.change_from or summary.first, summary.change_from_date or summary.first_date)
-        last = _close(summary.last, summary.last_date)
+        start = _close(figure(summary.change_from or summary.first), summary.change_from_date or summary.first_date)
+        last = _close(figure(summary.last), summary.last_date)
         lines = [
             f"{partial}{self.base}/{self.quote} from {self.start} to {self.end}: "
-            f"average {format_decimal(summary.average)} over {self.extent}, "
-            f"change {summary.change_pct:+f}% from {start} to {last}",
-            f"first {_close(summary.first, summary.first_date)}",
+            f"average {figure(summary.average)} over {self.extent}, "
+            f"change {change(summary.change_pct)} from {start} to {last}",
+            f"first {_close(figure(summary.first), summary.first_date)}",
             f"last {last}",
-            f"low {_close(summary.low, summary.low_date)}",
-            f"high {_close(summary.high, summary.high_date)}",
+            f"low {_close(figure(summary.low), summary.low_date)}",
+            f"high {_close(figure(summary.high), summary.high_date)}",
         ]
         for name, rate, when in (
             ("low", summary.traded_low, summary.traded_low_date),
@@ -179,9 +183,9 @@ class History(Answer, Sequence[dict[str, Any]]):
         ):
             if rate and when:
                 span = "in the hour from" if self.is_hourly else "on"
-                lines.append(f"traded {name} {format_decimal(rate)} {span} {format_time(when)}")
+                lines.append(f"traded {name} {figure(rate)} {span} {format_time(when)}")
         if summary.volume is not None:
-            lines.append(f"volume {format_decimal(summary.volume)} {self.base} on {self.exchange} alone")
+            lines.append(f"volume {figure(summary.volume)} {self.base} on {self.exchange} alone")
         if summary.volatility_pct is not None:
             lines.append(f"volatility {summary.volatility_pct:f}% a year")
         return "\n".join(lines)
@@ -198,9 +202,9 @@ class History(Answer, Sequence[dict[str, Any]]):
         return [*facts, f"Sources: {'; '.join(map(str, self.sources))}."]
 
 
-def _close(rate: Decimal, when: dt.date) -> str:
+def _close(rate: str, when: dt.date) -> str:
     """A closing rate with its day or its hour. An hour is dated by its start, which is not the time of the rate."""
-    dated = f"{format_decimal(rate)} @ {format_time(when)}"
+    dated = f"{rate} @ {format_time(when)}"
     if not isinstance(when, dt.datetime):
         return dated
     return f"{dated} (hour's start; price at {when.astimezone(dt.UTC) + dt.timedelta(hours=1):%H:%M})"
