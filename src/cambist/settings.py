@@ -139,7 +139,7 @@ def _read_config(path: Path) -> dict[str, str]:
             variable = f"CAMBIST_{variable}"
         if variable == "CAMBIST_URLS" and isinstance(value, dict):
             values |= {url_variable(source): str(url) for source, url in value.items()}
-        elif variable == "CAMBIST_KEYS" and isinstance(value, dict):
+        elif name.lower() == "keys" and isinstance(value, dict):
             values |= {key_variable: str(key).strip() for key_variable, key in value.items()}
         elif variable in (*_PLAIN_VARIABLES, *KEY_VARIABLES) or variable.startswith(_URL_PREFIX):
             values[variable] = ",".join(map(str, value)) if isinstance(value, list) else str(value).strip()
