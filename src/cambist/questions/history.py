@@ -132,7 +132,8 @@ class HistoryRequest:
         routes = await _by_route(samples)
         legs = [leg for own in routes.values() for leg in own[0].legs]
         unfinished = reaches_end and _is_unfinished(question, period, samples[-1], self._services.clock())
-        notices = [*question.notices, *_notices(question, period, series, closes, unfinished), *question.caveats(legs)]
+        notices = [*question.notices, *_notices(question, period, series, closes, unfinished)]
+        notices += _caveats(question, samples[-1], legs)
         notices += [*baseline.notices, *_redenominations(question, period, baseline), *_whole_days(period, finest)]
         volatility = await volatility_of(self._of_finished_days(samples), series.gaps, has_coin=question.has_coin)
         await give_way()
@@ -270,6 +271,12 @@ def _notices(
         is_live = any(leg.kind == "live" for leg in samples[-1].legs)
         upto = format_time(samples[-1].when) + (", which has the live price" if is_live else "")
         yield Notice("period_unfinished", f"The period has not ended. These figures run to {upto}.")
+
+
+def _caveats(question: Question, last: Sample, legs: Sequence[Leg]) -> list[Notice]:
+    """An hourly series has those of a time of day, such as that its currency rate is a daily one."""
+    instant = last.when if isinstance(last.when, datetime) else None
+    return replace(question, moment=replace(question.moment, instant=instant)).caveats(legs)
 
 
 def _redenominations(question: Question, period: Period, baseline: Baseline) -> Iterator[Notice]:
