@@ -132,6 +132,13 @@ async def test_a_caller_over_the_network_gets_fewer_rates_a_call_than_the_own_us
             await ask()
 
 
+async def test_both_dates_of_an_invoice_count_against_a_callers_rates(offline, monkeypatch):
+    monkeypatch.setattr("cambist.tabular.extra_columns.RATES_EACH", 20)
+    text = "Date,Amount,Currency,Paid date\n" + "".join(f"2024-02-05,1,USD,2024-03-{day}\n" for day in range(10, 21))
+    with serving("ada"), pytest.raises(CambistError, match=r"^too_large: .* 10 different pairs"):
+        await offline.exchange_gains(text=text, quote="EUR", on="2024-03-31")
+
+
 async def test_every_argument_of_every_tool_has_a_length():
     async with Client(create_server()) as client:
         for tool in (await client.list_tools()).tools:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
 
+from cambist.fairness.callers import current_caller
+from cambist.fairness.held_rates import RATES_EACH
 from cambist.model.arguments import EntryOptions, argument
 from cambist.model.errors import BadFile, InvalidArgument, TooLarge, quoted
 from cambist.tabular import vocabulary as terms
@@ -139,8 +141,8 @@ class ExtraColumns:
         for dated_asset, cell, *has in dict.fromkeys(rows):
             names = frozenset(name for name, has_it in zip(self.sums, has, strict=True) if has_it)
             self.kinds[dated_asset, cell, names] = None
-        if len(self.kinds) > _MOST_KINDS:
-            raise TooLarge(f"The file has over {_MOST_KINDS:,} different pairs of dates. Split it.")
+        if len(self.kinds) > (most := _MOST_KINDS if current_caller() is None else RATES_EACH // 2):
+            raise TooLarge(f"The file has over {most:,} different pairs of dates. Split it.")
 
     def dates(self) -> set[str]:
         """Return the cells of the second date, which are evidence of the day order too."""
