@@ -37,7 +37,7 @@ def test_the_file_gives_what_the_environment_does_not(command, web, home, monkey
     [
         ("time_zone = 'UTC'", "unknown setting 'time_zone'"),
         ("timezone = Asia/Taipei", "cannot be read as UTF-8 TOML"),
-        ("timezone = 'Taipei'", "CAMBIST_TIMEZONE 'Taipei' is not a time zone"),
+        ("timezone = 'Taipai'", "CAMBIST_TIMEZONE 'Taipai' is not a time zone"),
         ("timeout = -1", "CAMBIST_TIMEOUT is '-1'"),
         ("[urls]\necb = 'localhost'", "CAMBIST_URLS__ECB is not an address"),
     ],

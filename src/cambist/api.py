@@ -24,6 +24,7 @@ from cambist.model.arguments import (
     takes,
 )
 from cambist.model.errors import InvalidArgument
+from cambist.model.legs import Notice
 from cambist.model.moments import Clock, Period, system_clock
 from cambist.model.progress import Progress, ProgressTracker
 from cambist.parse.amounts import Amount, parse_amount
@@ -46,7 +47,6 @@ if TYPE_CHECKING:
     from cambist.model.valuation import FileValuation, Portfolio
     from cambist.questions.common.file_output import Target
     from cambist.questions.common.files import FileRequest
-    from cambist.questions.pages import KeptPages
     from cambist.tabular.table import Table
 
 Frame = TypeVar("Frame")
@@ -411,8 +411,8 @@ class Cambist:
         )
         return await answer_gains(self._services, request, ProgressTracker(progress), columns)
 
-    async def keep_pages(self, pages: Sequence[str], caller: str | None) -> "KeptPages":
-        """Keep the pages of a long result for an hour, for one caller of the server."""
+    async def keep_pages(self, pages: Sequence[str], caller: str | None) -> tuple[str, tuple[Notice, ...]]:
+        """Keep the pages of a long result for an hour, for one caller. Return their link, and any warning."""
         from cambist.questions.pages import keep_pages
 
         return await keep_pages(self._services, pages, caller)

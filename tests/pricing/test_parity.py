@@ -101,11 +101,14 @@ class Expected:
 
 
 def warnings_of(answer):
-    """Rounding is about the amount, and a skipped source's words depend on how often it has failed."""
+    """Rounding is about the amount, and a skipped source's words depend on how often it has failed.
+
+    The hint at 中间价 is left out of books that are not in CNY, on purpose.
+    """
     return frozenset(
         (each.code, None if each.code == "source_skipped" else each.message)
         for each in answer.warnings
-        if each.code != "rounded"
+        if each.code not in ("rounded", "not_central_parity")
     )
 
 

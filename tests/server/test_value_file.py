@@ -86,7 +86,7 @@ async def test_without_an_output_the_result_is_small_and_another_process_has_its
 
 
 async def test_pages_are_their_callers_alone_and_expire(cambist, web):
-    key = (await cambist.keep_pages(["a", "b"], "ann")).link.split("/")[-2]
+    key = (await cambist.keep_pages(["a", "b"], "ann"))[0].split("/")[-2]
     assert await cambist.read_page(key, "2", "ann") == "b"
     for page, caller in (("2", "bob"), ("2", None), ("0", "ann"), ("x", "ann")):
         with pytest.raises(InvalidArgument):

@@ -133,11 +133,12 @@ class NoAnswer(Exception):
         """The coded error for a caller, with the next step."""
         if not self.failed:
             return NoRate(f"There is no {self.subject}: {self}. {self.hint or 'Ask for another day or pair.'}")
-        message = f"Could not get the {self.subject}: {self}. {self.last}{self._next_step()}"
+        message = f"Could not get the {self.subject}: {self}. {self.last}{self.next_step()}"
         oversize = all(isinstance(miss.cause, Oversize) for miss in self.misses if miss.failed)
         return TooLarge(message) if oversize else SourceUnavailable(message)
 
-    def _next_step(self) -> str:
+    def next_step(self) -> str:
+        """What to do about a failure: set a key, go on line, or just try again."""
         causes = [miss.cause for miss in self.misses]
         if any(isinstance(cause, Offline) for cause in causes):
             return "Unset CAMBIST_OFFLINE, or ask for a day that is stored."

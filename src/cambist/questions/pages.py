@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cambist.export.pages import stored_size
 from cambist.fairness.priority import give_way
@@ -19,15 +18,11 @@ _KEEP_SECONDS = HOUR
 _PAGES_AT_ONCE = 8
 
 
-class KeptPages(NamedTuple):
-    """The first page's link, and a warning if the store could not take the pages."""
+async def keep_pages(services: Services, pages: Sequence[str], caller: str | None) -> tuple[str, tuple[Notice, ...]]:
+    """Store pages, and return the first one's link. If only this process can keep them, a warning says so.
 
-    link: str
-    warnings: tuple[Notice, ...]
-
-
-async def keep_pages(services: Services, pages: Sequence[str], caller: str | None) -> KeptPages:
-    """Store pages, or else keep them in this process. A rerun with the same rows gets the same link."""
+    A rerun with the same rows gets the same link.
+    """
     digest, size = hashlib.sha256(repr(caller).encode()), 0
     for number, page in enumerate(pages, 1):
         digest.update(page.encode(errors="surrogatepass"))
@@ -42,10 +37,10 @@ async def keep_pages(services: Services, pages: Sequence[str], caller: str | Non
         except StoreUnavailable as failure:
             problem = str(failure)
         else:
-            return KeptPages(link, ())
+            return link, ()
     await store.pages_in_memory.put(caller, key, pages, size, now, _KEEP_SECONDS)
     message = f"The store {problem}, so the link opens only on this process of the server. Run `cambist doctor`."
-    return KeptPages(link, (Notice("store_unavailable", message),))
+    return link, (Notice("store_unavailable", message),)
 
 
 async def read_page(services: Services, key: str, page: str, caller: str | None) -> str:

@@ -52,7 +52,8 @@ def _of_period(request: SeriesRequest, figure: Figure, period: Period, series: R
             continue
         lack = f"The {subject} lack {gap.first} to {gap.last}: {gap.reason}."
         if gap.code == SourceUnavailable.code:
-            return SourceUnavailable(f"{lack} Try again, or run `cambist doctor`.")
+            failure = next(reason for reason in series.reasons if reason.failed)
+            return SourceUnavailable(f"{lack} {failure.next_step()}")
         if figure is not Figure.MEAN:
             which = "closing" if figure is Figure.LAST else "opening"
             return NoRate(f"{lack} So the period has no {which} rate: use {argument('method', 'spot')}.")
