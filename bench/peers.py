@@ -1,5 +1,6 @@
 """Installs Cambist and the servers that it is measured against, each in an environment of its own."""
 
+import shutil
 import subprocess
 import sys
 import venv
@@ -28,6 +29,17 @@ async def add_async(a: int, b: int) -> int:
     return a + b
 """
 
+TYPESCRIPT_SERVER = """
+import { McpServer } from "@modelcontextprotocol/server";
+import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { z } from "zod";
+
+const server = new McpServer({ name: "empty", version: "1" });
+const inputSchema = z.object({ a: z.number(), b: z.number() });
+server.registerTool("add", { inputSchema }, async ({ a, b }) => ({ content: [{ type: "text", text: `${a + b}` }] }));
+await server.connect(new StdioServerTransport());
+"""
+
 
 def cambist() -> str:
     """Install the checkout as it is now, and give its command."""
@@ -39,6 +51,18 @@ def cambist() -> str:
 def empty_server() -> list[str]:
     """Install the SDK alone, and give the command of its emptiest server."""
     return [str(_installed("empty", f"mcp=={version('mcp')}") / "python"), "-c", EMPTY_SERVER + "server.run()"]
+
+
+def typescript_server() -> list[str] | None:
+    """Install the TypeScript SDK and give the command of a server with one tool, or None without Node."""
+    if not (npm := shutil.which("npm")):
+        print("The TypeScript server is left out: it needs Node.", file=sys.stderr)
+        return None
+    folder = _FOLDER / "typescript"
+    packages = ["@modelcontextprotocol/server@2.3", "zod@4"]
+    subprocess.run([npm, "install", "--silent", "--no-package-lock", "--prefix", folder, *packages], check=True)
+    (folder / "server.mjs").write_text(TYPESCRIPT_SERVER)
+    return ["node", str(folder / "server.mjs")]
 
 
 def frankfurtermcp() -> list[str] | None:

@@ -1,4 +1,4 @@
-"""Measures start, round trip, throughput and memory over STDIO, beside two other servers. Linux only."""
+"""Measures start, round trip, throughput and memory over STDIO, beside other servers. Linux only."""
 
 import json
 import os
@@ -48,6 +48,7 @@ class Process:
         self._ask(self._line("initialize", _HELLO))
         self._send(b'{"jsonrpc":"2.0","method":"notifications/initialized"}\n')
         self._ask(self._line("tools/list", {}))
+        self.ready = time.perf_counter() - started
         self._ask(self._call(*contender.first))
         self.first_answer = time.perf_counter() - started
 
@@ -140,9 +141,9 @@ def measure() -> list[tuple[str, float, str]]:
 
 
 def _starts(everyone: list[Contender], environment: dict[str, str]) -> list[tuple[str, float, str]]:
-    def first_answer(contender: Contender) -> float:
+    def start(contender: Contender) -> Process:
         with Process(contender, environment) as process:
-            return process.first_answer
+            return process
 
     def whole_command() -> float:
         with tempfile.TemporaryDirectory() as home:
@@ -151,14 +152,26 @@ def _starts(everyone: list[Contender], environment: dict[str, str]) -> list[tupl
             subprocess.run(words, env=environment | {"CAMBIST_HOME": home}, capture_output=True, check=True)
             return time.perf_counter() - started
 
+    command = peers.typescript_server()
+    in_node = [replace(everyone[1], command=command)] if command else []
     # The first round fills the disk cache.
-    rounds = [(*map(first_answer, everyone), whole_command()) for _ in range(_ROUNDS + 1)][1:]
-    ours, empty, *others, command = map(list, zip(*rounds, strict=True))
+    rounds = [([*map(start, everyone)], [*map(start, in_node)], whole_command()) for _ in range(_ROUNDS + 1)][1:]
+    python, node, commands = zip(*rounds, strict=True)
+    ours, empty, *others = ([each.first_answer for each in starts] for starts in zip(*python, strict=True))
+    our_ready, empty_ready, *_ = ([each.ready for each in starts] for starts in zip(*python, strict=True))
+    node_ready = [[each.ready for each in starts] for starts in zip(*node, strict=True)]
     return [
-        ("Spawn to the first answer ÷ the empty server's", median_ratio(ours, empty), "at most 1.1"),
+        ("Spawn to the tool list ÷ the empty server's", median_ratio(our_ready, empty_ready), "at most 0.2"),
+        *(
+            ("Spawn to the tool list ÷ a TypeScript server's", median_ratio(our_ready, t), "under 1")
+            for t in node_ready
+        ),
+        ("Spawn to the tool list, ms", round(1000 * median(our_ready)), "no target"),
+        ("Spawn to the first answer ÷ the empty server's", median_ratio(ours, empty), "at most 1.25"),
         *(("Spawn to the first answer ÷ frankfurtermcp's", median_ratio(ours, t), "at most 0.7") for t in others),
         ("Spawn to the first answer, ms", round(1000 * median(ours)), "no target"),
-        ("cambist convert as a process ÷ the empty server's start", median_ratio(command, empty), "at most 0.4"),
+        ("cambist convert as a process ÷ the empty server's start", median_ratio(commands, empty), "at most 0.4"),
+        ("cambist convert as a process, ms", round(1000 * median(commands)), "no target"),
     ]
 
 

@@ -62,10 +62,11 @@ def read_frames(stream):
 
 
 class Peer:
-    def __init__(self, script=SAMPLE, *, listening=True):
+    def __init__(self, script=SAMPLE, *words, listening=True):
         pipe = subprocess.PIPE
         environment = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
-        self.process = subprocess.Popen([sys.executable, script], stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+        command = [sys.executable, script, *words]
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
         self.framing = None
         self.stderr = ""
         self._frames = queue.Queue()

@@ -22,6 +22,7 @@ class PendingResponse:
     """The response to one frame. That of a batch is sent whole, once its last member is settled."""
 
     framing: Framing
+    sent: bool = False  # already, by the instant start
     batch: bool = False
     unsettled: int = 1  # reading the frame counts as one, so that a quick member cannot complete a batch
     bodies: list[bytes] = field(default_factory=list)
@@ -74,7 +75,7 @@ class Outbox(ObjectSendStream[SessionMessage]):
     async def release(self, response: PendingResponse) -> None:
         """Count one part of a response as settled, and send the response if that was the last."""
         response.unsettled -= 1
-        if response.unsettled == 0 and response.bodies:
+        if response.unsettled == 0 and response.bodies and not response.sent:
             body = b"[%b]" % b",".join(response.bodies) if response.batch else response.bodies[0]
             await self._write(response.framing, body)
 

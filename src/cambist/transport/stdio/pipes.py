@@ -1,39 +1,15 @@
 """Reads stdin and writes stdout, each on a thread, which is the one way that also works on Windows."""
 
 import asyncio
-import os
 import queue
-import sys
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from cambist.transport.sdk import rebind_std_handle_to_fd
+from cambist.transport.stdio.descriptors import write_some
 
-_READ_BYTES = 64 * 1024
 _READS_AHEAD = 2
 _UNSENT_BYTES = 1024 * 1024
-_RETRY_SECONDS = 0.002  # for a pipe that the parent left non-blocking
-
-
-def claim_stdio() -> tuple[int, int]:
-    """Duplicate stdin and stdout for the protocol. Other code then reads nothing and prints to stderr.
-
-    They are never restored, or what is printed while the interpreter exits would reach the host.
-    """
-    if sys.__stdin__ is None or sys.__stdout__ is None:  # descriptors 0 and 1 may be other files by now
-        raise SystemExit("Cannot serve on stdio with stdin or stdout closed. Start this with both open.")
-    descriptors = os.dup(0), os.dup(1)
-    null = os.open(os.devnull, os.O_RDWR)
-    os.dup2(null, 0)
-    os.dup2(null if sys.stderr is None else 2, 1)
-    os.close(null)
-    for descriptor in (0, 1):
-        rebind_std_handle_to_fd(descriptor)
-    sys.stdout.flush()
-    sys.stdout = sys.stderr
-    return descriptors
 
 
 def _from_thread(loop: asyncio.AbstractEventLoop, callback: Callable[..., object], *args: object) -> None:
@@ -42,10 +18,10 @@ def _from_thread(loop: asyncio.AbstractEventLoop, callback: Callable[..., object
 
 
 class Reader:
-    """Reads a descriptor, only a little ahead, so that a client that outruns the server blocks on its own pipe."""
+    """Reads only a little ahead, so that a client that outruns the server blocks on its own pipe."""
 
-    def __init__(self, descriptor: int) -> None:
-        self._descriptor = descriptor
+    def __init__(self, read_some: Callable[[], bytes]) -> None:
+        self._read_some = read_some
         self._loop = asyncio.get_running_loop()
         self._chunks: asyncio.Queue[bytes] = asyncio.Queue()
         self._room = threading.Semaphore(_READS_AHEAD)
@@ -59,19 +35,10 @@ class Reader:
 
     def _pump(self) -> None:
         while self._room.acquire():
-            chunk = self._read_once()
+            chunk = self._read_some()
             _from_thread(self._loop, self._chunks.put_nowait, chunk)
             if not chunk:
                 return
-
-    def _read_once(self) -> bytes:
-        while True:
-            try:
-                return os.read(self._descriptor, _READ_BYTES)
-            except BlockingIOError:
-                time.sleep(_RETRY_SECONDS)
-            except OSError:
-                return b""
 
 
 class Writer:
@@ -121,10 +88,6 @@ class Writer:
 
     def _write_all(self, data: memoryview) -> None:
         while data:
-            try:
-                count = os.write(self._descriptor, data)
-            except BlockingIOError:
-                time.sleep(_RETRY_SECONDS)
-            else:
-                data = data[count:]
-                self._written += count
+            count = write_some(self._descriptor, data)
+            data = data[count:]
+            self._written += count

@@ -13,7 +13,9 @@ from typing import Any
 import anyio
 from mcp.server.lowlevel import Server
 
-from cambist.transport.stdio.pipes import Reader, Writer, claim_stdio
+from cambist.transport.sdk import rebind_std_handle_to_fd
+from cambist.transport.stdio.instant_start import instant_start
+from cambist.transport.stdio.pipes import Reader, Writer
 from cambist.transport.stdio.session import Session
 from cambist.transport.threads import exit_despite_running_calls
 
@@ -25,15 +27,17 @@ _GRACE_SECONDS = 3.0
 
 async def serve_stdio(server: Server[Any], end_streams: Callable[[], None]) -> None:
     """Serve until the input ends, the output is closed, or a signal comes."""
-    stdin, stdout = claim_stdio()
+    start = instant_start()
+    for descriptor in (0, 1):
+        rebind_std_handle_to_fd(descriptor)
     serving = anyio.CancelScope()
     with _on_signal(serving.cancel):
-        writer = Writer(stdout, on_broken=serving.cancel)
+        writer = Writer(start.stdout, on_broken=serving.cancel)
         # Outside the cancel scope, so that the author's clean-up may still await.
         async with server.lifespan(server) as state:
             _announce(server)
             with serving:
-                await Session(Reader(stdin), writer, end_streams).run(server, state)
+                await Session(Reader(start.read), writer, end_streams, start.was_answered).run(server, state)
                 await writer.drain(down_to=0)
             with anyio.move_on_after(_FLUSH_SECONDS):
                 await writer.drain(down_to=0)

@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 _STALL_SECONDS = 1.0
 _MAX_BATCH = 10_000
 _READ_AHEAD = 64  # messages
+_HANDSHAKE = frozenset({"initialize", "notifications/initialized"})
 _ALWAYS_EMPTY = frozenset({"shutdown", "exit", "notifications/initialized"})
 
 
@@ -31,9 +32,13 @@ class Session:
     """Passes a client's messages to the SDK, and keeps the SDK running until every request is answered.
 
     `end_streams` finishes the subscriptions, which would otherwise stay open for ever.
+    `was_answered` says of each frame in turn whether the instant start has dealt with it.
     """
 
-    def __init__(self, reader: Reader, writer: Writer, end_streams: Callable[[], None]) -> None:
+    def __init__(
+        self, reader: Reader, writer: Writer, end_streams: Callable[[], None], was_answered: Callable[[], bool]
+    ) -> None:
+        self._was_answered = was_answered
         self._reader = reader
         self._end_streams = end_streams
         self._outbox = Outbox(writer, self._track_own_request)
@@ -59,7 +64,9 @@ class Session:
 
     async def _receive(self, frame: Frame | BadFrame) -> None:
         self._outbox.framing = frame.framing
-        response = PendingResponse(frame.framing)
+        response = PendingResponse(frame.framing, sent=self._was_answered())
+        if response.sent and isinstance(frame, Frame) and frame.value["method"] not in _HANDSHAKE:
+            return  # only the handshake leaves state behind
         if isinstance(frame, Frame) and isinstance(frame.value, list) and len(frame.value) > _MAX_BATCH:
             reason = f"The batch has over {_MAX_BATCH:,} messages. Split it."
             frame = BadFrame(frame.framing, b"", reason, too_large=True)
