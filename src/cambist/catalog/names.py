@@ -9,19 +9,19 @@ from cambist.model.assets import Asset
 
 # CLDR has the formal names. These are the everyday ones, the symbols, and Kraken's codes.
 _EVERYDAY = {
-    "USD": "US$|$US|U$S|美金|美刀|美圆|美圓|U.S. dollar|American dollar|United States dollar|ZUSD",
-    "CNY": "RMB|renminbi|yuan|CN¥|人民币|人民幣|人民币元|在岸人民币|在岸人民幣",
+    "USD": "US$|$US|U$S|美金|美刀|美圆|美圓|U.S. dollar|American dollar|United States dollar|greenback|ZUSD",
+    "CNY": "RMB|renminbi|yuan|CN¥|人民币|人民幣|人民币元|在岸人民币|在岸人民幣|软妹币|軟妹幣|人仔",
     "CNH": "offshore yuan|offshore renminbi|offshore RMB|离岸人民币|離岸人民幣",
     "TWD": "NT$|NTD|NT|Taiwan dollar|Taiwanese dollar|台币|台幣|臺幣|新臺幣",
     "HKD": "HK$|HK dollar|港币|港幣|港纸|港紙",
     "MOP": "MOP$|pataca|澳门币|澳門幣|澳门元|澳門元|葡币|葡幣",
     "EUR": "€|欧罗|歐羅|ZEUR",
-    "GBP": "£|pound|pounds|sterling|pound sterling|英磅|ZGBP",
+    "GBP": "£|pound|pounds|sterling|pound sterling|pounds sterling|quid|UK pound|英磅|ZGBP",
     "JPY": "yen|JP¥|円|日币|日幣|日圆|ZJPY",
     "KRW": "₩|won|Korean won|韩币|韓幣|韩圆|韓圜|ZKRW",
-    "AUD": "A$|AU$|澳元|澳币|澳幣|ZAUD",
-    "CAD": "CA$|加元|加币|加幣|ZCAD",
-    "NZD": "NZ$|纽元|紐元|纽币|紐幣",
+    "AUD": "A$|AU$|Aussie|Aussie dollar|澳刀|澳洲元|澳元|澳币|澳幣|ZAUD",
+    "CAD": "CA$|loonie|加刀|加元|加币|加幣|ZCAD",
+    "NZD": "NZ$|kiwi dollar|NZ dollar|纽元|紐元|纽币|紐幣",
     "SGD": "S$|新元|新币|新幣|坡币|坡幣|新加坡币",
     "CHF": "瑞郎|SFr",
     "MYR": "RM|ringgit|马币|馬幣|令吉|林吉特",
@@ -116,9 +116,10 @@ _LOCAL_SIGNS = {
 SIGNS = {sign: code for code, signs in _LOCAL_SIGNS.items() for sign in signs.split("|")}
 
 _SHARED = {
-    "$|dollar|dollars": "USD TWD HKD CAD AUD SGD",
+    "$|dollar|dollars|bucks|刀": "USD TWD HKD CAD AUD SGD",
     "¥": "CNY JPY",
-    "元|圆|圓|块|塊": "CNY TWD HKD",
+    "元|圆|圓|块|塊|块钱|塊錢": "CNY TWD HKD",
+    "蚊": "HKD MOP",
     "kr|krona|krone": "SEK NOK DKK ISK",
     "peso|pesos|比索|披索": "MXN PHP ARS CLP COP",
     "franc|francs|法郎": "CHF XOF XAF FRF",
@@ -152,7 +153,10 @@ def named(text: str) -> tuple[Asset, ...]:
     name = fold(text)
     if name in _everyday_names():
         return _everyday_names()[name]
-    return (asset,) if (asset := _formal_names().get(name)) else ()
+    if asset := _formal_names().get(name):
+        return (asset,)
+    # A plural, as in rubles and bitcoins. A short word or one in capitals may be a ticker.
+    return _everyday_names().get(name[:-1], ()) if text.endswith("s") and len(name) > 5 else ()
 
 
 def containing(text: str) -> list[Asset]:

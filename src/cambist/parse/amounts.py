@@ -9,6 +9,7 @@ from cambist.model.errors import InvalidArgument, TooLarge, quoted
 from cambist.model.formatting import MAX_DIGITS, digit_count
 from cambist.parse.chinese_numerals import in_digits
 from cambist.parse.labels import as_unit
+from cambist.parse.spoken_amounts import as_written
 
 Amount = str | int | float | Decimal
 
@@ -88,7 +89,7 @@ def parse_with_unit(value: Amount, name: str = "amount") -> tuple[Decimal, str]:
     """Read an argument such as `$1,000` or `三萬` as its number, and the unit that is written beside it, if any."""
     if (isinstance(value, int) and abs(value) >= 10**MAX_DIGITS) or len(text := str(value)) > 4 * MAX_DIGITS:
         raise _too_large(name)
-    written = read_amount(text) or _read_digits(in_digits(text.translate(_FOLDED)) or "")
+    written = read_amount(text) or _read_spoken(as_written(text.translate(_FOLDED).strip()))
     # An argument can be typed again, so half a bracket or a last comma is not passed over as it is in a cell.
     is_cut = text.count("(") != text.count(")") or text.rstrip().endswith(",")
     if written is None or written.side or is_cut:
@@ -109,6 +110,10 @@ def read_amount(text: str) -> WrittenAmount | None:
     if (written := _read_digits(text)) or len(text) < 2:
         return written
     return _read_digits(digits) if (digits := in_digits(text)) else None
+
+
+def _read_spoken(text: str) -> WrittenAmount | None:
+    return _read_digits(text) or _read_digits(in_digits(text) or "")
 
 
 def _read_digits(text: str) -> WrittenAmount | None:

@@ -12,12 +12,14 @@ from cambist.model.errors import InvalidArgument, TooLarge, quoted
 from cambist.parse.amounts import LATIN_SCALE, parse_amount, parse_with_unit
 from cambist.parse.chinese_numerals import in_digits
 from cambist.parse.labels import is_known
+from cambist.parse.spoken_amounts import as_written
 
 MOST_HOLDINGS = 1000
 _LONGEST = 400
 
 # A comma between two digits belongs to a number.
 _ENTRY = re.compile(r"(?:[^;；、\r\n,，]|(?<=\d)[,，](?=\d))++")
+_CONJUNCTION = re.compile(r"((?:^| )(?:and|plus|&) | \+ |(?<=[^\W\d][^\W\d])\+|以及|还有|還有|加上|[和与與及跟])")
 _NUMBER = (
     r"[-+−－]?[\d.,][\d.,'’_，．]*+(?: \d{3}(?![^\s.,])){0,12}(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
     rf"(?: ?[百千]?[千万萬亿億](?!克)|{LATIN_SCALE})?"
@@ -39,7 +41,8 @@ _METAL_FIRST = re.compile(rf"(?P<metal>\D+?)[ :：]*(?P<amount>{_NUMBER}) ?(?P<w
 
 def split_holdings(text: str) -> list[str]:
     """Split a portfolio into the texts of its holdings."""
-    entries = list(islice(filter(None, (" ".join(e[0].split()) for e in _ENTRY.finditer(text))), MOST_HOLDINGS + 1))
+    listed = filter(None, (" ".join(entry[0].split()) for entry in _ENTRY.finditer(text)))
+    entries = list(islice((holding for entry in listed for holding in _joined_in(entry)), MOST_HOLDINGS + 1))
     if len(entries) > MOST_HOLDINGS:
         raise TooLarge(f"There are over {MOST_HOLDINGS:,} holdings. Put them in a file, and use value_file with on.")
     if not entries:
@@ -56,6 +59,7 @@ def join_words(words: Sequence[str]) -> str:
 def parse_holding(entry: str) -> tuple[Decimal, str]:
     """Return a holding's amount, and its asset as it was written."""
     if len(entry) <= _LONGEST:
+        entry = as_written(entry)
         # A coin's name may have a Chinese numeral too, so the entry as it was written comes first.
         plain, spelt = _amount_and_name(entry), in_digits(entry)
         if plain and is_known(plain[1]):
@@ -65,6 +69,20 @@ def parse_holding(entry: str) -> tuple[Decimal, str]:
         if found := _as_a_cell(entry) or plain:
             return found
     raise InvalidArgument(f"{quoted(entry)} is not an amount and an asset. Write it like 0.5 BTC.")
+
+
+def _joined_in(entry: str) -> list[str]:
+    """Split at words such as "and", but only if that leaves holdings: a name or a number may have them too."""
+    if len(entry) > _LONGEST or not _CONJUNCTION.search(entry):
+        return [entry]
+    first, *rest = _CONJUNCTION.split(entry)
+    parts = [first.strip()] if first else []
+    for conjunction, part in zip(rest[::2], rest[1::2], strict=True):
+        if parts and _is_amount(as_written(parts[-1])):
+            parts[-1] += conjunction + part
+        else:
+            parts.append(part.strip())
+    return parts if all(map(_is_holding, parts)) else [entry]
 
 
 def _amount_and_name(entry: str) -> tuple[Decimal, str] | None:

@@ -31,6 +31,7 @@ _UNITS = {name: unit for name, unit in UNITS.items() if unit != "minute"} | {"m"
 _RECENT = re.compile(rf"(?![0-9]+日)(?:last |past |最?近|[过過]去)?([0-9]{{1,5}}) ?({'|'.join(_UNITS)})[内內]?")
 _RANGE = re.compile(r"(?:from |从|從)?(.+?) ?(?:\.\.|~| to |至|到) ?(.+)|([0-9]{4})[-–]([0-9]{4})")
 _SINCE = re.compile(r"since (.+)|自?(.+)以[来來]")
+_TAX_YEAR = re.compile(r"(?:tax|fiscal|financial) year|\bfy|[财財]年|[会會][计計]年度")
 _END_OF_DAY = time(23, 59)
 
 
@@ -145,6 +146,11 @@ class _Reader:
         try:
             written = read_argument(text, self.now)
         except InvalidArgument:
+            if _TAX_YEAR.search(text):
+                raise InvalidArgument(
+                    f"The days of {quoted(text)} differ by country and company. Pass its first and last, as in "
+                    "2024-04-06..2025-04-05 for the UK's 2024/25."
+                ) from None
             if len(re.findall("[0-9]+", text)) >= 3:
                 raise  # It was meant as a date, and the message says what is wrong with it.
             raise InvalidArgument(

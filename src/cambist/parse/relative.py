@@ -16,6 +16,8 @@ from cambist.parse.calendar_periods import (
     with_year,
 )
 from cambist.parse.dates import DAYS_AGO, WrittenDate, date_first, lower_case, read_date
+from cambist.parse.named_days import NAMED_DAY, named_day
+from cambist.parse.spoken_amounts import NUMBER_WORDS
 
 _UNIT_NAMES = {
     "minute": "minutes|minute|mins|min|分钟|分鐘",
@@ -32,17 +34,7 @@ UNITS = {name: unit for unit, names in _UNIT_NAMES.items() for name in names.spl
 _UNIT = "|".join(sorted(UNITS, key=len, reverse=True))
 _AGO = rf"([0-9]{{1,5}}) ?({_UNIT})(?: ago|[之以]?前)"
 _LENGTHS = {"minute": timedelta(minutes=1), "hour": timedelta(hours=1)}
-_ENGLISH_COUNTS = {
-    **{word: n for n, word in enumerate("one two three four five six seven eight nine ten eleven twelve".split(), 1)},  # noqa: SIM905
-    "a": 1,
-    "an": 1,
-    "fourteen": 14,
-    "fifteen": 15,
-    "twenty": 20,
-    "thirty": 30,
-    "sixty": 60,
-    "ninety": 90,
-}
+_ENGLISH_COUNTS = NUMBER_WORDS | {"a": 1, "an": 1}
 _ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 _DIGITS = str.maketrans("〇零一二两兩三四五六七八九", "0012223456789")
 # Neither the 三 of 两三天 ("two or three days") nor the 五 of 周五 (Friday) is a count.
@@ -53,7 +45,10 @@ _CHINESE_COUNT = (
 _SYNONYMS = {
     "_": " ",
     r"^the |^on |^exactly |(?:'s)? close$|的?收[盘盤]价?$": "",
-    r"^(?:this day|today) last year|^去年的?(?:今天|今日|同日)": "1 year ago",
+    r"^(?:this day|same day|today|this time) last (week|month|year)": r"1 \1 ago",
+    r"^去年的?(?:今天|今日|同日|[这這][个個]?[时時]候)": "1 year ago",
+    r"\b(?:a )?couple(?: of)? ": "2 ",
+    r"\b(?:a )?fortnight": "2 weeks",
     r"(?<= ago) today|(?<=前)的今天": "",
     r"^this time yesterday$|^昨天(?:这个时候|這個時候|此时|此時)$": "24 hours ago",
     r"^(?:year|quarter|month)[- ]end,? (?=.*[0-9]{4}$)": "end of ",
@@ -95,6 +90,9 @@ def read_spoken(text: str, now: datetime) -> WrittenDate | None:
     if (ago := re.fullmatch(_AGO, plain)) and (length := _LENGTHS.get(UNITS[ago[2]])):
         instant = now.astimezone(UTC) - int(ago[1]) * length
         return read_date(instant.astimezone(now.tzinfo).isoformat(timespec="seconds"))
+    # Before its numerals are read, since 双十一 and 大年初一 have no count.
+    if parts := re.match(NAMED_DAY, dated := with_year(date_first(folded).replace("’", "'"), today)):
+        return read_date(f"{named_day(parts, today)} {in_digits(dated[parts.end() :].lstrip(' ,的'))}")
     for pattern, day_of in _DAYS:
         if parts := re.match(pattern, plain):
             return _counted_back(read_date(f"{day_of(parts, today)} {plain[parts.end() :].lstrip(' ,的')}"), today)

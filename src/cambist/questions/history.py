@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 
 from cambist.calc.series import SPANS
 from cambist.catalog.changeovers import RECUT
+from cambist.catalog.option_words import option_value
 from cambist.fairness.held_rates import holding_rates
 from cambist.model.errors import InvalidArgument, NoRate, TooLarge, quoted
 from cambist.model.formatting import format_time
@@ -215,7 +216,7 @@ async def request_history(
 
 def interval_named(text: str) -> str:
     """Read the argument `interval`, however it is spelt."""
-    word = text.strip().lower().removeprefix("1").replace("annual", "year")
+    word = option_value("interval", text).strip().lower().removeprefix("1").replace("annual", "year")
     interval = _SPELLINGS.get(word.replace(" ", "")) or word.removesuffix("ly").removesuffix("s")
     if interval not in (AUTO, *HOURLY, "day", *SPANS):
         raise InvalidArgument(f"interval {quoted(text)} is unknown. Use hour, 4h, day, week, month, quarter or year.")

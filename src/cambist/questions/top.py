@@ -6,6 +6,7 @@ from functools import partial
 
 from cambist.calc.rates import carried, exact_rate
 from cambist.calc.rounding import to_places, to_significant
+from cambist.catalog.option_words import option_value
 from cambist.model.assets import Asset
 from cambist.model.directory import RankedCoin, Ranking
 from cambist.model.errors import InvalidArgument, TooLarge, quoted
@@ -75,7 +76,7 @@ def _checked(limit: int, order: str) -> str:
         raise InvalidArgument(f"limit must be a whole number from 1 to {MOST_COINS}.")
     if limit > MOST_COINS:
         raise TooLarge(f"limit is over {MOST_COINS}. Ask for fewer coins.")
-    word = order.strip().lower() or BY_VALUE
+    word = option_value("order", order).strip().lower() or BY_VALUE
     if word not in (BY_VALUE, *_DIRECTIONS):
         raise InvalidArgument(f"order {quoted(order)} is unknown. Use market_cap, gainers or losers.")
     return word

@@ -10,7 +10,8 @@ Cambist gives exact crypto prices and exchange rates, now or in the past, each w
 - Many rows or a spreadsheet: value_file, once. A portfolio: value_holdings.
 - Exchange gains on invoices (汇兑损益): exchange_gains. A card's mark-up: value_file with `against_column`.
 - Do sources agree, or is a bank's offer fair: compare_rates. If the bank sells base to the user, pass side=buy.
-- Pass names as the user wrote them (USD, 美金, 比特币). If one is unknown or ambiguous, call find_asset.
+- Pass names as the user wrote them (USD, 美金, 比特币), but a code for a shared one (dollars, pesos, 元). \
+If one is unknown, call find_asset.
 - Leave `on` out for now. Pass a local time as written, with `timezone`.
 - For a tax or customs return pass `rule`: de-vat, eu-customs, eu-oss, eu-inforeuro, uk-monthly, uk-average, uk-spot, \
 us-treasury, us-fbar, pl-tax or cn-income-tax.

@@ -1,6 +1,5 @@
 """Reads the arguments `rule`, `method` and `rate_decimals`, and says what follows from them."""
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 
 from cambist.calc.rounding import to_places
 from cambist.catalog.methods import METHODS, SPOT, Figure, Method
+from cambist.catalog.option_words import folded, option_value
 from cambist.catalog.rules import RULES, Rule
 from cambist.model.arguments import ConventionOptions, argument
 from cambist.model.assets import Asset
@@ -125,10 +125,7 @@ class Convention:
 
 
 def _named(name: str, text: str | None, known: Mapping[str, T]) -> T | None:
-    def folded(words: str) -> str:
-        return re.sub(r"[\s_-]+", "", words.lower())
-
-    if not (wanted := folded(str(text or ""))):
+    if not (wanted := folded(option_value(name, str(text or "")))):
         return None
     for each, meaning in known.items():
         if folded(each) == wanted:
