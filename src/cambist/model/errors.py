@@ -2,6 +2,9 @@
 
 from typing import ClassVar
 
+ERROR_CODE = "cambist/error"
+"""The key of an error's code, in a tool result's `_meta` and in a JSON-RPC error's `data`."""
+
 
 class CambistError(Exception):
     """The base of every expected failure. `code` is stable; `message` is for people."""

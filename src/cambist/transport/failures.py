@@ -6,10 +6,7 @@ from contextlib import contextmanager
 from mcp.shared.exceptions import MCPError
 from mcp_types import INTERNAL_ERROR, INVALID_PARAMS, CallToolResult, TextContent
 
-from cambist.model.errors import CambistError, SourceUnavailable
-
-ERROR_CODE = "cambist/error"
-"""The key of an error's code, in a tool result's `_meta` and in a JSON-RPC error's `data`."""
+from cambist.model.errors import ERROR_CODE, CambistError, SourceUnavailable
 
 
 def error_result(error: CambistError) -> CallToolResult:

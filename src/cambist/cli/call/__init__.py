@@ -4,6 +4,7 @@ from contextlib import closing
 
 import click
 
+from cambist.model.errors import ERROR_CODE
 from cambist.transport.frames import Framing
 
 _REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28")
@@ -57,7 +58,7 @@ def call(
         raise click.UsageError(f"Name the tool before {tool}. `cambist call` alone lists the tools.")
     given = split_pairs(arguments)
     connection = connect(server, Framing(framing), headers, Trace(enabled=trace))
-    failed, log_at_start = False, ""
+    failed, is_explained, log_at_start = False, False, ""
     try:
         with closing(connection):
             client = Client(connection, timeout)
@@ -71,10 +72,11 @@ def call(
                 result = client.call_tool(tool, typed(given, schema))
                 output.show_result(result, as_json=as_json)
                 failed = bool(result.get("isError"))
+                is_explained = isinstance(meta := result.get("_meta"), dict) and ERROR_CODE in meta
     except CallFailed as problem:
         connection.faults.append(str(problem))
     if connection.faults or failed:
-        # After a tool's own error, the log is of use only if the call added to it, as a crash does.
-        is_log_useful = connection.faults or connection.stderr != log_at_start
+        # A coded error says it all. After any other, the log is of use if the call added to it, as a crash does.
+        is_log_useful = connection.faults or (not is_explained and connection.stderr != log_at_start)
         output.show_faults(connection.faults, connection.stderr if is_log_useful else "")
         raise SystemExit(1)
