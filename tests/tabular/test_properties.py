@@ -9,8 +9,8 @@ from decimal import Decimal
 from fractions import Fraction
 
 import pytest
-from file_kit import HEADER, rows_of, valued, workbook
-from hypothesis import given, settings
+from file_kit import HEADER, at_ecb, rows_of, valued, workbook
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from sums import product, rounded
 
@@ -62,6 +62,32 @@ def test_fuzz_any_table_is_valued_or_refused(ask, header, rows, more):
         if answer.read.header_row:
             assert answer.total == sum(Fraction(row[0] or 0) for n, row in enumerate(written) if n not in left_out)
         assert answer.rows == answer.priced + len(answer.unpriced)
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(
+        st.tuples(
+            st.dates(date(2000, 1, 1), date(2024, 12, 31)),
+            st.decimals(-(10**6), 10**6, places=2),
+            st.sampled_from(["USD", "JPY", "GBP"]),
+        ),
+        min_size=1,
+        max_size=2,
+    ),
+    st.sampled_from([(",", "."), (";", ","), ("\t", ".")]),
+    st.sampled_from(["%Y-%m-%d", "%Y/%m/%d", "%d %b %Y"]),
+    st.sampled_from(["", "Statement of account\n\n"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_a_sound_table_is_never_refused(ask, rows, marks, spelling, title, encoding):
+    """The floor under the tests of any table, which would pass if every file were refused."""
+    separator, mark = marks
+    lines = [("Date", "Amount", "Currency")]
+    lines += [(day.strftime(spelling), f"{amount:f}".replace(".", mark), code) for day, amount, code in rows]
+    content = (title + "\n".join(map(separator.join, lines))).encode(encoding)
+    answer = ask(lambda cambist: cambist.value_file(text=content, quote="EUR"))
+    assert answer.total == sum(at_ecb(amount, code, "EUR", str(day)) for day, amount, code in rows)
 
 
 @settings(max_examples=60)
@@ -146,6 +172,7 @@ def test_writing_by_column_misses_no_cell_that_needs_care(column):
 
 @settings(max_examples=500)
 @given(st.lists(st.from_regex(r"-?[0-9]{1,4}([.,][0-9]{2,4}){0,3}", fullmatch=True), min_size=1, max_size=2))
+@example(["0.125"])
 def test_a_column_of_plain_numbers_is_read_as_each_cell_alone_is(column):
     for mark in ".,":
         if numbers := plain_numbers(column, mark):
