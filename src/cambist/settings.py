@@ -58,7 +58,7 @@ class Settings:
     database_url: str | None = field(repr=False)
     service: Mapping[str, str] = field(repr=False)
     """The HTTP service's variables as they were written. Only the service reads them."""
-    variables: Mapping[str, str] = field(repr=False)
+    variables: Mapping[str, str] = field(repr=False, compare=False)
     """Everything that was set, among which is a plug-in's key."""
 
     def key_in(self, variable: str) -> str | None:

@@ -290,7 +290,7 @@ def _sparse(path):
     ("make", "message"),
     [
         (_zeros, "too_large: The file has over 512 MiB"),
-        (_understated, "bad_file: The file is not a workbook, or is damaged"),
+        (_understated, "bad_file: The file is not a workbook, is damaged"),
         (_stray_cell, "too_large: The sheets span"),
         (_one_text_many_times, "too_large: The file has over 512 MiB"),
         (_sparse, "too_large: The file has over 512 MiB"),

@@ -82,9 +82,7 @@ class MemoryDatabase(_OnOneThread):
             self._thread.submit(self._close)
 
     def _open(self) -> _Connection:
-        connection = (self._seed and self._seed()) or _connect(":memory:")
-        _transact(connection, partial(migrate, self.layout), "BEGIN")
-        return connection
+        return _migrated((self._seed and self._seed()) or _connect(":memory:"), self.layout)
 
 
 class FileDatabase(_OnOneThread):
@@ -99,6 +97,7 @@ class FileDatabase(_OnOneThread):
         self._opened: dict[str, object] = {}
         self._reader: _Connection | None = None
         self._reader_beside: _Connection | None = None
+        self._empty: _Connection | None = None
 
     async def read_small(self, work: Callable[[Connection], T]) -> T:
         """Read on the caller's thread, as handing over to ours takes ten times as long as the look-up.
@@ -107,6 +106,10 @@ class FileDatabase(_OnOneThread):
         """
         if self._reader_beside is not self._connection:
             self._close_reader()
+        if not self._connection and not os.path.lexists(self._path):
+            # A question that the installed history answers must leave no files behind.
+            self._empty = self._empty or _migrated(_connect(":memory:"), self.layout)
+            return _transact(self._empty, work, "BEGIN")
         if (opened := self._connection) and self._is_in_place(""):
             try:
                 if not self._reader:
@@ -118,6 +121,9 @@ class FileDatabase(_OnOneThread):
 
     async def aclose(self) -> None:
         self._close_reader()
+        if self._empty:
+            self._empty.close()
+        self._empty = None
         await super().aclose()
 
     async def try_writing(self) -> None:
@@ -135,8 +141,7 @@ class FileDatabase(_OnOneThread):
                 format_of(self.layout, file)  # which takes the read lock, for which `backup` would wait without end
                 file.backup(memory)
                 _check(memory)
-                _transact(memory, partial(migrate, self.layout), "BEGIN")
-                check_tables(self.layout, memory)
+                check_tables(self.layout, _migrated(memory, self.layout))
                 return memory
         memory.close()
         return None
@@ -247,6 +252,11 @@ def _transact(connection: _Connection, work: Callable[[Connection], T], begin: s
     with connection:
         connection.execute(begin)
         return work(connection)
+
+
+def _migrated(memory: _Connection, layout: Format) -> _Connection:
+    _transact(memory, partial(migrate, layout), "BEGIN")
+    return memory
 
 
 def _check(db: Connection) -> None:
