@@ -31,9 +31,7 @@ def scripts(*names):
     ]
 
 
-@pytest.mark.parametrize(
-    ("script", "shown"), scripts("tools.md", "figures.md", "history.md", "sheets.md", "official-rates.md", "stdio.md")
-)
+@pytest.mark.parametrize(("script", "shown"), scripts("chat.md", "figures.md", "official-rates.md", "stdio.md"))
 def test_a_shell_example_prints_what_is_shown(web, tmp_path, script, shown):
     for program in ("sh", *re.findall("^(hledger|bean-check)", script, re.MULTILINE)):
         if not shutil.which(program):
@@ -47,7 +45,7 @@ def test_a_shell_example_prints_what_is_shown(web, tmp_path, script, shown):
         assert (tmp_path / name).read_bytes().startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize("name", ["README.md", "tools.md"])
+@pytest.mark.parametrize("name", ["README.md", "python.md"])
 def test_a_python_example_prints_what_is_shown(name):
     results = doctest.testfile(str(PAGES[name]), module_relative=False, encoding="utf-8")
     assert (results.failed, results.attempted > 0) == (0, True)

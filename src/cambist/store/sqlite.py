@@ -106,7 +106,7 @@ class FileDatabase(_OnOneThread):
         """
         if self._reader_beside is not self._connection:
             self._close_reader()
-        if not self._connection and not os.path.lexists(self._path):
+        if not self._connection and _is_absent(self._path):
             # A question that the installed history answers must leave no files behind.
             self._empty = self._empty or _migrated(_connect(":memory:"), self.layout)
             return _transact(self._empty, work, "BEGIN")
@@ -231,6 +231,11 @@ def _give_space_back(connection: _Connection) -> None:
         if free and free * pragma("page_size") > _SPARE_BYTES and 4 * free > 3 * pragma("page_count"):
             connection.execute("VACUUM")
             pragma("wal_checkpoint(TRUNCATE)")
+
+
+def _is_absent(path: Path) -> bool:
+    """Whether nothing is at the path. A broken link is something, so that opening it reports the fault."""
+    return not os.path.lexists(path)
 
 
 def _identity(path: str) -> tuple[int, int] | None:

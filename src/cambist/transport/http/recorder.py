@@ -7,8 +7,8 @@ from typing import Any
 from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
+from cambist.model.errors import ERROR_CODE
 from cambist.transport.callers import caller_of_request
-from cambist.transport.failures import ERROR_CODE
 from cambist.transport.http.access_log import log_event
 from cambist.transport.http.bodies import with_exact_arguments
 from cambist.transport.http.metrics import Metrics
