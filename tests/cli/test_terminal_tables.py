@@ -1,9 +1,9 @@
 """Tables in a terminal show figures as people read them."""
 
 import pytest
-from history.known import ecb_series
-from history.screen import in_terminal
+from known_series import ecb_series
 from rich.cells import cell_len
+from screen import in_terminal
 from sums import rounded
 
 from cambist.cli.terminal_tables import as_table, points_table

@@ -7,8 +7,8 @@ from decimal import Decimal
 
 import openpyxl
 import pytest
-from history.known import average, close, ecb_series
-from history.test_commands import beancount_prices, run
+from cli.test_history import beancount_prices, run
+from known_series import average, close, ecb_series
 from standin import NOW
 from sums import codes, twelve_digits
 

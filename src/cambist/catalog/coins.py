@@ -1,6 +1,9 @@
 """The built-in table of major coins. Exchanges are asked only through it, since their tickers collide.
 
-`coins.csv` has an id or a ticker only where a publisher's reply or a public document shows it.
+`coins.csv` has an id or a ticker only where a publisher's reply or a public document shows it. Ids are from
+CoinGecko's list of August 2025, which DefiLlama shares. Coinbase's and Kraken's tickers are from their lists of
+mid-2026, and Binance's and CoinMarketCap's from recorded replies and documents. An exchange with an empty cell is not
+asked. An empty `cmc` is looked up by ticker, and taken only if the name agrees.
 """
 
 import csv

@@ -6,9 +6,9 @@ from math import log, sqrt
 from statistics import stdev
 
 import pytest
-from history.known import ecb_series
 from hypothesis import given
 from hypothesis import strategies as st
+from known_series import ecb_series
 from sums import seconds
 
 from cambist.calc.volatility import annualised, log_return

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from decimal import localcontext
 
 import pytest
-from history.known import average, close, ecb_series
+from known_series import average, close, ecb_series
 from standin import COPY_END
 from standin.banks import days
 from sums import codes, product, rounded, twelve_digits

@@ -4,7 +4,7 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
-from history.known import ecb_series
+from known_series import ecb_series
 from sums import product, rounded
 
 pytestmark = pytest.mark.anyio

@@ -8,7 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from history.known import ecb_series, list_coin
+from known_series import ecb_series, list_coin
 from mcp import Client, StdioServerParameters
 from mcp.client.extension import advertise
 from standin import StandIn
@@ -24,7 +24,7 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 @pytest.fixture(scope="module")
 def bundle():
     if not (esbuild := shutil.which("esbuild", path=HERE / "node_modules" / ".bin")):
-        pytest.skip("needs `npm install` in tests/history")
+        pytest.skip("needs `npm install` in tests/app")
     return subprocess.check_output([esbuild, HERE / "host.mjs", "--bundle", "--minify"], encoding="utf-8")
 
 

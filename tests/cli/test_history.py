@@ -11,8 +11,8 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
-from history.known import ecb_series, list_coin
-from history.screen import in_terminal
+from known_series import ecb_series, list_coin
+from screen import in_terminal
 from sums import twelve_digits
 
 import cambist

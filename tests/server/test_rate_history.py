@@ -9,7 +9,7 @@ import sys
 from datetime import date
 
 import pytest
-from history.known import close, ecb_series
+from known_series import close, ecb_series
 from mcp import Client
 from mcp.shared.exceptions import MCPError
 from standin import COPY_END, NOW

@@ -9,9 +9,9 @@ from itertools import pairwise
 
 import pytest
 from dateutil.relativedelta import relativedelta
-from history.known import average, ecb_series
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from known_series import average, ecb_series
 from standin import COPY_END, NOW
 from sums import product, twelve_digits
 

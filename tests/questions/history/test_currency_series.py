@@ -5,7 +5,7 @@ from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 import pytest
-from history.known import average, ecb_series
+from known_series import average, ecb_series
 from standin import COPY_END, NOW
 from sums import codes, product, rounded, twelve_digits
 

@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from history.known import close
+from known_series import close
 from loopback import eventually
 from sums import codes
 

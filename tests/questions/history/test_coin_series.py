@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
-from history.known import average, close, day_of
+from known_series import average, close, day_of
 from standin import NOW, ecb_rate
 from standin.banks import days
 from sums import codes, product, seconds, twelve_digits
