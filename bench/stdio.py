@@ -60,6 +60,12 @@ class Process:
         self._process.communicate()
         self._home.cleanup()
 
+    def open_store(self) -> None:
+        """Have Cambist fetch a price. It then has a store in which to look for bookings, as a user's server does."""
+        self._ask(self._call("get_price", {"symbol": "BTC"}))
+        if not any(Path(self._home.name).iterdir()):
+            raise RuntimeError("There is no store, so the calls would be quicker than a user's.")
+
     def round_trip(self, count: int) -> float:
         """Give the median seconds of `count` calls, made one after another."""
         times = []
@@ -181,6 +187,7 @@ def _running(everyone: list[Contender], environment: dict[str, str]) -> list[tup
         unthreaded = replace(everyone[1], call=lambda **_: ("add_async", {"a": 7, "b": 13}))
         quick = stack.enter_context(Process(unthreaded, environment))
         at_start = ours.megabytes() / empty.megabytes()
+        ours.open_store()
         counts = {ours: 300, empty: 300, quick: 300} | dict.fromkeys(others, 10)
         trips = [[each.round_trip(count) for each, count in counts.items()] for _ in range(_ROUNDS + 1)][1:]
         our_trips, empty_trips, quick_trips, *other_trips = map(list, zip(*trips, strict=True))
