@@ -49,6 +49,7 @@ def test_each_field_reaches_the_server_and_a_list_does_so_as_arguments(unpacked)
     assert manifest["version"] == PROJECT["version"]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(("chosen", "said"), [(["A, B"], "108.49"), (["A", "C"], "not_allowed"), ([], "108.49")])
 def test_the_entry_point_allows_the_chosen_folders_or_else_the_usual(command, tmp_path, monkeypatch, chosen, said):
     (tmp_path / "A, B").mkdir()

@@ -56,6 +56,7 @@ def test_the_run_command_prints_what_the_readme_shows(command):
     assert command(*line.split()).stdout == re.search(r"```text\n(.*?)```", text("README.md"), re.DOTALL)[1]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("name", READMES)
 def test_each_question_in_a_readme_is_answered(command, web, tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)

@@ -12,6 +12,8 @@ import pytest
 from standin.banks import days
 from sums import product, rounded
 
+pytestmark = pytest.mark.heavy
+
 ROOT = Path(__file__).parents[1]
 
 

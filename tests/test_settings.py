@@ -62,6 +62,7 @@ def echo(request):
     return {"status": status, "success": False, "error": {"type": said}, "data": said, said: 1}
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("fault", [*FAULTS, "echo"])
 def test_with_every_source_failing_no_key_appears_anywhere(command, web, home, monkeypatch, fault):
     for name, value in (KEYS | {"CAMBIST_TIMEOUT": "0.3"}).items():

@@ -14,7 +14,7 @@ from mcp.client.extension import advertise
 from standin import StandIn
 from sums import seconds
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.heavy]
 HERE = Path(__file__).parent
 APP_TYPE = "text/html;profile=mcp-app"
 EURO = {"base": "EUR", "quote": "USD", "period": "2024"}

@@ -31,6 +31,7 @@ async def test_the_three_faces_give_one_answer(command, session):
     assert json.loads(command("rate", *DATED, "--json").stdout) == over_mcp.structured_content == in_python.to_dict()
 
 
+@pytest.mark.heavy
 def test_a_failure_and_wrong_usage_have_their_exit_codes(command):
     failed = command("rate", "USD", "CNY", "--on", "2099-01-01")
     assert (failed.returncode, failed.stdout, failed.stderr.split(":")[0]) == (1, "", "future_date")
@@ -103,6 +104,7 @@ def test_python_raises_the_same_codes():
     assert (type(raised.value), raised.value.code) == (cambist.FutureDate, "future_date")
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(("zone", "hours"), [("EAST-14", 14), ("WEST+12", -12)])
 def test_yesterday_is_the_machines_for_a_rate_and_for_a_period(command, web, monkeypatch, zone, hours):
     monkeypatch.setenv("TZ", zone)

@@ -45,6 +45,7 @@ def test_a_pipe_gets_the_summary_and_a_few_points(command):
     assert (done.returncode, len(points.splitlines()), done.stderr[:12]) == (0, 1 + 53, "Sources: ecb")
 
 
+@pytest.mark.heavy
 @pytest.mark.anyio
 async def test_json_is_the_tools_result(command, session):
     ours = json.loads(command(*YEAR, "--json").stdout)
@@ -63,6 +64,7 @@ def test_csv_and_json_have_every_day(command):
     assert [(point["date"], point["rate"]) for point in points] == expected
 
 
+@pytest.mark.heavy
 def test_a_csv_export_can_be_a_table_whose_rows_count_while_they_are_in_force(command, tmp_path):
     (path := tmp_path / "closes.csv").write_text(command(*YEAR, "--interval", "month", "--format", "csv").stdout)
     assert command("tables", "add", "books", path).returncode == 0

@@ -46,6 +46,7 @@ def test_nothing_loads_the_file_libraries_before_they_are_needed():
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
 
 
+@pytest.mark.heavy
 @pytest.mark.skipif(not shutil.which("sh"), reason="needs a POSIX shell")
 @pytest.mark.parametrize("page", ["files.md", "tables.md"])
 def test_each_example_in_the_manual_prints_what_is_shown(tmp_path, page):

@@ -238,6 +238,7 @@ def test_a_full_stream_is_an_error():
         value_file(text=expenses(5), quote="EUR", output=full)
 
 
+@pytest.mark.heavy
 @posix
 @pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
 def test_a_kill_in_mid_write_leaves_no_output(folder, how):
@@ -309,6 +310,7 @@ def test_past_a_limit_is_refused_in_little_memory(folder, make, message):
     assert (names(folder), (folder / "in.xlsx").stat().st_mtime_ns) == (["in.xlsx"], before.st_mtime_ns)
 
 
+@pytest.mark.heavy
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's memory limit")
 def test_a_million_rows_stream_through_little_memory(folder):
     (folder / "in.csv").write_text(HEADER + expenses(1000).removeprefix(HEADER) * 1000)

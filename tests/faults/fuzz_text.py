@@ -4,8 +4,8 @@ from contextlib import suppress
 from datetime import date
 
 from faults.mutations import as_bytes, damaged
-from history import test_properties as histories
 from parse import test_typed_input as typed
+from questions.history import test_properties as histories
 from transport import test_decoder as decoding
 
 from cambist import CambistError

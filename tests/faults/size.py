@@ -1,4 +1,4 @@
-"""How large the campaign is. `CAMBIST_FAULTS=full pytest tests/faults -s` runs all of it, and prints its counts.
+"""How large the campaign is. `CAMBIST_FAULTS=full pytest tests/faults --heavy -s` runs all of it.
 
 `CAMBIST_FAULTS_SEED` starts it from another seed.
 """

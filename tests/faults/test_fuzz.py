@@ -8,6 +8,8 @@ import pytest
 from faults.size import SEED, sized
 from faults.spawn import spawn
 
+pytestmark = pytest.mark.heavy
+
 QUICK_CASES = {"frames": 500, "dates": 600, "amounts": 1000, "assets": 150, "tables": 50, "replies": 20}
 
 

@@ -17,6 +17,8 @@ from faults.victim import table_rates
 
 from cambist import Cambist
 
+pytestmark = pytest.mark.heavy
+
 KILLS = sized(quick=12, full=200)
 _CODES = {"coin:bitcoin/USD": "BTC/USD", "coin:ethereum/USD": "ETH/USD"}
 

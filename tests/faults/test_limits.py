@@ -11,6 +11,8 @@ from faults.size import only_at_full_size
 from faults.spawn import spawn
 from transport.peer import line, request
 
+pytestmark = pytest.mark.heavy
+
 MIB = 2**20
 # Parsed, the smallest JSON values take some 35 times the room of their text.
 CAP, CAP_FOR_JSON = 400, 1500

@@ -21,6 +21,8 @@ from sources.test_contract import KEYS
 from standin import FAULTS, NOW, SOURCES
 from transport.peer import STATELESS, line, read_frames, text_of, tool_call
 
+pytestmark = pytest.mark.heavy
+
 HOMES, ROUNDS, AT_ONCE = sized(quick=(1, 7, 30), full=(10, 25, 40))
 _STEPS = [2, 45, 45, 200, 660, 660, 660, 3 * 3600, 7 * 3600]
 _PATIENCE = 300

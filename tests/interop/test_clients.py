@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from mcp import Client, StdioServerParameters
 
+pytestmark = pytest.mark.heavy
+
 HERE = Path(__file__).parent
 SERVE = [sys.executable, "-m", "cambist", "serve"]
 QUESTION = {"base": "USD", "quote": "CNY", "on": "2024-03-05"}

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from transport.http.running import Running
 
+pytestmark = pytest.mark.heavy
+
 SUITE = Path(__file__).parent / "node_modules" / ".bin" / "conformance"
 BOTH = [
     "tools-list",

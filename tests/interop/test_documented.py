@@ -23,6 +23,7 @@ def output_of(*command):
     return done.stdout
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("wrap", [line, framed])
 def test_the_example_server_adds_and_describes_in_both_framings(wrap):
     with Peer(ROOT / "examples" / "add_server.py") as peer:
@@ -34,10 +35,12 @@ def test_the_example_server_adds_and_describes_in_both_framings(wrap):
         assert peer.finish() == []
 
 
+@pytest.mark.heavy
 def test_the_example_client_prints_the_rate():
     assert "1 USD = 7.19918886533 CNY @ 2024-03-05\n" in output_of(sys.executable, ROOT / "examples" / "client.py")
 
 
+@pytest.mark.heavy
 def test_the_servers_on_the_own_tools_page_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     adder, watcher = re.findall(r"```python\n(.*?)```", page("own-tools.md"), re.DOTALL)
@@ -52,6 +55,7 @@ def test_the_servers_on_the_own_tools_page_run(tmp_path, monkeypatch):
         assert read["result"]["contents"][0]["text"] == "Buy tea"
 
 
+@pytest.mark.heavy
 def test_the_installed_command_starts_from_a_folder_that_shadows_its_modules(tmp_path, monkeypatch):
     entry = json.loads(output_of("cambist", "install", "cursor", "--print"))["mcpServers"]["cambist"]
     (tmp_path / "click.py").write_text("raise SystemExit('shadowed')")

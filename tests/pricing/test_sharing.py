@@ -38,6 +38,7 @@ asyncio.run(main())
 """
 
 
+@pytest.mark.heavy
 def test_eight_processes_on_one_store_make_one_request(web):
     web.now, web.delay = NOW, 0.2
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

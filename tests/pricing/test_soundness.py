@@ -260,6 +260,7 @@ async def test_weeks_without_a_trade_have_no_price_but_a_quiet_minute_has(cambis
     assert (minute.as_of, codes(minute)) == (NOW.replace(second=0) - timedelta(minutes=55), [])
 
 
+@pytest.mark.heavy
 async def test_many_past_prices_at_once_wait_for_our_own_quota(start, web):
     cambist = start(CAMBIST_TIMEOUT="4")
     answers = await asyncio.gather(
@@ -268,6 +269,7 @@ async def test_many_past_prices_at_once_wait_for_our_own_quota(start, web):
     assert (len(answers), {source for answer in answers for source in publishers(answer)}) == (60, {"coinbase"})
 
 
+@pytest.mark.heavy
 @pytest.mark.skipif(not hasattr(signal, "SIGSTOP"), reason="needs a system that can pause a process")
 def test_a_paused_process_does_not_blame_its_source(web):
     reached, resumed = threading.Event(), threading.Event()

@@ -70,6 +70,7 @@ async def test_the_accounts_get_their_average_and_closing_rate_in_one_call(sessi
     assert not links(result)
 
 
+@pytest.mark.heavy
 async def test_the_euro_since_1999_is_one_small_answer_whose_pages_have_each_day_once(session, spawn):
     result = await session.call_tool("rate_history", EURO | {"start": "1999", "end": str(COPY_END)})
     published = ecb_series("EUR", "USD", "1999-01-01", COPY_END)

@@ -89,6 +89,7 @@ async def test_a_failure_is_coded_text_and_the_server_carries_on(session, change
     assert (await session.call_tool("convert", sound)).structured_content["result"] == "1.08"
 
 
+@pytest.mark.heavy
 async def test_every_result_with_sources_on_line_fits_its_schema(spawn, web):
     async with spawn() as client:
         for tool, arguments, field in [
@@ -145,6 +146,7 @@ def paste(command, **arguments):
     return [block["text"] for block in answer["result"]["content"]], done.stderr
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     ("key", "arguments", "sent", "shown"),
     [
@@ -176,6 +178,7 @@ def test_a_rejected_key_falls_back_and_says_so(command, web, monkeypatch):
     assert "rejected the key in CMC_PRO_API_KEY (code 1001), so coinbase was used" in details
 
 
+@pytest.mark.heavy
 def test_with_every_source_down_there_is_no_figure(command, web):
     web.fail("*", "500")
     (text,), _ = paste(command, symbol="BTC")

@@ -38,6 +38,7 @@ def size(result):
     )
 
 
+@pytest.mark.heavy
 async def test_a_path_is_valued_into_a_new_file_and_never_over_one(tmp_path):
     (tmp_path / "in.csv").write_text(expenses(20_000))
     arguments, reports = {"path": "in.csv", "quote": "EUR", "output": "out.csv"}, []
@@ -59,6 +60,7 @@ async def test_a_path_is_valued_into_a_new_file_and_never_over_one(tmp_path):
     assert (tmp_path / "out.csv").read_text() == written
 
 
+@pytest.mark.heavy
 async def test_without_an_output_the_result_is_small_and_another_process_has_its_pages(tmp_path):
     content = expenses(3000) + "".join(f"2024-03-05,坏行,第{n}个,USD\n" for n in range(1500))
     async with spawned(tmp_path) as client, Client(create_server()) as other:
@@ -96,6 +98,7 @@ async def test_pages_are_their_callers_alone_and_expire(cambist, web):
         await cambist.read_page(key, "2", "ann")
 
 
+@pytest.mark.heavy
 async def test_too_many_minutes_are_declined_with_a_way_out_and_a_rerun_carries_on(web):
     first = datetime.fromisoformat("2022-01-01 00:00")
     content = HEADER + "".join(f"{first + timedelta(hours=6 * n)},,1,BTC\n" for n in range(3000))

@@ -52,6 +52,10 @@ def cases(name):
     return [Case(name, "BTC", quote, on, spare) for on in (None, DAY)]
 
 
+# Silence has to be waited for.
+every_fault = pytest.mark.parametrize(
+    "fault", [pytest.param(fault, marks=[pytest.mark.heavy] if fault == "hang" else []) for fault in FAULTS]
+)
 every_case = pytest.mark.parametrize("case", [case for name in BUILT_IN for case in cases(name)], ids=str)
 
 
@@ -71,7 +75,7 @@ async def test_it_gives_the_figure_of_the_time_asked_and_is_not_asked_twice(star
     assert len(web.requests) == asked
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@every_fault
 @every_case
 async def test_its_failure_is_a_coded_error_and_is_not_remembered_as_no_rate(start, web, case, fault):
     web.fail(case.source, fault)
@@ -82,7 +86,7 @@ async def test_its_failure_is_a_coded_error_and_is_not_remembered_as_no_rate(sta
     assert publishers(await case.ask(start(**KEYS)))[0] == case.source
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@every_fault
 @every_case
 async def test_when_it_fails_the_next_source_answers_with_a_warning(start, web, case, fault):
     web.fail(case.source, fault)

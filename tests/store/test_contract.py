@@ -185,6 +185,7 @@ asyncio.run(main())
     return subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
 
 
+@pytest.mark.heavy
 async def test_a_lease_lasts_while_its_holder_lives_and_runs_out_when_it_dies(store, place):
     def until():
         with place.connect() as db:

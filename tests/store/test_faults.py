@@ -22,7 +22,7 @@ from cambist.model.tables import TableRate
 from cambist.store import memory_fallback, sqlite
 from cambist.store.database import StoreUnavailable
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.heavy]
 
 DAY = date(2024, 3, 5)
 DAY_END = int(datetime(2024, 3, 6, tzinfo=UTC).timestamp())

@@ -100,6 +100,7 @@ def test_fuzz_any_bytes_are_valued_or_refused(ask, start, rest):
 BOOK = workbook(Sheet=[["Date", "Amount", "Currency"], [date(2024, 3, 5), 1.5, "USD"], [date(2024, 3, 6), 2, "GBP"]])
 
 
+@pytest.mark.heavy
 @settings(max_examples=150)
 @given(st.data())
 def test_fuzz_a_damaged_workbook_is_valued_or_refused(ask, tmp_path, data):

@@ -8,7 +8,7 @@ from standin.aggregators import GECKO_DEMO_KEY
 from standin.world import MAJORS
 from sums import codes
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.heavy]
 
 
 async def test_alipay_takes_its_signs_from_their_column_and_leaves_neutral_rows_out(offline, exports, tmp_path):

@@ -129,6 +129,7 @@ def test_a_batch_of_notifications_gets_nothing(shared):
     assert shared.ask(request("ping"))["result"] == {}
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("wrap", [line, framed])
 def test_100_megabytes_are_refused_in_bounded_memory(fresh, wrap):
     fresh.shake_hands()

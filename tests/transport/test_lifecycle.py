@@ -106,6 +106,7 @@ def test_a_batch_goes_out_without_its_cancelled_member(shared):
     assert [answer["id"] for answer in shared.receive()] == [ping["id"]]
 
 
+@pytest.mark.heavy
 def test_a_flood_that_is_not_read_blocks_its_sender_and_loses_nothing():
     calls = [tool_call("echo", text="x" * 4000) for _ in range(3000)]
     with Peer(listening=False) as peer:

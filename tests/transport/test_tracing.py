@@ -1,5 +1,6 @@
 """OpenTelemetry spans reach a provider, whenever it is set."""
 
+import pytest
 from transport.peer import Peer
 
 SERVER = """
@@ -32,6 +33,7 @@ server.run()
 """
 
 
+@pytest.mark.heavy
 def test_calls_are_traced_once_a_provider_is_set(tmp_path):
     script = tmp_path / "traced.py"
     script.write_text(SERVER)

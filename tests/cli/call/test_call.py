@@ -97,6 +97,7 @@ def test_a_servers_mistake_is_named_with_its_bytes_and_its_stderr(mistake, diagn
     assert "The server's stderr ends:\n  warming up" in result.stderr
 
 
+@pytest.mark.heavy
 def test_a_silent_server_is_given_up_on():
     result = run(*faulty("silent"), "--timeout", "0.5")
     assert result.exit_code == 1
@@ -135,6 +136,7 @@ def test_a_url_is_called_in_either_era(url, revision):
     assert (result.exit_code, result.stdout) == (0, "Hello, 世界\n")
 
 
+@pytest.mark.heavy
 def test_the_servers_log_is_shown_after_a_crash_but_not_after_a_tools_own_error():
     assert "RuntimeError: a secret" in run(*spawning(SAMPLE), "fail", "expected=false").stderr
     refused = run(*FX_RATE[:3], "on=2999-01-01").stderr

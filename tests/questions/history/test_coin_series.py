@@ -19,6 +19,7 @@ def rates(history):
     return [point.rate for point in history.points]
 
 
+@pytest.mark.heavy
 async def test_ten_years_in_yen_cost_15_requests_and_then_none_for_finished_days(web, start):
     first = await start().history("BTC", "JPY", "10y")
     assert len(web.requests) <= 15

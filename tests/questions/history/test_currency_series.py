@@ -88,6 +88,7 @@ async def test_the_kronas_suspension_is_reported_and_not_filled(offline):
     assert (codes(history), history.complete, str(history)[:8]) == (["gap"], False, "Partial:")
 
 
+@pytest.mark.heavy
 async def test_a_source_that_has_only_part_is_passed_over_with_the_same_reason_each_time(web, start):
     first = await start().history("EUR", "ISK", "2008..2018")
     assert [stretch.source for stretch in first.sources] == ["frankfurter"]

@@ -75,6 +75,7 @@ def test_a_recent_period_ends_today_and_is_as_long_as_it_says(today, count, unit
     assert ends(f"{count}{unit[0]}", now) == (today - relativedelta(**{unit: count}) + timedelta(days=1), today)
 
 
+@pytest.mark.heavy
 @settings(max_examples=600)
 @given(
     st.tuples(periods, st.none(), st.none()) | st.tuples(st.none(), periods, periods), st.sampled_from([None, "-12"])

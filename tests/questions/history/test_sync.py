@@ -14,6 +14,7 @@ from cambist import CambistError
 YEARS = ("sync", "BTC/USD", "--period", "2020..2024")
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("how", [signal.SIGINT, getattr(signal, "SIGKILL", signal.SIGTERM)], ids=["ctrl-c", "kill"])
 def test_an_interrupted_run_resumes(web, command, monkeypatch, how):
     monkeypatch.setenv("CAMBIST_TIMEOUT", "60")

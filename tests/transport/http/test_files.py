@@ -17,6 +17,7 @@ def folder(tmp_path):
     return folder
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("transport", ["http", "sse"])
 @pytest.mark.anyio
 async def test_a_path_is_refused_even_in_an_allowed_folder_on_loopback(folder, transport):

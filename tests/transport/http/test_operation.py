@@ -16,6 +16,8 @@ from standin import ecb_rate
 from transport.http.running import ALICE, ANSWER, CAMBIST, QUESTION, SAMPLE, Running, events, messages_of, stateless
 from transport.peer import PATIENCE, request, text_of, tool_call
 
+pytestmark = pytest.mark.heavy
+
 ALONE = {"Connection": "close"}
 
 

@@ -20,6 +20,8 @@ from transport.http.nginx import nginx
 from transport.http.running import ALICE, ANSWER, BOB, CAMBIST, QUESTION, Caller, Running, bearer, messages_of
 from transport.peer import PATIENCE, request, text_of, tool_call
 
+pytestmark = pytest.mark.heavy
+
 
 class Fleet:
     def __init__(self, stack, database_url, folder):

@@ -189,6 +189,7 @@ def test_subscribers_of_both_eras_hear_of_a_change(sample):
         assert [next(stream)["method"] for stream in streams] == ["notifications/resources/updated"] * 2
 
 
+@pytest.mark.heavy
 def test_a_start_on_stdio_imports_nothing_for_the_service():
     def imported(*words, given=b""):
         command = [sys.executable, "-X", "importtime", *words]
