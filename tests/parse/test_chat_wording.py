@@ -125,3 +125,46 @@ async def test_an_option_may_be_given_in_other_words(session, tool, arguments, n
 @pytest.mark.anyio
 async def test_an_order_may_be_given_in_other_words(cambist):
     assert (await cambist.top(1, order="Biggest losers")).order == "losers"
+
+
+WITHOUT_YEAR = {
+    "2026-03-15": "March 15th|15 March|the 15th of March|Mar. 15|3月15日|三月十五号|March 15 at 2pm|3月15日下午2点",
+    "2026-12-17": "Dec 17",
+    "2025-12-31": "December 31st",
+    "2026-09-30": "end of Q3|9月底|the end of September|第三季度末",
+    "2026-10-01": "国庆节",
+}
+
+
+@pytest.mark.parametrize(("text", "day"), cases(WITHOUT_YEAR))
+def test_a_day_without_a_year_is_the_latest(text, day):
+    assert str(resolve_moment(text, "UTC", None, NOW).day) == day
+
+
+PERIODS_WITHOUT_YEAR = {
+    "2026-11-01 2026-11-30": "November|nov|11月|十一月份",
+    "2026-03-01 2026-03-31": "last March|March 1 to March 31|2026-03-01 to March 31",
+    "2026-01-01 2026-06-30": "H1|上半年|January to June|1月到6月",
+    "2026-07-01 2026-09-30": "Q3|third quarter|三季度",
+}
+
+
+@pytest.mark.parametrize(("text", "days"), cases(PERIODS_WITHOUT_YEAR))
+def test_a_period_without_a_year_is_the_latest(text, days):
+    period = resolve_period(text, None, None, "UTC", None, NOW)
+    assert f"{period.start} {period.end}" == days
+
+
+@pytest.mark.parametrize(
+    "text", ["Dec 18", "Feb 29", "last November", "2024-01-01 to March 15", "Jan to March 2024", "Nov to Feb", "13月"]
+)
+def test_a_year_that_is_in_doubt_is_not_guessed(text):
+    with pytest.raises(CambistError):
+        resolve_period(text, None, None, "UTC", None, NOW)
+
+
+@pytest.mark.parametrize(("text", "advice", "number"), [("1.5w", "1.5万", 15_000), ("5m", "5 million", 5_000_000)])
+def test_the_advice_on_an_unclear_scale_is_about_the_number_that_was_typed(text, advice, number):
+    with pytest.raises(CambistError, match=f"'{advice}'"):
+        parse_amount(text)
+    assert parse_amount(advice) == number

@@ -87,7 +87,7 @@ def test_a_period_in_words(text, meaning):
         "昨晚1点",
         "next Friday",
         "last week",
-        "March 5",
+        "March",
         "03/04/2024",
         "2031-01-01",
         "2024-03-05 14:30 CST",

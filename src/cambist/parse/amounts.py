@@ -31,7 +31,9 @@ LATIN_SCALE = (
     rf"|(?:{'|'.join(f'{word}|{word.title()}' for word in _SHORT_SCALES)})\.?))(?![A-Za-zÀ-ɏ0-9])"
 )
 """A pattern for a scale such as `k` or `million`, with any space before it."""
-_UNCLEAR_SCALE = re.compile(r"(?i)[0-9] ?(?:[mbtw]|mm|cr)\.?$")
+# These may also be a ticker, a currency's sign or a side. Each has the scale that is likeliest meant.
+_UNCLEAR_SCALES = {"m": " million", "mm": " million", "b": " billion", "t": " trillion", "w": "万", "cr": " crore"}
+_UNCLEAR_SCALE = re.compile(rf"(?i)(.*[0-9]) ?({'|'.join(_UNCLEAR_SCALES)})\.?$")
 _SIDES = {"dr": -1, "cr": 1}
 # S is also a coin, so Soll and Haben count only beside a German number.
 _GERMAN_SIDES = {"s": -1, "h": 1}
@@ -177,8 +179,9 @@ def _around(before: str, after: str, is_german: bool) -> tuple[bool, str, int] |
 
 
 def _not_a_number(text: str, name: str) -> InvalidArgument:
-    if _UNCLEAR_SCALE.search(text):
-        return InvalidArgument(f"{name} {quoted(text)} has an unclear scale. Write it like 1500000 or 1.5 million.")
+    if parts := _UNCLEAR_SCALE.search(text):
+        spelled = quoted(parts[1] + _UNCLEAR_SCALES[parts[2].lower()])
+        return InvalidArgument(f"{name} {quoted(text)} has an unclear scale. Write it in digits, or as {spelled}.")
     return InvalidArgument(f"{name} {quoted(text)} is not a number. Write it like 1250.50, without a currency.")
 
 

@@ -1,15 +1,20 @@
 """Finds the date of a day that has a name: `last Christmas`, `New Year's Eve 2024`, `去年双十一`, `2025年春節`."""
 
 import re
-from datetime import date, timedelta
+from datetime import date
 
-from cambist.model.errors import AmbiguousDate, InvalidArgument, quoted
+from cambist.model.errors import InvalidArgument, quoted
+from cambist.parse.without_year import latest
 
 # A month and a day, or the country and the name under which the `holidays` package has it.
 _Rule = tuple[int, int] | str
 _NAMES: dict[_Rule, str] = {
     (1, 1): "new year's day|new years day|元旦",
     (2, 14): "valentine's day|valentines day",
+    (5, 1): "五一劳动节|劳动节|勞動節",
+    # 國慶 is 1 October in Hong Kong, and 10 October in Taiwan.
+    (10, 1): "国庆节|国庆",
+    (10, 10): "雙十節|双十节",
     (10, 31): "halloween",
     (11, 11): "singles day|singles' day|双十一|雙十一|双11|雙11",
     (12, 24): "christmas eve|平安夜",
@@ -28,8 +33,6 @@ NAMED_DAY = (
     r"(?:,? (?:of |in )?(?P<year>[12][0-9]{3}))?(?:[那当當]天)?"
 )
 """A pattern for such a day in lower case, with any year."""
-# So soon after a day, "last" may as well mean that of the year before.
-_JUST_PAST = timedelta(days=31)
 
 
 def named_day(parts: re.Match[str], today: date) -> date:
@@ -37,12 +40,7 @@ def named_day(parts: re.Match[str], today: date) -> date:
     name = parts["name"]
     if year := parts["year"] or parts["leading"]:
         return _in_year(name, int(year))
-    day = _in_year(name, today.year)
-    if day > today:
-        day = _in_year(name, today.year - 1)
-    if parts["last"] and today - day < _JUST_PAST:
-        raise AmbiguousDate(f"{quoted(parts[0])} can be {day} or {_in_year(name, day.year - 1)}. Pass one of those.")
-    return day
+    return latest(lambda year: (_in_year(name, year),) * 2, today, parts[0], says_last=bool(parts["last"]))[0]
 
 
 def _in_year(name: str, year: int) -> date:

@@ -18,7 +18,7 @@ _NO_PAIRS = frozenset({"CRVUSD", "BSC-USD", "PIUSD", "APEUSD", "APEETH", "UNIBTC
 
 _LIST = re.compile(r"[,;、|]")
 _JOINED = re.compile(r"(?i) (?:and|or|&) | ?[+/] ?|[和与與及]")
-_AMOUNT_FIRST = re.compile(r"[0-9][0-9.,]* ")
+_AMOUNT_FIRST = re.compile(r"[0-9][0-9.,]*(?: |(?=[^\x00-\x7f]))(.+)")
 _ASKING = re.compile(
     r"(?i)\?|\b(?:price|prices|rate|worth|what|how much|convert|today|current|latest)\b"
     r"|[价價][格钱錢]|[汇匯]率|多少|行情"
@@ -62,8 +62,10 @@ def refuse_unless_a_name(name: str) -> None:
     if pair := pair_named(name):
         raise UnknownAsset(f"{quoted(name)} is a pair, not an asset. Pass {pair[0]}, with {pair[1]} as quote.")
     words = name.split()
-    if _AMOUNT_FIRST.match(name) and is_known(" ".join(words[1:])):
-        raise UnknownAsset(f"{quoted(name)} has an amount. Pass {' '.join(words[1:])} alone, or use convert.")
+    if (parts := _AMOUNT_FIRST.match(name)) and is_known(parts[1]):
+        raise UnknownAsset(
+            f"{quoted(name)} has an amount. Pass {parts[1]} alone, or use convert. Every rate here is for one unit."
+        )
     if _is_list(name):
         raise UnknownAsset(
             f"{quoted(name)} is a list, not an asset. For several rates in one call, use rate_sheet (`cambist sheet`); "

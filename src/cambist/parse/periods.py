@@ -11,6 +11,7 @@ from cambist.parse.calendar_periods import Days, calendar_period, day_before, pe
 from cambist.parse.dates import DAYS_AGO, lower_case
 from cambist.parse.moments import NOW_WORDS, newest_day, own_zone, read_argument, stating_today
 from cambist.parse.relative import UNITS, in_digits
+from cambist.parse.without_year import DAY_WITHOUT_YEAR, PERIOD_WITHOUT_YEAR, period_without_year
 from cambist.parse.zones import machine_zone, parse_zone, zone_name
 
 DEFAULT_PERIOD = "30d"
@@ -109,7 +110,12 @@ class _Reader:
             if re.match("[0-9]{1,2}月", end) and (year := re.match(".+?年", start)):
                 end = year[0] + end  # as in 2025年1月到3月
         if start:
-            return self._read(start), self._read(end) if end else None
+            opening, closing = self._read(start), self._read(end) if end else None
+            if closing and _lacks_year(start) != _lacks_year(end):
+                _check_one_year(opening.first, closing.last)
+            if closing and opening.first > closing.last and _lacks_year(start) and _lacks_year(end):
+                raise InvalidArgument(f"{quoted(start)} to {quoted(end)} spans two years. Write both with their years.")
+            return opening, closing
         whole = self._read(period or DEFAULT_PERIOD, whole_days=True)
         return whole, _Ends(whole.first, whole.last)
 
@@ -130,8 +136,9 @@ class _Reader:
             return period_before(self.today, _TO_DATE[text], 0)[0], self.today
         if text == "今" or text in NOW_WORDS:
             return self.today, self.today
-        plain = in_digits(text)
-        return calendar_period(text) or calendar_period(plain) or relative_period(plain, self.now.date())
+        plain, today = in_digits(text), self.now.date()
+        dated = calendar_period(text) or calendar_period(plain)
+        return dated or relative_period(plain, today) or period_without_year(plain, today)
 
     def _recent(self, count: int, unit: str, text: str) -> _Ends:
         if not count:
@@ -163,6 +170,16 @@ class _Reader:
             return _Ends(day, day, zone=zone)
         clock_zone = zone or (self.zone if written.day else self.now.tzinfo)
         return _Ends(day, day, datetime.combine(day, written.clock, clock_zone), clock_zone)
+
+
+def _lacks_year(text: str) -> bool:
+    return bool(DAY_WITHOUT_YEAR.match(plain := in_digits(text)) or PERIOD_WITHOUT_YEAR.fullmatch(plain))
+
+
+def _check_one_year(first: date, last: date) -> None:
+    """In `2024-01-01 to March 15`, the latest March is not the one that is meant."""
+    if not timedelta() <= last - first <= timedelta(days=365):
+        raise InvalidArgument("Only one end of the period has its year. Write both with their years.")
 
 
 def _whole_hours(opening: _Ends, closing: _Ends | None) -> tuple[datetime | None, datetime | None]:

@@ -18,6 +18,7 @@ from cambist.parse.calendar_periods import (
 from cambist.parse.dates import DAYS_AGO, WrittenDate, date_first, lower_case, read_date
 from cambist.parse.named_days import NAMED_DAY, named_day
 from cambist.parse.spoken_amounts import NUMBER_WORDS
+from cambist.parse.without_year import DAY_WITHOUT_YEAR, day_without_year, period_without_year
 
 _UNIT_NAMES = {
     "minute": "minutes|minute|mins|min|分钟|分鐘",
@@ -100,6 +101,8 @@ def read_spoken(text: str, now: datetime) -> WrittenDate | None:
         return edge
     if (dated := with_year(plain, today)) != plain:
         return _counted_back(read_date(dated), today)
+    if parts := DAY_WITHOUT_YEAR.match(plain):
+        return read_date(f"{day_without_year(parts, today)} {plain[parts.end() :].lstrip(' ,的')}")
     return read_date(plain) if plain != folded else None
 
 
@@ -131,7 +134,7 @@ def _edge(text: str, today: date) -> WrittenDate | None:
         if parts := re.fullmatch(pattern, text):
             # In 去年底 and 上月底, the unit belongs to the period's name.
             for name in (parts["period"], text[: parts.end("period") + 1]):
-                if days := calendar_period(name):
+                if days := calendar_period(name) or period_without_year(name, today):
                     return WrittenDate(days[bool(parts["end"])])
                 if days := relative_period(_BARE_UNITS.get(name, name), today):
                     return _counted_back(WrittenDate(days[bool(parts["end"])]), today)
