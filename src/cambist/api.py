@@ -27,7 +27,7 @@ from cambist.model.errors import InvalidArgument
 from cambist.model.legs import Notice
 from cambist.model.moments import Clock, Period, system_clock
 from cambist.model.progress import Progress, ProgressTracker
-from cambist.parse.amounts import Amount, parse_amount
+from cambist.parse.amounts import Amount
 from cambist.parse.typed_amounts import amount_of
 from cambist.pricing.counters import Counters
 from cambist.questions.common.question import parse_question
@@ -129,15 +129,19 @@ class Cambist:
         offered: Amount | None = None,
         amount: Amount | None = None,
         side: str | None = None,
+        total: Amount | None = None,
+        fee: Amount | None = None,
         source: str | None = None,
     ) -> "Comparison":
-        """Each source's rate, and what it costs to sell or buy (`side`) `amount` of `base` at `offered` each."""
+        """Each source's rate, and what it costs to sell or buy (`side`) `amount` of `base` at `offered` each.
+
+        `total`, in `quote`, may stand in place of `offered`. A `fee` names its currency: `15 EUR`.
+        """
         from cambist.questions.compare import answer_comparison
         from cambist.questions.offer import Deal
 
-        offer = None if offered is None else parse_amount(offered, "offered")
         number, base, notices = (None, base, ()) if amount is None else amount_of(amount, base)
-        deal = Deal.read(offer, number, side)
+        deal = Deal.read(offered, number, side, total, fee)
         question = await parse_question(self._services, base, quote, on, timezone, source)
         question = replace(question, notices=(*notices, *question.notices))
         return await answer_comparison(self._services, question, deal)
@@ -391,7 +395,7 @@ class Cambist:
     ) -> "ExchangeGains":
         """The realised and unrealised exchange differences on a list of invoices, in books that close `on` a date.
 
-        Payables are negative amounts, and a gain is positive. The other arguments are as for `value_file`.
+        Payables are negative unless `side` says so, and a gain is positive. Other arguments are as for `value_file`.
         """
         from cambist.questions.gains import answer_gains
 

@@ -77,3 +77,42 @@ async def test_a_comparison_with_an_old_reference_says_so(offline):
 async def test_an_offer_per_hundred_units_is_refused_with_the_rate_to_pass(offline, base, offered, per_unit):
     with pytest.raises(InvalidArgument, match=f"for 100 {base}. Pass offered={per_unit}"):
         await offline.compare(base, "CNY", on="2024-03-05", offered=offered)
+
+
+@pytest.mark.parametrize(
+    ("deal", "expected"),
+    [
+        ({"total": "1050"}, {"offered": "1.05", "received": "1050.00", "cost": "34.90", "loss_pct": "3.2169"}),
+        (
+            {"offered": "1.05", "fee": "€10"},
+            {"offered": "1.05", "fee": "10.50", "received": "1039.50", "cost": "45.40", "loss_pct": "4.1847"},
+        ),
+        (
+            {"total": "1,100", "fee": "5 usd", "side": "buy"},
+            {"offered": "1.1", "fee": "5.00", "paid": "1105.00", "cost": "20.10", "loss_pct": "1.8527"},
+        ),
+    ],
+)
+async def test_an_offer_may_be_a_total_and_have_a_fee(offline, deal, expected):
+    assert (await offline.compare("EUR", "USD", on="2024-03-05", amount="1000", **deal)).to_dict()["offer"] == expected
+
+
+async def test_the_buyers_reading_adds_the_fee_that_the_sellers_takes_off(offline):
+    answer = await offline.compare("EUR", "USD", on="2024-03-05", amount="1000", offered="1.12", fee="$50")
+    assert (answer.offer.cost, codes(answer)) == (Decimal("14.90"), ["side_assumed"])
+    assert "a loss of 85.10 USD" in answer.warnings[0].message
+
+
+@pytest.mark.parametrize(
+    ("deal", "advice"),
+    [
+        ({"offered": "1.05", "amount": "9", "fee": "15"}, "'15 EUR' or '15 USD'"),
+        ({"offered": "1.05", "amount": "9", "fee": "15 GBP"}, "'15 EUR' or '15 USD'"),
+        ({"offered": "1.05", "amount": "9", "total": "9"}, "not both"),
+        ({"amount": "9", "fee": "1 EUR"}, "beside offered"),
+        ({"total": "9"}, "needs amount"),
+    ],
+)
+async def test_an_incomplete_deal_is_refused(offline, deal, advice):
+    with pytest.raises(InvalidArgument, match=advice):
+        await offline.compare("EUR", "USD", on="2024-03-05", **deal)

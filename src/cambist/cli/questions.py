@@ -94,6 +94,8 @@ def convert(amount: str, base: str, quote: str, as_json: bool, **options: Any) -
 @pair_arguments
 @click.option("--offered", metavar="RATE", help="A bank's rate, in QUOTE for each BASE.")
 @click.option("--amount", metavar="AMOUNT", help="The BASE that you sell or buy.")
+@click.option("--total", metavar="AMOUNT", help="The QUOTE that you pay or get for it, in place of --offered.")
+@click.option("--fee", metavar="AMOUNT", help="A charge on top, with its currency: '15 EUR'.")
 @click.option("--side", metavar="SIDE", help="sell if you hand over BASE, buy if you get it. Default: sell.")
 @moment_options
 def compare(base: str, quote: str, as_json: bool, **options: Any) -> None:

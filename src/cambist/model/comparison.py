@@ -46,6 +46,8 @@ class Offer:
     """What an offered rate costs against the reference. A loss is positive."""
 
     offered: Decimal
+    fee: Decimal | None = None
+    """In the quote. The other figures, but for `offered`, include it."""
     loss_pct: Decimal
     received: Decimal | None = None
     """What a seller of `amount` gets. A buyer has `paid`."""
@@ -92,7 +94,8 @@ class Comparison(Answer):
 
     def _verdict(self, offer: Offer) -> list[str]:
         verdict, outcome = ("worse", "loss") if offer.loss_pct >= 0 else ("better", "gain")
-        line = f"The offer of {offer.offered:f} is {offer.loss_pct.copy_abs():f}% {verdict}"
+        fee = "" if offer.fee is None else f", with a fee of {offer.fee:f} {self.quote},"
+        line = f"The offer of {offer.offered:f}{fee} is {offer.loss_pct.copy_abs():f}% {verdict}"
         if offer.cost is not None:
             total = offer.paid if self.side == BUY else offer.received
             line += f": {total:f} {self.quote}, a {outcome} of {offer.cost.copy_abs():f}"

@@ -12,6 +12,8 @@ from cambist.model.comparison import BUY, SELL, Offer
 from cambist.model.errors import InvalidArgument, quoted
 from cambist.model.formatting import format_decimal
 from cambist.model.legs import Notice
+from cambist.parse.amounts import Amount, parse_amount, parse_with_unit
+from cambist.parse.labels import may_mean
 
 # A rate moves by tenths of a percent between its fixing and the counter. No dealer gives away more than that.
 _CLEAR_GAIN_PCT = Decimal("0.5")
@@ -24,19 +26,34 @@ class Deal:
     offered: Decimal | None
     amount: Decimal | None
     stated_side: str | None
+    total: Decimal | None = None
+    """What `amount` costs or brings in the quote, which stands in place of `offered`."""
+    fee: tuple[Decimal, str] | None = None
+    """With the unit that is written beside it."""
 
     @classmethod
-    def read(cls, offered: Decimal | None, amount: Decimal | None, side: str | None) -> "Deal":
-        """Check the arguments, before any source is asked."""
-        if offered is not None and offered <= 0:
+    def read(
+        cls, offered: Amount | None, amount: Decimal | None, side: str | None, total: Amount | None, fee: Amount | None
+    ) -> "Deal":
+        """Read and check the arguments, before any source is asked."""
+        rate = None if offered is None else parse_amount(offered, "offered")
+        whole = None if total is None else parse_amount(total, "total")
+        charge = None if fee is None else parse_with_unit(fee, "fee")
+        if rate is not None and rate <= 0:
             raise InvalidArgument("offered must be above zero. Pass the units of quote for one of base.")
+        if whole is not None and (rate is not None or whole <= 0):
+            raise InvalidArgument(f"Pass {argument('total')} above zero, or else {argument('offered')}, but not both.")
+        if charge and (charge[0] < 0 or not (rate or whole)):
+            raise InvalidArgument(f"{argument('fee')} is a charge of zero or more, beside {argument('offered')}.")
+        if (whole or charge) and not (amount and amount > 0):
+            raise InvalidArgument(f"A total or a fee needs {argument('amount')}, above zero.")
         word = (side or "").strip().lower()
         if word not in ("", SELL, BUY):
             raise InvalidArgument(
                 f"side {quoted(str(side))} is unknown. Pass {argument('side', SELL)} if you hand over base, "
                 f"or {argument('side', BUY)} if you get it."
             )
-        return cls(offered, amount, word or None)
+        return cls(rate, amount, word or None, whole, charge)
 
     @property
     def side(self) -> str:
@@ -46,22 +63,45 @@ class Deal:
 
 def judge_offer(deal: Deal, base: Asset, quote: Asset, reference: Fraction) -> tuple[Offer | None, list[Notice]]:
     """The offer's cost and its warnings. Raises `InvalidArgument` for one that seems to be in other units."""
-    if deal.offered is None:
+    if deal.offered is not None:
+        _check_units(deal.offered, deal.side, base.code, quote.code, reference)
+        rate = Fraction(deal.offered)
+    elif deal.total and deal.amount:
+        rate = Fraction(deal.total) / Fraction(deal.amount)
+    else:
         return None, []
-    _check_units(deal.offered, deal.side, base.code, quote.code, reference)
-    rate = Fraction(deal.offered)
-    loss = rate - reference if deal.side == BUY else reference - rate
-    offer = Offer(offered=deal.offered, loss_pct=percent(loss, reference))
+    fee, net = _fee_in_quote(deal, base, quote, rate), rate
+    if fee and deal.amount:
+        net += (fee if deal.side == BUY else -fee) / Fraction(deal.amount)
+    loss = net - reference if deal.side == BUY else reference - net
+    offer = Offer(
+        offered=deal.offered or Decimal(format(to_significant(rate).normalize(), "f")),
+        fee=to_places(fee, quote.minor_units) if fee else None,
+        loss_pct=percent(loss, reference),
+    )
     if deal.amount is not None:
-        total, cost = (to_places(Fraction(deal.amount) * each, quote.minor_units) for each in (rate, loss))
+        total, cost = (to_places(Fraction(deal.amount) * each, quote.minor_units) for each in (net, loss))
         offer = replace(offer, cost=cost, paid=total) if deal.side == BUY else replace(offer, cost=cost, received=total)
 
     notices = []
     if ratio_apart(rate, reference) > PLAUSIBLE:
         notices.append(Notice("implausible_offer", "The offer is over 25% from the reference. Check its units."))
-    if deal.stated_side is None and offer.loss_pct < -_CLEAR_GAIN_PCT:
-        notices.append(_other_reading(offer, base.code, quote.code))
+    if deal.stated_side is None and percent(reference - rate, reference) < -_CLEAR_GAIN_PCT:
+        as_buyer, _ = judge_offer(replace(deal, stated_side=BUY), base, quote, reference)
+        notices.append(_other_reading(as_buyer or offer, base.code, quote.code))
     return offer, notices
+
+
+def _fee_in_quote(deal: Deal, base: Asset, quote: Asset, rate: Fraction) -> Fraction:
+    """A fee in the base is changed at the dealer's own rate."""
+    if not deal.fee or not deal.fee[0]:
+        return Fraction(0)
+    number, unit = deal.fee
+    meant = [side for side in (base, quote) if unit and (unit.upper() == side.code or may_mean(unit, side))]
+    if len(meant) != 1:
+        spellings = " or ".join(f"'{format_decimal(number)} {side.code}'" for side in (base, quote))
+        raise InvalidArgument(f"The currency of {argument('fee')} is unclear. Pass {spellings}.")
+    return Fraction(number) * (rate if meant[0] == base else 1)
 
 
 def _other_reading(offer: Offer, base: str, quote: str) -> Notice:

@@ -64,10 +64,12 @@ def add_tools(server: ToolServer, cambist: Cambist) -> None:
         offered: Annotated[str | None, "A bank's rate: units of quote for 1 base"] = None,
         amount: Annotated[str | None, "Amount of base"] = None,
         side: Annotated[str | None, "sell (default): the user hands over base. buy: the user gets it"] = None,
+        total: Annotated[str | None, "Instead of offered: the quote paid or received for amount"] = None,
+        fee: Annotated[str | None, "A charge on top, with its currency: 15 EUR"] = None,
         source: Annotated[str | None, "Sources to compare, e.g. ecb,cfets. Usually omit"] = None,
     ) -> Annotated[CallToolResult, json_schema(Comparison)]:
         """Every source's rate side by side, with spread and outliers. With offered: what that rate costs the user."""
-        deal = {"offered": offered, "amount": amount, "side": side}
+        deal = {"offered": offered, "amount": amount, "side": side, "total": total, "fee": fee}
         return tool_result(await cambist.compare(base, quote, on=on, timezone=timezone, source=source, **deal))
 
     add_history(server, cambist)
