@@ -302,6 +302,7 @@ def _sparse(path):
     ],
     ids=range(9),
 )
+@pytest.mark.heavy
 def test_past_a_limit_is_refused_in_little_memory(folder, make, message):
     make(folder / "in.xlsx")
     before = (folder / "in.xlsx").stat()

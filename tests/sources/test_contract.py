@@ -22,6 +22,11 @@ COIN_SOURCES = [name for name, source in BUILT_IN.items() if issubclass(source, 
 KEYS = {"CMC_PRO_API_KEY": CMC_KEY, "EXCHANGERATE_HOST_ACCESS_KEY": EXCHANGERATE_HOST_KEY}
 
 
+@pytest.fixture(autouse=True)
+def _no_pause_before_a_retry(monkeypatch):
+    monkeypatch.setattr("cambist.pricing.gateway._RETRY_PAUSE", (0, 0))
+
+
 @dataclass
 class Case:
     source: str

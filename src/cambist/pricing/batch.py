@@ -140,7 +140,8 @@ class Batch:
                     failures.setdefault(index, []).append(result)
                 else:
                     winners[index] = Winner(number, result, merged(failures.pop(index)).misses if number else ())
-            pending = without(pending, winners)
+            if not (pending := without(pending, winners)):
+                break
         return winners, {index: [] for index in pending} | failures
 
     async def _race(self, choice: Choice, index: int) -> Winner[PricedRoute]:

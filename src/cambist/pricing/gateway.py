@@ -43,6 +43,7 @@ LIVE_DEADLINE, PAST_DEADLINE = 2.125, 7.5
 _FAILURES_BEFORE_COOLDOWN = 3
 _FIRST_COOLDOWN, _LONGEST_COOLDOWN = 10, 300
 _TRIES_FOR_TIER = 4
+_RETRY_PAUSE = (0.05, 0.15)
 
 logger = logging.getLogger(__name__)
 
@@ -159,7 +160,7 @@ class Gateway:
 
         def pause(state: RetryCallState) -> float:
             error = state.outcome and state.outcome.exception()
-            return (error.cooldown if isinstance(error, Throttled) else 0) + random.uniform(0.05, 0.15)
+            return (error.cooldown if isinstance(error, Throttled) else 0) + random.uniform(*_RETRY_PAUSE)
 
         def tried_enough(state: RetryCallState) -> bool:
             error = state.outcome and state.outcome.exception()
