@@ -162,3 +162,8 @@ def printed(folder):
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     subprocess.run(["libreoffice", profile, "--headless", "--convert-to", "pdf", "out.xlsx"], cwd=folder, check=True)
     return subprocess.check_output(["pdftotext", "-layout", "out.pdf", "-"], cwd=folder, text=True).split("\f")[:-1]
+
+
+async def test_a_balance_with_groups_of_digits_is_a_number(offline, written):
+    content = 'Date,Amount,Currency,Balance\n2024-03-05,10.00,USD,"1,022,000.50"'
+    assert records((await written(offline, content))["Rows"])[0]["Balance"] == 1_022_000.5

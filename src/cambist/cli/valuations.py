@@ -69,7 +69,7 @@ def value(**options: Any) -> None:
 def gains(**options: Any) -> None:
     """Realised and unrealised exchange differences on the invoices in FILE, or in stdin if that is -.
 
-    Payables are negative amounts, and a gain is positive. Exits with 3 if some rows could not be priced.
+    Payables are negative unless --side says so, and a gain is positive. Exits with 3 if some rows could not be priced.
     """
     _ask_about_file(Cambist.exchange_gains, **options)
 

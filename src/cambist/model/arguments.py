@@ -68,11 +68,13 @@ class EntryOptions(TableOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class InvoiceOptions:
-    """The columns that a list of invoices may have besides its dates and amounts."""
+    """What a list of invoices holds, and the columns that it may have besides its dates and amounts."""
 
+    side: str | None = _option("SIDE", "What a positive amount is: receivable or payable")
     settled_column: str | None = _option("COLUMN", "Date paid; blank if open")
     received_column: str | None = _option("COLUMN", "Sum really paid, in quote")
     booked_column: str | None = _option("COLUMN", "Book value, in quote")
+    booked_rate_column: str | None = _option("COLUMN", "Rate it was booked at: quote for 1 unit")
 
 
 NOT_FOR_INVOICES = ("fee_column", "group_by")

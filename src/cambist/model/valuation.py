@@ -158,6 +158,7 @@ class Reading:
     settled_column: str | None = None
     received_column: str | None = None
     booked_column: str | None = None
+    booked_rate_column: str | None = None
 
     def __str__(self) -> str:
         """The choices that a reader can judge. How the text was decoded and split shows in whether it worked."""

@@ -148,7 +148,7 @@ subtotals and unpriced rows. Pass the file as it is: do not read or clean it fir
         source: Annotated[str | None, "e.g. cfets"] = None,
         **options: Any,
     ) -> Annotated[CallToolResult, json_schema(ExchangeGains)]:
-        """Realised and unrealised exchange gains on a list of invoices. Payables are negative. Columns are found \
+        """Realised and unrealised exchange gains on a list of invoices. Columns are found \
 unaided; arguments as in value_file."""
         options |= {"assets": assets, "timezone": timezone, "source": source}
         return await about_file(cambist.exchange_gains, ctx, path, output, quote=quote, text=text, on=on, **options)

@@ -33,6 +33,8 @@ class Role:
     """The argument. `none` says that the file has no such column."""
     headers: Headers | None = None
     """By which it is found where it is not given."""
+    is_rate: bool = False
+    """Whether it holds rates, to which no unit or scale in a header or a title applies."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,8 +54,8 @@ RowKind = tuple[DatedAsset, str, frozenset[str]]
 class SumColumn:
     """A column of sums of money, each in the unit of its cell, of its own currency column or of the header."""
 
-    def __init__(self, table: Table, role: str, column: int, mark: str | None) -> None:
-        self.role, self.column, self.name = role, column, table.names([column])
+    def __init__(self, table: Table, role: Role, column: int, mark: str | None) -> None:
+        self.role, self.column, self.name = role.name, column, table.names([column])
         self.has_signs = False
         """Whether any of its cells has a minus, or DR or CR, after the first pass."""
         self._sides: set[int] = set()
@@ -62,6 +64,8 @@ class SumColumn:
         self._scale = unit_in(table.heading(column)).scale
         if not self._scale and self.unit != "元":  # 金额(元) states a scale of its own.
             self._scale = unit_above(table.titles)[0].scale
+        if role.is_rate:
+            self.unit, self.unit_column, self._scale = "", None, 0
         self.mark, self._evidence = mark, DecimalMarkEvidence()
 
     def scan(self, chunk: Chunk) -> list[bool]:
@@ -110,8 +114,8 @@ class ExtraColumns:
         """The column of each role that has one."""
         self._find_the_rest()
         self.date = self.columns.get(roles.date.name) if roles.date else None
-        mark, found = parse_mark(options.decimal_mark), (role.name for role in roles.sums if role.name in self.columns)
-        self.sums = {name: SumColumn(table, name, self.columns[name], mark) for name in found}
+        mark, found = parse_mark(options.decimal_mark), (role for role in roles.sums if role.name in self.columns)
+        self.sums = {role.name: SumColumn(table, role, self.columns[role.name], mark) for role in found}
 
     def rest_of_table(self) -> Table:
         """Return the table with these columns emptied, in which the row's own date, amount and asset are sought."""

@@ -26,6 +26,11 @@ BOOKED = Headers(
     r"本位?[币幣]|[入记記立][账帳賬]金[额額]|[账帳賬]面",
     unless=r"\b(rate|received|paid|settled|settlement)\b|kurs|率|[实實已][收付]|[收付回]款|[结結][汇匯算]|[原外][币幣]",
 )
+RATE = Headers(inside=r"\b(rate|fx|taux|cambio)\b|kurs|[汇匯]率", unless=r"\b(tax|vat|interest|discount)\b")
+PAYABLE = Headers(
+    inside=r"\b(payables?|suppliers?|vendors?|creditors?|fournisseur|proveedor)\b|lieferant|kreditor|"
+    r"[应應]付|供[应應]商|[厂廠]商"
+)
 
 _OPEN = Headers(
     "open|unpaid|not paid|outstanding|pending|overdue|n/a|na|none|null|nan|nat|offen|impayé|pendiente|"

@@ -21,7 +21,12 @@ Native = str | Decimal | float | date | time
 
 # A long whole number, or one with a leading zero, is somebody's account or order number.
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,10}")
-_NUMBER = {mark: re.compile(rf"{_WHOLE.pattern}|-?(?:0|[1-9][0-9]*)[{mark}][0-9]+") for mark in (POINT, COMMA)}
+_NUMBER = {
+    mark: re.compile(
+        rf"{_WHOLE.pattern}|-?(?:0|[1-9][0-9]*)[{mark}][0-9]+|-?[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+[{mark}][0-9]+"
+    )
+    for mark, group in ((POINT, COMMA), (COMMA, POINT))
+}
 _FIGURES = terms.Headers(
     inside=r"\b(balance|fees?|commission|rate|price|tax|vat|spread|qty|quantity|solde|frais|prix)\b|"
     r"saldo|gebuhr|steuer|kurs|preis|[余餘][额額]|[费費税稅]|[汇匯]率|[价價]|[数數]量",
@@ -97,7 +102,10 @@ def _amount(mark: str | None, cell: str) -> Native:
 
 
 def _number(numbers: re.Pattern[str] | None, cell: str) -> Native:
-    return Decimal(cell.replace(COMMA, POINT)) if numbers and numbers.fullmatch(cell.strip()) else cell
+    if not (numbers and numbers.fullmatch(cell.strip())):
+        return cell
+    *groups, last = re.split("[.,]", cell.strip())
+    return Decimal(f"{''.join(groups)}.{last}" if groups else last)
 
 
 def _numbers_in(table: Table, column: int, mark: str) -> re.Pattern[str] | None:

@@ -21,10 +21,10 @@ HEADER = "Date,Amount,Currency,Settled,Received,Booked\n"
 CLOSE = "2024-03-28"
 
 
-async def gains(cambist, content, quote="EUR", on=CLOSE, **options):
+async def gains(cambist, content, quote="EUR", on=CLOSE, side="receivable", **options):
     """The answer, and the output's rows by their headers."""
     output = io.BytesIO()
-    answer = await cambist.exchange_gains(text=content, quote=quote, on=on, output=output, **options)
+    answer = await cambist.exchange_gains(text=content, quote=quote, on=on, output=output, side=side, **options)
     lines = output.getvalue().decode().splitlines()[answer.read.header_row - 1 :]
     return answer, list(csv.DictReader(lines))
 
@@ -260,3 +260,52 @@ async def test_the_workbook_has_totals_under_both_columns_and_a_table_by_currenc
         assert sum(cells) == total == getattr(answer, name)
     yen = next(row for row in book["Totals"].values if row[0] == "JPY")
     assert Decimal(str(yen[3])) == moved(-480000, "JPY", "2024-03-11", CLOSE)
+
+
+@pytest.mark.parametrize(
+    ("header", "amounts", "side", "owed_to_us", "is_warned"),
+    [
+        ("Amount", [1000, 500], None, 1, True),
+        ("Amount", [1000, -500], None, 1, False),
+        ("Amount", [-1000, -500], None, 1, False),
+        ("应付金额", [1000, -500], None, 1, True),
+        ("应付金额", [1000, -500], "payable", -1, False),
+        ("Amount", [1000, 500], "應收", 1, False),
+        ("Amount", [-1000, -500], "Payables", -1, True),
+    ],
+)
+async def test_a_list_of_payables_has_the_opposite_sign_and_a_guess_at_that_is_said(
+    offline, header, amounts, side, owed_to_us, is_warned
+):
+    rows = "".join(f"2024-03-05,{amount},USD\n" for amount in amounts)
+    answer, _ = await gains(offline, f"Date,{header},Currency\n{rows}", side=side)
+    assert answer.total == owed_to_us * sum(moved(amount, "USD", "2024-03-05", CLOSE) for amount in amounts)
+    assert ("side_assumed" in codes(answer)) == is_warned
+
+
+async def test_paying_more_than_a_payable_was_booked_at_is_a_loss(offline):
+    answer, _ = await gains(offline, HEADER + "2024-03-05,1000,USD,2024-03-15,930.00,920.00", side="payable")
+    assert answer.realised == Decimal("-10.00")
+    with pytest.raises(InvalidArgument, match="side=payable"):
+        await gains(offline, HEADER + "2024-03-05,1000,USD,,,", side="sell")
+
+
+async def test_a_rate_in_the_file_is_pointed_out_and_books_the_row_when_it_is_named(offline):
+    content = "立帳日期,幣別,外幣金額,立帳匯率,收款日期,實收金額\n2024-02-20,USD,12000,7.10,2024-03-18,86000\n"
+    content += "2024-03-05,USD,1000,,,\n"
+    unnamed, _ = await gains(offline, content, "CNY")
+    assert any("立帳匯率" in each.message and "booked_rate_column" in each.message for each in unnamed.warnings)
+    answer, (paid, _) = await gains(offline, content, "CNY", booked_rate_column="立帳匯率")
+    assert (paid["booked_CNY"], paid["booked_rate"], answer.realised) == ("85200.00", "7.10", 800)
+    assert answer.unrealised == moved(1000, "USD", "2024-03-05", CLOSE, "CNY")
+    assert "column_chosen" not in codes(answer)
+
+
+async def test_a_rate_the_other_way_round_is_warned_of(offline):
+    content = "Date,Amount,Currency,Rate\n2024-03-05,1000,USD,1.0849"
+    assert codes((await gains(offline, content, booked_rate_column="Rate"))[0]) == ["large_difference"]
+
+
+async def test_a_statement_is_told_that_its_opening_balance_is_not_revalued(offline):
+    rows = "2024-03-05,1200,USD,11200\n2024-03-06,-15,USD,11185\n2024-03-07,-500,USD,10685\n"
+    assert "opening_balance" in codes((await gains(offline, "Date,Amount,Currency,Balance\n" + rows))[0])

@@ -29,7 +29,7 @@ def connect(server: str | None, framing: Framing, headers: tuple[str, ...], trac
     except OSError as error:
         raise click.ClickException(
             f"Could not start {command[0]!r}: {error.strerror}. "
-            'Give the whole command, as in --server "python server.py".'
+            f"Give a program that is on PATH, or its path. The Python that has Cambist is {sys.executable}."
         ) from None
 
 

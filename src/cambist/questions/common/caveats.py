@@ -37,7 +37,7 @@ def condensed(notices: Iterable[Notice], each: int = 3) -> list[Notice]:
     kept: list[Notice] = []
     for code, own in by_code.items():
         if len(own) > each:
-            own = [Notice(code, f"{own[0].message} There are {len(own) - 1} more like it.")]
+            own = [Notice(code, f"{own[0].message} Others like it: {len(own) - 1}.")]
         kept += own
     return kept
 

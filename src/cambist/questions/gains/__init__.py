@@ -20,6 +20,7 @@ from cambist.questions.common.services import Services
 from cambist.questions.gains.columns import added_columns, subtotal_rows, total_rows
 from cambist.questions.gains.differences import Differences, InvoiceRates
 from cambist.questions.gains.invoices import Invoices, invoice_roles
+from cambist.questions.gains.side import is_payable, side_doubts
 from cambist.questions.gains.unread_columns import unread_columns
 
 
@@ -27,7 +28,7 @@ async def answer_gains(
     services: Services, request: FileRequest, tracker: ProgressTracker, columns: InvoiceOptions
 ) -> ExchangeGains:
     """Hold each invoice's booked value against its value at settlement or at the close, and write any output."""
-    convention = Convention.read(request.convention)
+    convention, payable = Convention.read(request.convention), is_payable(columns.side)
     on = _closing_moment(services, request, convention)
     checked = await check_request(services, request, convention, on, tracker)
     at_close = await Appraiser.using(services, _closing_convention(convention), request.source, checked.deadline)
@@ -46,10 +47,11 @@ async def answer_gains(
             for each in rates:
                 each.meanings = assets
             await run.fetch_rates()
-        differences = Differences(run, invoices, rates, assets)
+        differences = Differences(run, invoices, rates, assets, is_payable=bool(payable))
         await run.write_rows(differences.calculate)
         guesses = (notice for each in assets.values() if isinstance(each, Resolved) for notice in each.notices)
-        answer = _answer(run, differences, [*unread_columns(run, columns), *guesses])
+        side = side_doubts(run.reader.table, payable, differences.signs)
+        answer = _answer(run, differences, [*side, *unread_columns(run, columns), *guesses])
         summary = summary_rows(answer, total_rows(answer), subtotal_rows(answer), rates.booking.rounding)
         await run.publish(
             summary, {"realised": answer.realised, "unrealised": answer.unrealised}, complete=answer.complete

@@ -23,6 +23,7 @@ from cambist.questions.gains.invoices import Invoices, Settlement
 from cambist.tabular.entries import EXACT
 from cambist.tabular.entry import DatedAsset, Entry, Status
 from cambist.tabular.sheet import Row
+from cambist.tabular.vocabulary import IN, OUT
 
 _FEW = 10
 _FROM_FILE = "file"
@@ -61,18 +62,24 @@ class Differences:
         invoices: Invoices,
         rates: InvoiceRates,
         assets: Meanings,
+        *,
+        is_payable: bool,
     ) -> None:
         self.uncounted = UncountedRows()
         self.first_rows: list[GainRow] = []
         self.needless_count = 0
         """How many invoices are left out for being in `quote`, or dated after the close."""
+        self.signs: set[int] = set()
+        """Of the amounts, as the file has them."""
+        self._is_payable = is_payable
         self._run, self._invoices, self._rates, self._assets = run, invoices, rates, assets
         self._extra, self._rounding = run.reader.extra, rates.booking.rounding
         self._zero = zero = self._rounding.zero
         self._by_currency: defaultdict[str, _Sums] = defaultdict(lambda: _Sums(zero, zero, zero))
         self._by_month: defaultdict[str, _Sums] = defaultdict(lambda: _Sums(zero, zero, zero))
         self._far_apart = FarApart(
-            f"If that is a part payment, split the row. If its sum is not in {run.quote.code}, correct or clear it."
+            f"If that is a part payment, split the row. If its sum is not in {run.quote.code}, correct or clear it. "
+            f"Rates belong in {argument('booked_rate_column')}, as {run.quote.code} for one unit."
         )
         self._first_early: int | None = None
 
@@ -132,14 +139,21 @@ class Differences:
     def _difference(self, entry: Entry) -> Sequence[str]:
         if isinstance(meaning := self._assets[entry.dated_asset], CambistError):
             raise meaning
+        self.signs.add(OUT if entry.amount < 0 else IN)
+        if self._is_payable:
+            entry.amount = -entry.amount
         try:
-            settlement, booked_sum, received_sum = self._read(entry)
+            settlement, sums = self._read(entry)
         except CambistError as error:
             entry.status, entry.reason = Status.UNREADABLE, str(error)
             raise
-        booked = self._worth(entry, booked_sum, self._rates.booking, entry.dated_asset)
+        if (own_rate := sums.get("booked_rate")) and not sums.get("booked"):
+            cells = RateCells(format_decimal(abs(own_rate)), source=_FROM_FILE)
+            booked = _Worth(self._rounding.rounded(entry.amount * abs(own_rate)), cells)
+        else:
+            booked = self._worth(entry, sums.get("booked"), self._rates.booking, entry.dated_asset)
         if settlement.dated_asset:
-            then = self._worth(entry, received_sum, self._rates.settlement, settlement.dated_asset)
+            then = self._worth(entry, sums.get("received"), self._rates.settlement, settlement.dated_asset)
         else:
             then = self._worth(entry, None, self._rates.closing, entry.dated_asset)
         if _FROM_FILE in (booked.cells.source, then.cells.source):
@@ -155,7 +169,7 @@ class Differences:
             " ".join(dict.fromkeys(filter(None, (booked.cells.note, then.cells.note)))),
         )
 
-    def _read(self, entry: Entry) -> tuple[Settlement, Decimal | None, Decimal | None]:
+    def _read(self, entry: Entry) -> tuple[Settlement, dict[str, Decimal | None]]:
         """A row's settlement, and the sums that the file has for it."""
         extra = self._extra
         settlement = self._invoices.settlement(entry.dated_asset, "" if extra.date is None else entry.cells[extra.date])
@@ -165,7 +179,7 @@ class Differences:
         if sums.get("received") and not settlement.day:
             advice = "Fill that in" if extra.date is not None else f"Pass {argument('settled_column')}"
             raise InvalidArgument(f"The row has a sum in {extra.sums['received'].name}, but no date for it. {advice}.")
-        return settlement, sums.get("booked"), sums.get("received")
+        return settlement, sums
 
     def _worth(self, entry: Entry, own: Decimal | None, rates: RowRates, dated_asset: DatedAsset) -> _Worth:
         """The file's own sum, which lists often write without a sign, or else the amount at a rate."""
@@ -182,7 +196,7 @@ class Differences:
         for role, own, other in (("booked", booked, then), ("received", then, booked)):
             is_at_par = other.cells.source != _FROM_FILE and 100 * abs(other.value - own.value) <= abs(own.value)
             if own.cells.source == _FROM_FILE and own.value == entry.amount and not is_at_par:
-                column, quote = self._extra.sums[role], self._run.quote.code
+                column, quote = self._extra.sums.get(role) or self._extra.sums["booked_rate"], self._run.quote.code
                 error = InvalidArgument(
                     f"{column.name} repeats the foreign amount, so is not in {quote}. {column.advice}"
                 )

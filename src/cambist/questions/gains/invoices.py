@@ -17,7 +17,12 @@ def invoice_roles(options: InvoiceOptions) -> ExtraRoles:
     """Return the columns that an invoice list may have besides its dates and amounts."""
     return ExtraRoles(
         date=Role("settled", options.settled_column, SETTLED),
-        sums=(Role("booked", options.booked_column, BOOKED), Role("received", options.received_column, RECEIVED)),
+        sums=(
+            Role("booked", options.booked_column, BOOKED),
+            Role("received", options.received_column, RECEIVED),
+            # It is never found by its header, which seldom says which way round it is, or of which day.
+            Role("booked_rate", options.booked_rate_column, is_rate=True),
+        ),
         ignored=(DUE, terms.FEE),
     )
 
@@ -54,7 +59,7 @@ class Invoices:
             if dated_asset.skipped or dated_asset.problem:
                 continue
             settlement = self.settlement(dated_asset, cell)
-            if "booked" not in sums:
+            if not sums & {"booked", "booked_rate"}:
                 self.to_book[dated_asset] = None
             if not settlement.dated_asset:
                 self.to_revalue[dated_asset] = None

@@ -7,18 +7,26 @@ from cambist.model.legs import Notice
 from cambist.questions.common.files import FileRun
 from cambist.tabular.date_column import is_date
 from cambist.tabular.entries import EntryReader
-from cambist.tabular.invoice_words import DUE, SETTLED
+from cambist.tabular.invoice_words import DUE, RATE, SETTLED
 from cambist.tabular.units import unit_in
 from cambist.tabular.vocabulary import FEE
 
 
 def unread_columns(run: FileRun, options: InvoiceOptions) -> Iterator[Notice]:
-    """Yield a warning for signs of payments, for sums in `quote`, and for statuses. An argument silences each."""
+    """Yield a warning for signs of payments, sums in `quote`, rates, statuses and a running balance."""
     if run.reader.extra.date is None and not options.settled_column:
         yield from _payments(run.reader)
-    if not (options.booked_column or options.received_column or len(run.reader.extra.sums) == 2):
+    if not (options.booked_column or options.received_column or run.reader.extra.sums.keys() >= {"booked", "received"}):
         yield from _sums_in_quote(run)
+    if not (options.booked_rate_column or "booked" in run.reader.extra.sums):
+        yield from _rates(run.reader)
     yield from _statuses(run.reader)
+    if run.reader.layout.balance:
+        yield Notice(
+            "opening_balance",
+            "This has a running balance, but only its movements are revalued, not what it opened with. For the whole "
+            f"account, pass one row with the closing balance, and its book value as {argument('booked_column')}.",
+        )
 
 
 def _unused(reader: EntryReader) -> list[int]:
@@ -44,6 +52,13 @@ def _sums_in_quote(run: FileRun) -> Iterator[Notice]:
             f"{table.shown(columns)} is not used. If it is the book value, pass it as {argument('booked_column')}; "
             f"if it is what was really paid, as {argument('received_column')}.",
         )
+
+
+def _rates(reader: EntryReader) -> Iterator[Notice]:
+    table = reader.table
+    if columns := [n for n in _unused(reader) if n in table.figures and table.heading(n) in RATE]:
+        advice = f"If the rows were booked at it, pass it as {argument('booked_rate_column')}"
+        yield Notice("column_chosen", f"{table.shown(columns)} is not used. {advice}; otherwise pass none.")
 
 
 def _statuses(reader: EntryReader) -> Iterator[Notice]:

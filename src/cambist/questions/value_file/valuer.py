@@ -90,7 +90,7 @@ class Valuer:
             yield Notice(
                 "all_types_included",
                 f"The total includes the rows of every {self._table.shown(self._unchosen_types)}: transfers, sales and "
-                f"cancelled payments too. See by_type for each one's subtotal. To keep only some, pass "
+                f"cancelled payments too. The result has each one's subtotal. To keep only some, pass "
                 f"{argument('where')}; to subtract some, {argument('sign_column')} and {argument('negative')}.",
             )
         if self.neutral_count:
