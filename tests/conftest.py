@@ -51,9 +51,10 @@ def _sealed(tmp_path_factory):
         for name in list(os.environ):
             if (name.startswith("CAMBIST_") and name not in _TEST_SETTINGS) or name in _KEYS:
                 patch.delenv(name)
-        # With these, each of hundreds of processes would compile the source, and each client load certificates.
-        for name in ("PYTHONDONTWRITEBYTECODE", "SSL_CERT_FILE", "SSL_CERT_DIR"):
-            patch.delenv(name, raising=False)
+        # Otherwise each of hundreds of processes would compile the source, and each client load certificates.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        patch.delenv("SSL_CERT_FILE", raising=False)
+        patch.setenv("SSL_CERT_DIR", str(tmp_path_factory.mktemp("no_certificates")))
         patch.setenv("CAMBIST_OFFLINE", "1")
         patch.setenv("CAMBIST_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("NO_PROXY", "127.0.0.1,localhost")

@@ -104,6 +104,7 @@ class Socks5(socketserver.BaseRequestHandler):
                 client.sendall(data)
 
 
+@pytest.mark.heavy
 def test_a_source_is_reached_through_a_socks_proxy(command, web, monkeypatch):
     web.world.live["coinbase", "BTC"] = "97000.01"
     with socketserver.TCPServer(("127.0.0.1", 0), Socks5) as proxy:

@@ -185,6 +185,7 @@ def test_a_terminal_gets_a_chart_that_leaves_a_gap_empty():
     assert "high 305 @ 2008-10-09" in lines
 
 
+@pytest.mark.heavy
 def test_a_terminal_shows_progress_only_while_something_is_fetched(web):
     question = ("history", "BTC", "USD", "--period", "2023..2024")
     frames = re.findall(r"([0-9]+)%  coinbase BTC", in_terminal(*question))
@@ -192,6 +193,7 @@ def test_a_terminal_shows_progress_only_while_something_is_fetched(web):
     assert "coinbase BTC" not in in_terminal(*question)
 
 
+@pytest.mark.heavy
 def test_a_chart_replaces_a_file_only_by_force(command, tmp_path):
     (chart := tmp_path / "chart.png").write_text("mine")
     words = ("history", "EUR", "USD", "--period", "2024-03", "--chart", str(chart))

@@ -209,6 +209,7 @@ documents = st.dictionaries(
 )
 
 
+@pytest.mark.heavy
 @settings(derandomize=True, deadline=None, database=None)
 @given(documents, st.sampled_from([None, 0, 4]), st.sampled_from(["\n", ' // "}\n', " /* , */\n"]))
 def test_adding_to_any_document_changes_nothing_else(document, indent, line_end):

@@ -36,6 +36,7 @@ def test_what_is_no_file_is_refused_without_waiting(tmp_path, name):
         cambist.value_file(f"{tmp_path}/{name}", "EUR")
 
 
+@pytest.mark.heavy
 def test_nothing_loads_the_file_libraries_before_they_are_needed():
     script = (
         "import sys, cambist.cli, cambist.server; cambist.server.create_server()\n"

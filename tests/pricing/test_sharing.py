@@ -95,6 +95,7 @@ async def test_a_past_question_keeps_its_legs_when_the_first_source_comes_back(s
     assert len(web.requests) == asked
 
 
+@pytest.mark.heavy
 async def test_a_question_about_the_past_waits_for_a_slow_source(start, web):
     web.delay = 1.2  # past the head start of 1 s that a live quote would get
     assert publishers(await start(CAMBIST_TIMEOUT="4").price("BTC", on="2024-03-05")) == ["coinbase"]

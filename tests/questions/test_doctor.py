@@ -54,6 +54,7 @@ def dead_port():
         yield unused.getsockname()[1]
 
 
+@pytest.mark.heavy
 async def test_every_route_of_every_source_is_tried(start, web):
     checkup = await start(**KEYS).doctor()
     assert [check for check in checkup.checks if check.status != "ok"] == []

@@ -84,6 +84,7 @@ async def test_a_refresh_names_its_days(cambist):
         await cambist.refresh("BTC/USD")
 
 
+@pytest.mark.heavy
 def test_the_command_prints_what_changed_and_exits_3_for_a_pair_that_failed(web, command):
     web.world.fixings["cbc", "TWD", date(2024, 3, 5)] = "30.1"
     assert command("sync", "USD/TWD", "BTC/USD", "--period", DAY).returncode == 0
@@ -95,5 +96,6 @@ def test_the_command_prints_what_changed_and_exits_3_for_a_pair_that_failed(web,
     assert json.loads(command("rate", "USD", "TWD", "--on", DAY, "--json").stdout)["rate"] == "31.2"
 
 
+@pytest.mark.heavy
 async def test_no_tool_can_refresh(session):
     assert not [tool.name for tool in (await session.list_tools()).tools if "refresh" in tool.model_dump_json()]

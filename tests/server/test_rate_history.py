@@ -100,6 +100,7 @@ async def test_a_link_keeps_the_interval(session):
     assert rows[0]["average"] == result.structured_content["points"][0]["average"]
 
 
+@pytest.mark.heavy
 async def test_pages_step_over_a_gap_and_tell_of_it(session):
     uri = "cambist://history/EUR/ISK/2008-01-01/2018-12-31"
     rows = await every_row(uri, session)
@@ -156,6 +157,7 @@ def _rises(picture):
     return line[-1][1] < line[0][1]
 
 
+@pytest.mark.heavy
 def test_without_the_extra_the_answer_says_how_to_get_a_chart_and_an_old_host_gets_no_link_block(tmp_path):
     script = tmp_path / "server.py"
     script.write_text(
@@ -169,6 +171,7 @@ def test_without_the_extra_the_answer_says_how_to_get_a_chart_and_an_old_host_ge
     assert "Warning (no_chart): A PNG needs the extra `chart`" in content[1]["text"]
 
 
+@pytest.mark.heavy
 def test_nothing_for_drawing_is_loaded_until_a_chart_is_asked_for():
     program = (
         "import sys, cambist.cli, cambist.server; cambist.server.create_server(); cambist.history('EUR', 'USD', '2024')"
@@ -183,6 +186,7 @@ async def test_the_tool_takes_few_bytes_of_every_chat(session):
     assert len(json.dumps(sent, ensure_ascii=False, separators=(",", ":")).encode()) <= 1300
 
 
+@pytest.mark.heavy
 async def test_fetching_reports_progress_and_the_link_keeps_the_source_and_zone(web, spawn):
     steps = []
 

@@ -170,6 +170,7 @@ def test_three_piped_lines_give_exactly_the_digits_that_were_sent(
     assert len(log.splitlines()) == 1
 
 
+@pytest.mark.heavy
 def test_a_rejected_key_falls_back_and_says_so(command, web, monkeypatch):
     monkeypatch.setenv("CMC_PRO_API_KEY", "mistyped")
     web.world.live["coinbase", "BTC"] = "97000.01"

@@ -37,6 +37,7 @@ def tiers_asked(web):
     ]
 
 
+@pytest.mark.heavy
 async def test_coinmarketcaps_burst_limit_is_waited_out(cambist, web):
     refuse_first(web, "coinmarketcap", 1, (429, {"status": {"error_code": 1022}}))
     assert (await cambist.price("BTC", source="coinmarketcap")).legs[0].source == "coinmarketcap"

@@ -105,6 +105,7 @@ def cbc_routes(web):
     return ["table" if "FileName" in request.query else "daily" for request in web.asked("cbc")]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("on", [DAY, "2024-03-05"])
 async def test_cbcs_silence_leaves_time_for_frankfurter(start, web, on):
     web.fail("cbc", "hang")

@@ -207,6 +207,7 @@ async def test_a_lease_lasts_while_its_holder_lives_and_runs_out_when_it_dies(st
             await asyncio.sleep(0.05)
 
 
+@pytest.mark.heavy
 def test_processes_that_start_together_migrate_once(place):
     steps = "print(json.dumps([await store.database.verify(), await store.tables_database.verify()]))"
     with ExitStack() as stack:

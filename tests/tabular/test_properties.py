@@ -49,6 +49,7 @@ def ask():
         runner.run(cambist.aclose())
 
 
+@pytest.mark.heavy
 @settings(max_examples=300)
 @given(
     st.sampled_from(["", HEADER, "Date,Debit,Credit,Asset\n", "Date,Time,收/支,Amount\n"]),

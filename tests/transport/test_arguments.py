@@ -93,6 +93,7 @@ def test_annotated_text_is_the_description(shared):
     }
 
 
+@pytest.mark.heavy
 def test_our_errors_keep_their_words_and_only_a_crash_logs_a_traceback(fresh):
     fresh.shake_hands()
     assert fresh.ask(tool_call("fail", expected=True))["result"] == {

@@ -30,6 +30,7 @@ def test_a_message_may_arrive_a_byte_at_a_time(shared, wrap):
     assert text_of(shared.receive()) == "台幣😀"
 
 
+@pytest.mark.heavy
 def test_a_length_too_long_is_answered_at_end_of_input(fresh):
     fresh.write(b'Content-Length: 61\r\n\r\n{"jsonrpc":"2.0","id":1,"method":"initialize","params":{}}')
     (answer,) = fresh.finish()
@@ -38,11 +39,13 @@ def test_a_length_too_long_is_answered_at_end_of_input(fresh):
     assert "Content-Length says 61, but the body has 58 bytes" in fresh.stderr
 
 
+@pytest.mark.heavy
 def test_a_length_too_long_is_answered_once_the_wait_drags_on(shared):
     assert shared.ask(request("ping"), lambda message: framed(message, miscount=700))["result"] == {}
     shared.await_log("but the body has")
 
 
+@pytest.mark.heavy
 def test_half_a_body_earns_a_hint_and_may_still_be_finished(shared):
     data = framed(tool_call("echo", text="slow"))
     shared.write(data[:-9])
@@ -76,6 +79,7 @@ def test_malformed_input_is_a_parse_error_and_the_next_message_is_served(shared,
     assert text_of(shared.receive()) == "20"
 
 
+@pytest.mark.heavy
 def test_a_line_cut_short_is_refused_without_waiting_for_another(shared):
     shared.write(b'{"jsonrpc":"2.0","id":1,\n')
     assert shared.receive()["error"]["code"] == -32700

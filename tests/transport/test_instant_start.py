@@ -115,6 +115,7 @@ VALUES = st.recursive(
 )
 
 
+@pytest.mark.heavy
 def test_whatever_is_answered_early_is_answered_rightly(real, monkeypatch):
     monkeypatch.setattr(instant_start, "claim_stdio", lambda: (0, 1))
     manifest, answered = json.loads(MANIFEST.read_bytes()), []
@@ -146,6 +147,7 @@ def test_whatever_is_answered_early_is_answered_rightly(real, monkeypatch):
     assert 50 < sum(answered) < len(answered) - 50
 
 
+@pytest.mark.heavy
 def test_a_call_waits_for_the_real_server_and_what_follows_waits_behind_it(loading):
     loading.shake_hands()
     call, later = tool_call("fx_rate", base="EUR", quote="USD", on="2024-03-05"), request("prompts/list")
@@ -160,6 +162,7 @@ def test_a_call_waits_for_the_real_server_and_what_follows_waits_behind_it(loadi
     assert [answer["id"] for answer in loading.finish()] == [last["id"]]
 
 
+@pytest.mark.heavy
 def test_the_real_server_knows_the_capabilities_of_an_early_handshake(loading):
     loading.shake_hands(**EVERY_CAPABILITY)
     loading.let_load()
@@ -169,6 +172,7 @@ def test_the_real_server_knows_the_capabilities_of_an_early_handshake(loading):
     assert loading.finish() == []
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     "odd",
     [b"{nonsense\n" + line(request("ping")), line(hello(capabilities={"roots": 5})), line(request("tools/list"))],
@@ -191,6 +195,7 @@ def test_a_signal_while_loading_ends_it_cleanly(loading, number):
     assert (loading.exit_code(), loading.stderr) == (0, "")
 
 
+@pytest.mark.heavy
 def test_it_stops_if_the_host_closes_stdout_while_it_loads():
     with Peer("-m", "cambist", "serve", listening=False) as peer:
         peer.process.stdout.close()
@@ -198,6 +203,7 @@ def test_it_stops_if_the_host_closes_stdout_while_it_loads():
         assert peer.exit_code() == 0
 
 
+@pytest.mark.heavy
 def test_a_bad_setting_is_reported_in_place_of_a_handshake(monkeypatch, command):
     monkeypatch.setenv("CAMBIST_TIMEOUT", "soon")
     done = command("serve", stdin=line(hello()).decode())

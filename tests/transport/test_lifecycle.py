@@ -29,6 +29,7 @@ def test_each_handshake_revision_runs_from_start_to_end(fresh, revision):
     assert fresh.stderr.count("is serving MCP on stdio") == 1
 
 
+@pytest.mark.heavy
 def test_the_stateless_revision_needs_no_handshake_and_allows_one_later(fresh):
     assert fresh.ask(stateless("server/discover"))["result"]["supportedVersions"] == ["2026-07-28"]
     answer = fresh.ask(stateless("tools/call", name="add", arguments={"a": 7, "b": 13}))
@@ -48,6 +49,7 @@ def test_initialize_fills_in_what_is_missing(shared, params):
     assert shared.ask(request("initialize", params))["result"]["protocolVersion"] == "2025-11-25"
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("wrap", [line, framed])
 def test_a_tutorials_whole_script_works_with_stdin_left_open(fresh, wrap):
     opening, nap, shutdown = request("initialize", {}), tool_call("nap", seconds=0.2), request("shutdown")
@@ -57,12 +59,14 @@ def test_a_tutorials_whole_script_works_with_stdin_left_open(fresh, wrap):
     assert fresh.exit_code() == 0
 
 
+@pytest.mark.heavy
 def test_every_call_before_end_of_input_is_answered(fresh):
     calls = [tool_call("nap", seconds=0.1) for _ in range(10)] + [tool_call("add", a=1, b=2)] * 10
     fresh.send(request("initialize"), *calls)
     assert sorted(map(text_of, fresh.finish()[1:])) == ["3"] * 10 + ["rested"] * 10
 
 
+@pytest.mark.heavy
 def test_end_of_input_closes_a_subscription_with_its_result(fresh):
     listen = stateless("subscriptions/listen", notifications={"resourceSubscriptions": ["tank://a"]})
     fresh.send(listen)
@@ -71,6 +75,7 @@ def test_end_of_input_closes_a_subscription_with_its_result(fresh):
     assert (result["id"], result["result"]["resultType"]) == (listen["id"], "complete")
 
 
+@pytest.mark.heavy
 def test_a_tool_may_ask_the_client_and_is_not_left_waiting_at_end_of_input(fresh):
     fresh.shake_hands(elicitation={})
     fresh.send(tool_call("greet"))
@@ -89,6 +94,7 @@ def test_sixty_blocked_tools_delay_no_other(shared):
     assert sorted(text_of(shared.receive()) for _ in range(61)) == ["crowd"] * 60 + ["released"]
 
 
+@pytest.mark.heavy
 def test_cancelled_calls_stop_get_no_answer_and_hold_up_no_exit(fresh):
     nap, block = tool_call("nap", seconds=999), tool_call("block", gate="never")
     fresh.shake_hands()
@@ -120,6 +126,7 @@ def test_a_flood_that_is_not_read_blocks_its_sender_and_loses_nothing():
         assert {answer["id"] for answer in peer.finish()[1:]} == {call["id"] for call in calls}
 
 
+@pytest.mark.heavy
 @posix_only
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_ends_the_server_cleanly_in_the_middle_of_calls(fresh, number):
@@ -132,6 +139,7 @@ def test_a_signal_ends_the_server_cleanly_in_the_middle_of_calls(fresh, number):
     assert "Traceback" not in fresh.stderr
 
 
+@pytest.mark.heavy
 def test_a_closed_stdout_ends_the_server_cleanly():
     with Peer(listening=False) as peer:
         peer.process.stdout.close()
@@ -141,6 +149,7 @@ def test_a_closed_stdout_ends_the_server_cleanly():
         assert "Traceback" not in peer.stderr
 
 
+@pytest.mark.heavy
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
 def test_starting_without_a_stdin_is_refused_plainly():
     done = subprocess.run(["sh", "-c", '"$0" "$1" <&-', sys.executable, SAMPLE], capture_output=True, text=True)
@@ -148,6 +157,7 @@ def test_starting_without_a_stdin_is_refused_plainly():
     assert done.stderr.startswith("Cannot serve on stdio")
 
 
+@pytest.mark.heavy
 def test_whatever_is_printed_goes_to_stderr(fresh):
     fresh.shake_hands()
     assert fresh.call("noisy") == "done"
@@ -156,6 +166,7 @@ def test_whatever_is_printed_goes_to_stderr(fresh):
         assert words in fresh.stderr
 
 
+@pytest.mark.heavy
 def test_logs_follow_the_level_that_the_client_set(fresh):
     def logged(call, count):
         fresh.send(call)

@@ -51,6 +51,7 @@ def test_a_listener_is_promised_only_what_it_will_hear(shared):
     shared.send(notification("notifications/cancelled", requestId=stream["id"]))
 
 
+@pytest.mark.heavy
 def test_watched_uris_are_bounded_and_a_cancelled_stream_frees_its_own(fresh):
     fresh.shake_hands()
     fresh.send(stream := listen(resourceSubscriptions=[f"tank://{n}" for n in range(MAX_WATCHED_URIS + 9)]))
@@ -128,6 +129,7 @@ async def test_a_failing_poll_backs_off_and_logs_one_short_line(monkeypatch, cap
     assert [len(record.getMessage()) < 200 for record in caplog.records] == [True]
 
 
+@pytest.mark.heavy
 @pytest.mark.anyio
 async def test_a_poll_rests_while_nobody_could_be_told():
     probes, rounds = [], asyncio.Semaphore(0)

@@ -35,6 +35,7 @@ def url():
         server.kill()
 
 
+@pytest.mark.heavy
 def test_the_default_server_is_ours_and_gets_the_environment(tmp_path):
     result = run(*FX_RATE, env={"CAMBIST_OFFLINE": "1", "CAMBIST_HOME": str(tmp_path)})
     assert result.exit_code == 0, result.stderr
@@ -62,6 +63,7 @@ def test_values_are_typed_by_the_schema_and_not_by_their_looks():
     assert json.loads(run(*faulty("none"), "mirror", *words).stdout) == sent
 
 
+@pytest.mark.heavy
 def test_trace_shows_both_directions_in_the_other_framing_and_json_the_structure():
     environment = {"PYTHONUNBUFFERED": None}
     words = ["--framing", "content-length", "--trace", "--json", "add", "a=7", "b=13"]

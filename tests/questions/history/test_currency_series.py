@@ -104,6 +104,7 @@ async def test_a_source_that_has_only_part_is_passed_over_with_the_same_reason_e
     assert (await start(CAMBIST_SOURCES="ecb").history("EUR", "ISK", "2008..2018")).points == named.points
 
 
+@pytest.mark.heavy
 async def test_one_route_is_kept_even_where_it_starts_after_the_period_does(cambist):
     history = await cambist.history("USD", "CNY", start="1998-12-01", end="2005-04-30")
     assert [(stretch.source, stretch.first) for stretch in history.sources] == [("frankfurter", date(1999, 1, 4))]
@@ -159,6 +160,7 @@ async def test_a_named_publisher_gives_its_own_days(web, cambist):
     assert (history.summary.count, history.summary.average) == (21, average(filter(None, published)))
 
 
+@pytest.mark.heavy
 async def test_a_long_range_is_fetched_in_the_longest_parts_that_the_source_takes(web, cambist):
     history = await cambist.history("USD", "VND", "2013..2024")
     assert (history.summary.count, len(web.requests)) == (12 * 365 + 3, 3)

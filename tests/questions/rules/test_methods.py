@@ -159,6 +159,7 @@ async def test_one_call_gives_many_pairs_and_keeps_every_published_leg(offline):
             assert {leg.as_of: leg.rate for leg in rates[index].published} == fixings
 
 
+@pytest.mark.heavy
 async def test_the_tools_take_the_three_arguments_and_list_the_rules(session):
     asked = {"quote": "EUR", "on": "2023-03-15", "rule": "de-vat"}
     for tool, own, figure, expected in (

@@ -101,6 +101,7 @@ def test_a_pair_that_is_unknown_cannot_be_subscribed_to(service):
     assert not service.logged("Could not check")
 
 
+@pytest.mark.heavy
 def test_subscriptions_are_counted_by_caller_and_end_with_their_stream(service, bob):
     codes = (
         "USD",

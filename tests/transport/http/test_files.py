@@ -34,6 +34,7 @@ async def test_a_path_is_refused_even_in_an_allowed_folder_on_loopback(folder, t
     assert [file.name for file in folder.iterdir()] == ["ledger.csv"]
 
 
+@pytest.mark.heavy
 def test_another_caller_cannot_read_a_result(guarded):
     link = guarded.result("value_file", quote="EUR", text=LEDGER)["structuredContent"]["link"]
     own, other = (guarded.ask(request("resources/read", {"uri": link}), bearer(token)) for token in (ALICE, BOB))

@@ -128,6 +128,7 @@ def test_a_wrong_path_is_told_the_right_one(guarded):
     assert "/mcp" in response.text
 
 
+@pytest.mark.heavy
 def test_a_caller_past_its_rate_is_told_when_to_return_and_others_go_on():
     with Running(*SAMPLE, token=ALICE, CAMBIST_TOKENS=f"{ALICE},{BOB}", CAMBIST_RATE_LIMIT="2") as service:
         replies = [service.post(tool_call("add", a=7, b=13)) for _ in range(3)]
@@ -138,6 +139,7 @@ def test_a_caller_past_its_rate_is_told_when_to_return_and_others_go_on():
         assert service.metric("cambist_refusals_total", reason="rate") == 2
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(("proxies", "status"), [("127.0.0.1", 200), ("192.0.2.0/24", 429)])
 def test_without_tokens_a_caller_is_the_address_that_a_trusted_proxy_gives(proxies, status):
     with Running(*SAMPLE, CAMBIST_RATE_LIMIT="1", CAMBIST_TRUSTED_PROXIES=proxies) as service:
@@ -164,6 +166,7 @@ def test_it_listens_on_loopback_unless_told_otherwise(guarded):
     assert guarded.logged("listening")[0]["url"].startswith("http://127.0.0.1:")
 
 
+@pytest.mark.heavy
 def test_another_address_needs_authentication():
     command = [sys.executable, *CAMBIST, "--host", "0.0.0.0"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
@@ -241,6 +244,7 @@ def test_flags_that_contradict_are_refused():
         read_settings({}, "sse", workers=2)
 
 
+@pytest.mark.heavy
 def test_tokens_may_come_from_the_config_file_and_a_short_one_earns_a_warning(home):
     home.mkdir()
     (home / "config.toml").write_text('tokens = ["sesame"]')

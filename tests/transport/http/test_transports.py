@@ -42,6 +42,7 @@ async def test_the_official_client_calls_over_streamable_http(guarded, mode, rev
     assert result.structured_content["result"] == "8998.99"
 
 
+@pytest.mark.heavy
 @pytest.mark.anyio
 async def test_the_official_client_calls_over_sse_which_is_guarded_too():
     with Running("-m", "cambist", "serve", "--transport", "sse", "--port", "0", CAMBIST_TOKENS=ALICE) as service:
@@ -56,6 +57,7 @@ async def test_the_official_client_calls_over_sse_which_is_guarded_too():
         assert service.stop() == 0
 
 
+@pytest.mark.heavy
 @pytest.mark.anyio
 async def test_an_own_server_switches_to_sse_by_one_word():
     with Running(*SAMPLE, "sse") as service:
@@ -64,6 +66,7 @@ async def test_an_own_server_switches_to_sse_by_one_word():
             assert (await client.call_tool("who", {})).content[0].text == "anonymous"
 
 
+@pytest.mark.heavy
 def test_an_own_servers_routes_are_served_and_its_lifespan_runs_once(sample):
     assert sample.call("add", a=7, b=13) == "20"
     assert sample.http.get("/hello").text == "hello"
@@ -78,6 +81,7 @@ def test_each_revision_with_a_handshake_is_served(guarded, revision):
     assert guarded.in_session(session, request("ping")).status_code == 404
 
 
+@pytest.mark.heavy
 def test_a_session_of_another_replica_can_call_and_read_but_not_subscribe(sample):
     def ask(message):
         return messages_of(sample.in_session(ELSEWHERE, message))[0]
