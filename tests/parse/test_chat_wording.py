@@ -168,3 +168,11 @@ def test_the_advice_on_an_unclear_scale_is_about_the_number_that_was_typed(text,
     with pytest.raises(CambistError, match=f"'{advice}'"):
         parse_amount(text)
     assert parse_amount(advice) == number
+
+
+@pytest.mark.anyio
+async def test_w_is_ten_thousand_beside_a_chinese_name_and_cents_may_be_american(offline):
+    assert (await offline.convert("1.2w", "美元", "美分", on="2024-03-05")).result == 1_200_000
+    assert (await offline.value_holdings("1.2w美元", on="2024-03-05")).total == 12_000
+    with pytest.raises(CambistError, match="unclear scale"):
+        await offline.convert("5000w", "KRW", "USD", on="2024-03-05")

@@ -82,7 +82,7 @@ async def test_an_offer_per_hundred_units_is_refused_with_the_rate_to_pass(offli
 @pytest.mark.parametrize(
     ("deal", "expected"),
     [
-        ({"total": "1050"}, {"offered": "1.05", "received": "1050.00", "cost": "34.90", "loss_pct": "3.2169"}),
+        ({"total": "$1,050"}, {"offered": "1.05", "received": "1050.00", "cost": "34.90", "loss_pct": "3.2169"}),
         (
             {"offered": "1.05", "fee": "€10"},
             {"offered": "1.05", "fee": "10.50", "received": "1039.50", "cost": "45.40", "loss_pct": "4.1847"},
@@ -111,6 +111,7 @@ async def test_the_buyers_reading_adds_the_fee_that_the_sellers_takes_off(offlin
         ({"offered": "1.05", "amount": "9", "total": "9"}, "not both"),
         ({"amount": "9", "fee": "1 EUR"}, "beside offered"),
         ({"total": "9"}, "needs amount"),
+        ({"total": "9 euros", "amount": "9"}, "Pass it in USD"),
     ],
 )
 async def test_an_incomplete_deal_is_refused(offline, deal, advice):

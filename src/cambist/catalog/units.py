@@ -21,6 +21,7 @@ GRAMS_PER_TROY_OUNCE = Decimal("31.1034768")
 # The code, the name, the whole, how many make one, the places of a result, and other spellings in any letter case.
 _SUBUNITS = (
     ("GBX", "Penny sterling", "GBP", 100, 2, "pence|penny|便士"),
+    ("US cent", "US cent", "USD", 100, 2, "us cents|美分"),
     ("ZAC", "South African cent", "ZAR", 100, 2, ""),
     ("ILA", "Israeli agora", "ILS", 100, 2, "agorot"),
     ("satoshi", "Satoshi", "BTC", 10**8, 0, "sat|sats|satoshis|聪|聰"),

@@ -101,7 +101,7 @@ def _by_name(name: str) -> Resolved | None:
     if units.is_weight(name) and not name.isupper():
         raise UnknownAsset(f'{quoted(name)} is a weight, not an asset. Name the metal too, as in "{name} XAU".')
     if name in _PARTS_OF_ANY_MONEY:
-        raise UnknownAsset(f"{quoted(name)} is a part of many currencies. Convert a whole one, such as USD.")
+        raise UnknownAsset(f"{quoted(name)} is a part of many currencies. 75 cents may be 0.75 USD, and 5毛 0.5 CNY.")
     if _BARE_ADDRESS.fullmatch(name):
         raise AmbiguousAsset(f"One address can be another token on each chain. Pass it as ethereum:{name}.")
     return None

@@ -13,6 +13,8 @@ from cambist.parse.amounts import Amount, parse_with_unit
 from cambist.parse.labels import known_asset, may_mean
 from cambist.parse.pairs import pair_named
 
+# Only to a writer of Chinese is a w after digits surely 万.
+_HAN = re.compile("[一-鿿]")
 _DOT_BEFORE_THREE = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}[.．][0-9]{3}(?![0-9.,])")
 
 
@@ -26,6 +28,8 @@ class TypedAmount(NamedTuple):
 
 def amount_of(value: Amount, base: str) -> TypedAmount:
     """Read an amount of `base`. A unit beside the digits must agree with it, or be a part of it, as in `5000 sats`."""
+    if isinstance(value, str) and _HAN.search(str(base)):
+        value = re.sub(r"(?<=[0-9])w$", "万", value)
     number, unit = parse_with_unit(value)
     name = (pair_named(str(base).strip()) or (str(base),))[0]
     asset = known_asset(name)

@@ -13,7 +13,7 @@ from cambist.model.errors import InvalidArgument, quoted
 from cambist.model.formatting import format_decimal
 from cambist.model.legs import Notice
 from cambist.parse.amounts import Amount, parse_amount, parse_with_unit
-from cambist.parse.labels import may_mean
+from cambist.parse.labels import known_asset, may_mean
 
 # A rate moves by tenths of a percent between its fixing and the counter. No dealer gives away more than that.
 _CLEAR_GAIN_PCT = Decimal("0.5")
@@ -26,10 +26,9 @@ class Deal:
     offered: Decimal | None
     amount: Decimal | None
     stated_side: str | None
-    total: Decimal | None = None
-    """What `amount` costs or brings in the quote, which stands in place of `offered`."""
+    total: tuple[Decimal, str] | None = None
+    """What `amount` costs or brings, in place of `offered`. Like `fee`, it has any unit that is written beside it."""
     fee: tuple[Decimal, str] | None = None
-    """With the unit that is written beside it."""
 
     @classmethod
     def read(
@@ -37,11 +36,11 @@ class Deal:
     ) -> "Deal":
         """Read and check the arguments, before any source is asked."""
         rate = None if offered is None else parse_amount(offered, "offered")
-        whole = None if total is None else parse_amount(total, "total")
+        whole = None if total is None else parse_with_unit(total, "total")
         charge = None if fee is None else parse_with_unit(fee, "fee")
         if rate is not None and rate <= 0:
             raise InvalidArgument("offered must be above zero. Pass the units of quote for one of base.")
-        if whole is not None and (rate is not None or whole <= 0):
+        if whole and (rate is not None or whole[0] <= 0):
             raise InvalidArgument(f"Pass {argument('total')} above zero, or else {argument('offered')}, but not both.")
         if charge and (charge[0] < 0 or not (rate or whole)):
             raise InvalidArgument(f"{argument('fee')} is a charge of zero or more, beside {argument('offered')}.")
@@ -67,7 +66,10 @@ def judge_offer(deal: Deal, base: Asset, quote: Asset, reference: Fraction) -> t
         _check_units(deal.offered, deal.side, base.code, quote.code, reference)
         rate = Fraction(deal.offered)
     elif deal.total and deal.amount:
-        rate = Fraction(deal.total) / Fraction(deal.amount)
+        number, unit = deal.total
+        if unit and not _names(unit, quote):
+            raise InvalidArgument(f"{argument('total')} is in {unit}. Pass it in {quote.code}, or swap base and quote.")
+        rate = Fraction(number) / Fraction(deal.amount)
     else:
         return None, []
     fee, net = _fee_in_quote(deal, base, quote, rate), rate
@@ -97,11 +99,15 @@ def _fee_in_quote(deal: Deal, base: Asset, quote: Asset, rate: Fraction) -> Frac
     if not deal.fee or not deal.fee[0]:
         return Fraction(0)
     number, unit = deal.fee
-    meant = [side for side in (base, quote) if unit and (unit.upper() == side.code or may_mean(unit, side))]
+    meant = [side for side in (base, quote) if _names(unit, side)]
     if len(meant) != 1:
         spellings = " or ".join(f"'{format_decimal(number)} {side.code}'" for side in (base, quote))
         raise InvalidArgument(f"The currency of {argument('fee')} is unclear. Pass {spellings}.")
     return Fraction(number) * (rate if meant[0] == base else 1)
+
+
+def _names(unit: str, asset: Asset) -> bool:
+    return bool(unit) and (known_asset(unit) == asset or unit.upper() == asset.code or may_mean(unit, asset))
 
 
 def _other_reading(offer: Offer, base: str, quote: str) -> Notice:
