@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from sums import product, rounded, twelve_digits
 
-from cambist.calc.rates import exact_rate, settle, shown_rate
+from cambist.calc.rates import exact_rate, round_value, shown_rate
 from cambist.calc.rounding import to_places, to_significant
 from cambist.model.legs import Leg
 
@@ -31,7 +31,7 @@ def by_hand(amount, legs):
 @given(decimals(-(10**25)), routes, st.sampled_from([0, 2, 3, 8]))
 def test_an_amount_is_rounded_once(amount, legs, places):
     exact = by_hand(amount, legs)
-    result, unrounded = settle(Fraction(amount) * exact_rate(legs), places)
+    result, unrounded = round_value(Fraction(amount) * exact_rate(legs), places)
     assert (result, result.as_tuple().exponent) == (rounded(exact, places), -places)
     assert unrounded == (twelve_digits(exact) if abs(result - exact) > abs(exact) / 100 else None)
 

@@ -33,7 +33,7 @@ def carried(money: Decimal | None, rate: Fraction, unit: Asset) -> Decimal | Non
     return None if money is None else to_places(Fraction(money) * rate, unit.minor_units)
 
 
-def settle(value: Fraction, minor_units: int, *, up: bool = False) -> tuple[Decimal, Decimal | None]:
+def round_value(value: Fraction, minor_units: int, *, up: bool = False) -> tuple[Decimal, Decimal | None]:
     """Round a value to its minor unit, and give the unrounded one too where rounding moves it by over 1%."""
     rounded = away_from_zero(value, minor_units) if up else to_places(value, minor_units)
     # Even a whole unit is under 1% of a value of over 100 units.

@@ -66,7 +66,7 @@ REPLACED = frozenset(change.old for change in _CHANGEOVERS)
 ONCE_BLENDED = frozenset({"BYR", "MRO", "SLL", "ZMK"})
 """Those that an earlier release took from the blend while they circulated beside their successors."""
 
-RECUT = {"VES": (date(2021, 10, 1), 1_000_000), "SYP": (date(2026, 1, 1), 100)}
+REDENOMINATED = {"VES": (date(2021, 10, 1), 1_000_000), "SYP": (date(2026, 1, 1), 100)}
 """Currencies that dropped zeros but kept their code: the day, and the old units in a new one."""
 
 

@@ -18,7 +18,7 @@ _NARROWEST = 20
 Dot = tuple[int, int]
 
 
-def sketch(history: History, columns: int) -> list[tuple[str, str]]:
+def text_chart(history: History, columns: int) -> list[tuple[str, str]]:
     """Draw a series as lines of text, each split into its axis and its curve. Too narrow a terminal gets none."""
     summary = history.summary
     scale = ticks(summary.low, summary.high, 6)

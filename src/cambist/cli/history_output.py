@@ -9,7 +9,7 @@ import click
 
 from cambist.charts.png import HOW_TO_INSTALL, can_draw, png
 from cambist.charts.table import listing, point_columns
-from cambist.charts.terminal import sketch
+from cambist.charts.terminal import text_chart
 from cambist.cli.output import show
 from cambist.export.delimited import as_csv
 from cambist.export.files import atomic_write, check_place
@@ -64,7 +64,7 @@ def _csv(history: History) -> str:
 def _draw(history: History) -> None:
     if not (sys.stdout.encoding or "").lower().startswith("utf"):
         return
-    if lines := sketch(history, min(shutil.get_terminal_size().columns - 1, _WIDEST)):
+    if lines := text_chart(history, min(shutil.get_terminal_size().columns - 1, _WIDEST)):
         for axis, curve in lines:
             click.echo(click.style(axis, dim=True) + click.style(curve, fg="cyan"))
         click.echo()

@@ -101,7 +101,8 @@ def _by_name(name: str) -> Resolved | None:
     if units.is_weight(name) and not name.isupper():
         raise UnknownAsset(f'{quoted(name)} is a weight, not an asset. Name the metal too, as in "{name} XAU".')
     if name in _PARTS_OF_ANY_MONEY:
-        raise UnknownAsset(f"{quoted(name)} is a part of many currencies. 75 cents may be 0.75 USD, and 5毛 0.5 CNY.")
+        advice = "Pass the amount in a whole one: 75 cents as 0.75 USD, or 5毛 as 0.5 CNY."
+        raise UnknownAsset(f"{quoted(name)} is a part of many currencies. {advice}")
     if _BARE_ADDRESS.fullmatch(name):
         raise AmbiguousAsset(f"One address can be another token on each chain. Pass it as ethereum:{name}.")
     return None

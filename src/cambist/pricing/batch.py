@@ -83,7 +83,7 @@ class Batch:
             for index in [index for index, won in winners.items() if any(miss.failed for miss in won.passed)]:
                 failures[index] = [NoAnswer(winners.pop(index).passed)]
         winners |= await self._cross_check(choice, winners)
-        results |= await self._settle(choice, winners, has_fetched=self.parts.gateway.counters.asks.total() != asks)
+        results |= await self._book(choice, winners, has_fetched=self.parts.gateway.counters.asks.total() != asks)
         results |= await _each(lambda index: self._no_answer(choice, index, failures[index]), list(failures))
         for index in failures:
             # The last known figure takes several reads of the store, too many for each row of a file.
@@ -170,7 +170,7 @@ class Batch:
             verdicts |= {index: checked(choice, winners[index], second.get(index)) for index in indexes}
         return verdicts
 
-    async def _settle(self, choice: Choice, winners: dict[int, Winner[PricedRoute]], *, has_fetched: bool) -> Results:
+    async def _book(self, choice: Choice, winners: dict[int, Winner[PricedRoute]], *, has_fetched: bool) -> Results:
         """Book what needs it. Legs that another asker was given meanwhile come before ours."""
         final = [i for i, won in winners.items() if not (won.value.provisional or self.moments[i].is_now)]
         fell_back = [i for i in final if winners[i].index and any(miss.failed for miss in winners[i].passed)]

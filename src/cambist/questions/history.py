@@ -10,7 +10,7 @@ from urllib.parse import quote as escaped
 from urllib.parse import urlencode
 
 from cambist.calc.series import SPANS
-from cambist.catalog.changeovers import RECUT
+from cambist.catalog.changeovers import REDENOMINATED
 from cambist.catalog.option_words import option_value
 from cambist.fairness.held_rates import holding_rates
 from cambist.model.errors import InvalidArgument, NoRate, TooLarge, quoted
@@ -282,8 +282,10 @@ def _caveats(question: Question, last: Sample, legs: Sequence[Leg]) -> list[Noti
 
 def _redenominations(question: Question, period: Period, baseline: Baseline) -> Iterator[Notice]:
     for code in (question.base.id, question.quote.id):
-        if code in RECUT and min(period.start, baseline.sample.day) < RECUT[code][0] <= period.last:
-            yield Notice("redenominated", f"{code} changed its unit on {RECUT[code][0]}, so the figures mix two.")
+        if code in REDENOMINATED and min(period.start, baseline.sample.day) < REDENOMINATED[code][0] <= period.last:
+            yield Notice(
+                "redenominated", f"{code} changed its unit on {REDENOMINATED[code][0]}, so the figures mix two."
+            )
 
 
 def _whole_days(period: Period, finest: str) -> Iterator[Notice]:

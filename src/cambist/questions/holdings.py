@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 
-from cambist.calc.rates import settle
+from cambist.calc.rates import round_value
 from cambist.calc.rounding import percent, to_places
 from cambist.model.arguments import ConventionOptions
 from cambist.model.assets import Asset
@@ -108,7 +108,7 @@ def _unpriced(problems: Mapping[int, CambistError], labels: Mapping[int, str]) -
 def _valued(
     priced: Sequence[tuple[int, Decimal, Asset, Appraisal]], places: int, *, up: bool
 ) -> tuple[Decimal, tuple[Holding, ...]]:
-    values = [settle(Fraction(amount) * rate.exact, places, up=up) for _, amount, _, rate in priced]
+    values = [round_value(Fraction(amount) * rate.exact, places, up=up) for _, amount, _, rate in priced]
     total = sum((Fraction(value) for value, _ in values), Fraction())
     return to_places(total, places), tuple(
         Holding(

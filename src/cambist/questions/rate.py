@@ -5,7 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from cambist.calc.rates import carried, exact_rate, settle, shown_rate
+from cambist.calc.rates import carried, exact_rate, round_value, shown_rate
 from cambist.model.answers import Conversion, Price, Rate
 from cambist.model.arguments import ConventionOptions
 from cambist.model.assets import Asset
@@ -93,7 +93,7 @@ async def answer_price(services: Services, question: Question, *, details: bool 
 def answer_conversion(found: FoundRate, amount: Decimal) -> Conversion:
     """What an amount is worth, rounded once."""
     fields = found.fields
-    result, unrounded = settle(Fraction(amount) * found.exact, found.places, up=found.rounds_up)
+    result, unrounded = round_value(Fraction(amount) * found.exact, found.places, up=found.rounds_up)
     if unrounded is not None:
         notice = Notice("rounded", f"Before rounding, the result is {format_decimal(unrounded)} {fields['quote']}.")
         fields = fields | {"warnings": (*fields["warnings"], notice)}

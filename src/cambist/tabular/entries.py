@@ -140,9 +140,9 @@ class EntryReader:
         for dated_asset in dropped.values():
             dated_asset.skipped = f"It does not match {argument('where')}."
         with self.explained():
-            self._settle([*found.items(), *dropped.items()], is_currency)
+            self._decide([*found.items(), *dropped.items()], is_currency)
 
-    def _settle(self, found: Sequence[tuple[tuple[str, ...], DatedAsset]], is_currency: Callable[[str], bool]) -> None:
+    def _decide(self, found: Sequence[tuple[tuple[str, ...], DatedAsset]], is_currency: Callable[[str], bool]) -> None:
         """Decide what only whole columns show. Rows that are not wanted are evidence too."""
         date_texts, has_dates = {texts[0] for texts, _ in found}, False
         try:

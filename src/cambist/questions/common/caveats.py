@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from cambist.catalog.changeovers import RECUT
+from cambist.catalog.changeovers import REDENOMINATED
 from cambist.model.assets import Asset
 from cambist.model.legs import Leg, Notice
 from cambist.model.moments import Moment
@@ -22,8 +22,8 @@ def caveats(base: Asset, quote: Asset, moment: Moment, legs: Sequence[Leg]) -> I
         yield from _yuan(legs)
         yield from _cross(legs)
     for code in (base.id, quote.id):
-        if code in RECUT and legs:
-            day, units = RECUT[code]
+        if code in REDENOMINATED and legs:
+            day, units = REDENOMINATED[code]
             unit = "old" if moment.day < day else "new"
             message = f"{code} kept its code when {units:,} old units became one on {day}. This day is in the {unit}"
             yield Notice("redenominated", f"{message} unit, but sources changed over late: check the magnitude.")

@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from cambist.calc.rates import settle
+from cambist.calc.rates import round_value
 from cambist.model.errors import CambistError
 from cambist.model.legs import as_instant, quoted_at
 from cambist.model.moments import Moment, Period
@@ -105,7 +105,7 @@ def _converted(amount: Decimal | None, rate: Appraisal, pair: SheetPair, convent
     if amount is None:
         return {}
     places, up = convention.places(pair.quote), convention.rounds_up(pair.quote)
-    result, unrounded = settle(Fraction(amount) * rate.exact, places, up=up)
+    result, unrounded = round_value(Fraction(amount) * rate.exact, places, up=up)
     return {"result": result, "unrounded": unrounded}
 
 

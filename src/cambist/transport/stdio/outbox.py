@@ -57,7 +57,7 @@ class Outbox(ObjectSendStream[SessionMessage]):
             async with asyncio.timeout(seconds):
                 await self._settled.wait()
 
-    async def settle(self, request_id: RequestId, body: bytes | None = None) -> None:
+    async def close_request(self, request_id: RequestId, body: bytes | None = None) -> None:
         """Close a request, with its answer or, if it was cancelled, without."""
         waiting = self._open[request_id]
         response, size = waiting.pop(0)
@@ -83,7 +83,7 @@ class Outbox(ObjectSendStream[SessionMessage]):
         """Write a message from the SDK to the client."""
         message = item.message
         if isinstance(message, JSONRPCResponse | JSONRPCError) and message.id is not None:
-            await self.settle(message.id, dump(message))
+            await self.close_request(message.id, dump(message))
             return
         if isinstance(message, JSONRPCRequest):
             await self._on_own_request(message.id)

@@ -92,7 +92,7 @@ class Session:
         metadata = None
         if isinstance(message, JSONRPCRequest):
             await self._outbox.admit(message.id, response, size)
-            metadata = ServerMessageMetadata(on_request_unanswered=partial(self._outbox.settle, message.id))
+            metadata = ServerMessageMetadata(on_request_unanswered=partial(self._outbox.close_request, message.id))
         if isinstance(message, JSONRPCRequest | JSONRPCNotification):
             if message.method == "exit":
                 self._input_over = True
