@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 
 import pytest
 from file_kit import COMMAND, HEADER, expenses
@@ -45,9 +46,12 @@ def test_a_signal_to_stop_leaves_no_unfinished_file(tmp_path, name, stop):
     (folder := tmp_path / "work").mkdir()
     (folder / "in.csv").write_text(expenses(200_000))
     words = ["value", "in.csv", "--quote", "EUR", "--output", name]
-    with subprocess.Popen([*COMMAND, *words], cwd=folder, env=os.environ | {"TMPDIR": str(folder)}) as process:
+    number, environment = getattr(signal, stop), os.environ | {"TMPDIR": str(folder)}
+    # Under nohup, the command would rightly go on ignoring SIGHUP.
+    heed = partial(signal.signal, number, signal.SIG_DFL)
+    with subprocess.Popen([*COMMAND, *words], cwd=folder, env=environment, preexec_fn=heed) as process:
         eventually(lambda: list(folder.glob(".*.part")))
-        process.send_signal(number := getattr(signal, stop))
+        process.send_signal(number)
     assert (process.returncode, [file.name for file in folder.iterdir()]) == (128 + number, ["in.csv"])
 
 

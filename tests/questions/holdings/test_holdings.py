@@ -153,7 +153,7 @@ def test_words_that_do_not_pair_are_refused(words):
         join_words(words.split())
 
 
-@pytest.mark.parametrize("entry", ["1.5m USD", "2 mm USD", "3w人民币", "1b EUR", "10 K"])
+@pytest.mark.parametrize("entry", ["1.5m USD", "2 mm USD", "3w KRW", "1b EUR", "10 K"])
 def test_an_unclear_scale_is_not_taken_for_an_asset(entry):
     with pytest.raises(InvalidArgument, match="in digits"):
         parse_holding(entry)

@@ -7,10 +7,11 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
+import httpx2
 import pytest
 from loopback import eventually, free_port
 from postgres import PASSWORD
@@ -75,21 +76,25 @@ def fleet(whole_fleet):
 
 
 @contextmanager
-def load(fleet, year):
+def load(fleet, year, tolerated=()):
     """Eight callers who check every answer. It gives a function that waits for more of them."""
     numbers, answered, done = itertools.count(), [], threading.Event()
 
+    def ask(number):
+        day = date(year, 1, 1) + timedelta(number * 37 % 365)
+        if number % 2:
+            price = fleet.front.call("get_price", symbol="ETH", on=str(day), source="coinbase")
+            assert Decimal(price) == fleet.close_of("coinbase", "ETH", day)
+        else:
+            rate = fleet.front.result("fx_rate", base="USD", quote="VND", on=str(day))
+            assert "structuredContent" in rate, rate
+            assert Decimal(rate["structuredContent"]["rate"]) == fleet.web.world.fixing("frankfurter", "VND", day)
+        answered.append(number)
+
     def keep_asking():
         while not done.is_set():
-            day = date(year, 1, 1) + timedelta((number := next(numbers)) * 37 % 365)
-            if number % 2:
-                price = fleet.front.call("get_price", symbol="ETH", on=str(day), source="coinbase")
-                assert Decimal(price) == fleet.close_of("coinbase", "ETH", day)
-            else:
-                rate = fleet.front.result("fx_rate", base="USD", quote="VND", on=str(day))
-                assert "structuredContent" in rate, rate
-                assert Decimal(rate["structuredContent"]["rate"]) == fleet.web.world.fixing("frankfurter", "VND", day)
-            answered.append(number)
+            with suppress(*tolerated):
+                ask(next(numbers))
 
     def go_on():
         goal = len(answered) + 60
@@ -184,7 +189,8 @@ def test_a_graceful_stop_under_load_loses_no_request(fleet):
 
 
 def test_after_a_kill_no_answer_is_wrong_and_the_replica_can_return(fleet):
-    with load(fleet, 2022) as go_on:
+    # nginx cannot try another replica once the headers of a reply have gone out.
+    with load(fleet, 2022, tolerated=[httpx2.RemoteProtocolError]) as go_on:
         fleet.replicas[1].process.kill()
         fleet.replicas[1].process.wait()
         go_on()
