@@ -161,6 +161,14 @@ async def test_a_source_cannot_confirm_itself_through_the_price_of_usdt(cambist,
     assert codes(await cambist.price("BTC", source="coinbase,binance")) == ["implausible"]
 
 
+async def test_two_wrong_legs_are_not_confirmed_by_their_right_cross(cambist, web):
+    await cambist.price("DOGE", "BTC", source="binance")
+    web.now += timedelta(seconds=6)
+    web.world.live |= {("binance", "DOGE"): "150", ("binance", "BTC"): "90000000"}
+    answer = await cambist.price("DOGE", "BTC", source="binance,coinbase")
+    assert (set(publishers(answer)), set(codes(answer))) == ({"coinbase"}, {"source_skipped"})
+
+
 async def test_a_live_jump_is_seen_after_the_clock_is_set_back(cambist, web):
     await cambist.price("BTC", source="coinbase")
     web.now -= timedelta(minutes=3)

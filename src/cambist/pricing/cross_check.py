@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from cambist.calc.rates import exact_rate, shown_rate
+from cambist.model.legs import Leg
 from cambist.pricing.race import Winner
 from cambist.pricing.results import Miss, PricedRoute
 from cambist.pricing.soundness import IMPLAUSIBLE, agree
@@ -27,6 +28,9 @@ def other_publishers(choice: Choice, number: int) -> list[int]:
 def checked(choice: Choice, first: Winner[PricedRoute], second: Winner[PricedRoute] | None) -> Winner[PricedRoute]:
     """The answer that stands after a suspect one. `second` is from the options after the first's, if any had one."""
     agrees = second is not None and agree(exact_rate(first.value.legs), exact_rate(second.value.legs))
+    if second and agrees and len(_published(first.value)) > 1 and not is_suspect(second.value):
+        # Two legs that are wrong by one factor give the right cross, so the cross confirms neither.
+        return _passed_over(choice, first, second, "sent a leg that is far from its figures beside it")
     # A price in USDT may reach dollars through the very source that is in doubt.
     if second and agrees and _publishers(first.value).isdisjoint(_publishers(second.value)):
         # The store still doubts the figure, so it takes a booking to keep it.
@@ -34,10 +38,20 @@ def checked(choice: Choice, first: Winner[PricedRoute], second: Winner[PricedRou
         return replace(first, value=replace(first.value, notices=notices, repeatable=False))
     if second is None or agrees or is_suspect(second.value):
         return replace(first, value=replace(first.value, provisional=True))
-    cause = SourceFailure(f"sent {shown_rate(first.value.legs):f}, which is far from its figures beside it")
-    passed = [*first.passed, Miss(label(choice.options[first.index]), cause), *second.passed]
+    reason = f"sent {shown_rate(first.value.legs):f}, which is far from its figures beside it"
+    return _passed_over(choice, first, second, reason)
+
+
+def _passed_over(
+    choice: Choice, first: Winner[PricedRoute], second: Winner[PricedRoute], reason: str
+) -> Winner[PricedRoute]:
+    passed = [*first.passed, Miss(label(choice.options[first.index]), SourceFailure(reason)), *second.passed]
     return Winner(second.index, second.value, passed)
 
 
+def _published(found: PricedRoute) -> list[Leg]:
+    return [leg for leg in found.legs if leg.kind != "fixed"]
+
+
 def _publishers(found: PricedRoute) -> set[str]:
-    return {leg.source for leg in found.legs if leg.kind != "fixed"}
+    return {leg.source for leg in _published(found)}
