@@ -9,6 +9,7 @@ from fractions import Fraction
 from statistics import median
 
 from faults import published
+from faults.bad_moments import CLOCK_ERRORS
 from faults.published import COIN_SOURCES, EXCHANGES, FIXED
 from faults.questions import COINS, CURRENCIES, ZONES, Question, When
 from faults.rows import possible_steps
@@ -165,8 +166,11 @@ class Oracle:
             assert when.is_live(self.now), "a past question has a live price"
             if source == "defillama" and answer["stale"] and not self._has_price(leg, second):
                 second += OUTDATED_BY
-            expected = published.price(self.world, source, leg["base"], leg["quote"], second)
             oldest = 15 * 60
+            if source == "kraken" and answer["stale"] and not self._has_price(leg, second):
+                # Its ticker has no time, so a price is dated by our clock, which may have been ahead.
+                second, oldest = second - min(CLOCK_ERRORS), oldest + min(CLOCK_ERRORS)
+            expected = published.price(self.world, source, leg["base"], leg["quote"], second)
         else:
             assert when.day is None or when.day >= self.now.date(), "a past question has a live rate"
             expected = self.world.fixing(source, leg["quote"], datetime.fromtimestamp(second, UTC).date())
@@ -322,7 +326,8 @@ class Oracle:
             elif source in ("coingecko", "coinmarketcap"):  # whose samples may be an hour apart
                 seconds += [when.target // HOUR * HOUR, (when.target + 15 * 60) // HOUR * HOUR]
             elif self.takes_nearest and not published.price(*series, when.target):
-                seconds = range(when.target - HOUR, min(when.target + HOUR, when.day_end) + 1, 60)
+                day_end = when.day_end + DAY * (when.target > when.day_end)  # an hour may span a zone's midnight
+                seconds = range(when.target - HOUR, min(when.target + HOUR, day_end) + 1, 60)
             return [(price, None) for second in seconds if (price := published.price(*series, second))]
         if base in COINS or quote in COINS:
             return []

@@ -69,6 +69,9 @@ def target_of(source: CoinSource, moment: Moment, now: int) -> Target:
     searches = [Search(step) for step in own_steps]
     searches += [Search(step, nearby=True) for step in steps if step <= HOUR and fills_slots(source, step)]
     limit = day_end + _LATE_SAMPLE if time == day_end and not source.has_candles else day_end
+    if time > day_end:
+        # In a zone such as India's, the last hour of a series' day ends in the next day.
+        limit = time + _FURTHEST
     return Target(time, limit, tuple(searches))
 
 

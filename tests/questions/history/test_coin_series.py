@@ -75,6 +75,13 @@ async def test_hours_are_those_of_the_utc_day_whatever_the_setting(web, start, s
     assert (history.points[0].date, history.warnings) == (datetime(2024, 3, 5, tzinfo=UTC), ())
 
 
+@pytest.mark.parametrize("zone", ["Asia/Kolkata", "Asia/Kathmandu"])
+async def test_the_hour_that_spans_a_zones_midnight_has_its_own_close(web, cambist, zone):
+    history = await cambist.history("BTC", "USD", "2024-03-05..2024-03-06", interval="hour", timezone=zone)
+    ends = [seconds("2024-03-04T20:00") + 3600 * hour for hour in range(47)]
+    assert (rates(history), codes(history)) == ([web.world.price("coinbase", "BTC", end) for end in ends], [])
+
+
 async def test_a_short_period_is_in_hours_unless_only_its_days_can_be_had(web, start):
     period = "2024-03-04..2024-03-06"
     await start().history("BTC", "USD", period)
