@@ -68,7 +68,9 @@ def _check(answer, options):
     assert "store_unavailable" not in codes(answer)
     for leg in getattr(answer, "legs", ()):
         assert leg.rate > 0
-        assert str(leg.as_of)[:10] <= (options.get("on") or str(NOW + timedelta(days=1)))[:10], "it is of a later day"
+        # A live quote may be dated up to a day ahead, as it is our own clock that may be behind.
+        latest = (leg.kind != "live" and options.get("on")) or str(NOW + timedelta(days=1))
+        assert str(leg.as_of)[:10] <= latest[:10], "it is of a later day"
 
 
 async def _ask(settings, method, arguments, options):
