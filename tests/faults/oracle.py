@@ -183,9 +183,9 @@ class Oracle:
     def _has_price(self, leg, second):
         return Decimal(leg["rate"]) == published.price(self.world, leg["source"], leg["base"], leg["quote"], second)
 
-    def live_seconds(self, source, is_stale):
+    def live_seconds(self, is_stale):
         """The times whose price may stand for the present one in a row of a file or a series."""
-        oldest = 15 * 60 if is_stale and source == "defillama" else 5
+        oldest = 15 * 60 if is_stale else 5
         return [second for second in self.times if self.now.timestamp() - second <= oldest]
 
     def _past_leg(self, leg, answer, warnings):
@@ -322,7 +322,7 @@ class Oracle:
         if source in COIN_SOURCES:
             seconds = [when.target]
             if when.is_live(self.now):
-                seconds = self.live_seconds(source, self.is_stale)
+                seconds = self.live_seconds(self.is_stale)
             elif source in ("coingecko", "coinmarketcap"):  # whose samples may be an hour apart
                 seconds += [when.target // HOUR * HOUR, (when.target + 15 * 60) // HOUR * HOUR]
             elif self.takes_nearest and not published.price(*series, when.target):

@@ -44,10 +44,12 @@ def _figures(oracle, source, base, quote, warnings):
             days |= {now.date(), (now - timedelta(minutes=1)).date()}
         return {published.fixing(*series, day) for day in days if day}
     if when.is_live(now):
-        return {published.price(*series, second) for second in oracle.live_seconds(source, "stale" in warnings)}
+        return {published.price(*series, second) for second in oracle.live_seconds("stale" in warnings)}
     target = min(when.target, int(now.timestamp()) // 60 * 60)
     figures = {published.price(*series, target)}
     if "nearest_point" in warnings:
+        if source == "kraken":  # It keeps few minutes, so the nearest is among those that happen to be stored.
+            figures |= {published.price(*series, second) for second in range(target - HOUR, target + HOUR + 1, 60)}
         for step in _SAMPLE_STEPS:
             before = range(target // step * step, target - HOUR - 1, -step)
             after = range(target // step * step + step, min(target + HOUR, when.day_end + 15 * 60) + 1, step)

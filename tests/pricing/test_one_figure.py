@@ -37,6 +37,15 @@ async def test_each_row_takes_its_own_nearest_sample(cambist, web):
     assert between.rate == web.world.price("coingecko", "BTC", seconds(f"{day} 13:00"))
 
 
+async def test_a_price_from_an_hours_candle_stands_while_its_source_is_down(cambist, web):
+    on = f"{TODAY - timedelta(days=3)} 10:00"  # Kraken keeps only twelve hours of minutes.
+    published = web.world.price("kraken", "BTC", seconds(on))
+    assert (await cambist.price("BTC", on=on, source="kraken,coinbase")).rate == published
+    web.now += timedelta(hours=2)
+    web.fail("kraken", "503")
+    assert (await cambist.price("BTC", on=on, source="kraken,coinbase")).rate == published
+
+
 @pytest.mark.parametrize("first", range(3))
 async def test_a_day_without_its_last_candle_is_the_same_whoever_asks(cambist, web, first):
     web.world.past["coinbase", "BTC", seconds("2024-03-05 16:00")] = None

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from cambist.model.formatting import format_time
 from cambist.model.legs import Notice
@@ -32,7 +33,13 @@ class CoinPrices(SlotReader):
             if target not in found:
                 return NotPublished(f"has no {hop.base.code}/{hop.quote.code} price for {moment}")
             slots, row = found[target]
-            return _judged(slots, moment, target, row, now) if isinstance(row, Observation) else row
+            if not isinstance(row, Observation):
+                return row
+            judged = _judged(slots, moment, target, row, now)
+            if isinstance(judged, PricedRoute) and not fetching.by_hour and slots.step != target.searches[0].step:
+                # The first search found nothing to store, so it would need the source again, which may be down.
+                return replace(judged, repeatable=False)
+            return judged
 
         return await paced_map(outcome, range(len(moments)))
 
