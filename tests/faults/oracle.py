@@ -119,7 +119,8 @@ class Oracle:
         sources = row["source"].split("+")
         for source in set(sources) - {"law", "definition"}:
             self._check_binding(source)
-        ways = possible_steps(self, sources, warnings)
+        stated = [_second(time) for time in re.findall(r"[\d-]{10}T[\d:]{8}Z", row["rate_date"])]
+        ways = possible_steps(self, sources, warnings, stated)
         steps = next((steps for steps in ways if _shown(steps) == Decimal(row["rate"])), None)
         assert steps is not None, "a row's rate is not what was published"
         if not self.question.source and "source_skipped" not in warnings:

@@ -10,15 +10,18 @@ _GO_BETWEENS = ("USD", "EUR", "CNY", "USDT", "1000SATS")
 _SAMPLE_STEPS = (60, 300, 900, HOUR)
 
 
-def possible_steps(oracle, sources, warnings):
-    """Each chain of (rate, inverted) from the question's base to its quote that uses all these sources and no other."""
+def possible_steps(oracle, sources, warnings, stated):
+    """Each chain of (rate, inverted) from the question's base to its quote that uses all these sources and no other.
+
+    `stated` has the seconds that the row gives as its rate's.
+    """
     question = oracle.question
     codes = dict.fromkeys((question.base, question.quote, *_GO_BETWEENS))
     edges = {code: [] for code in codes}
     for source in sources:
         for base in codes:
             for quote in codes.keys() - {base}:
-                for rate in _figures(oracle, source, base, quote, warnings) - {None}:
+                for rate in _figures(oracle, source, base, quote, warnings, stated) - {None}:
                     edges[base].append((quote, source, (rate, False)))
                     edges[quote].append((base, source, (rate, True)))
 
@@ -34,7 +37,7 @@ def possible_steps(oracle, sources, warnings):
     return chains([question.base], set(), [])
 
 
-def _figures(oracle, source, base, quote, warnings):
+def _figures(oracle, source, base, quote, warnings, stated):
     series, when, now = (oracle.world, source, base, quote), oracle.question.when, oracle.now
     if source in ("law", "definition"):
         return {FIXED.get((source, base, quote))}
@@ -49,7 +52,7 @@ def _figures(oracle, source, base, quote, warnings):
     figures = {published.price(*series, target)}
     if "nearest_point" in warnings:
         if source == "kraken":  # It keeps few minutes, so the nearest is among those that happen to be stored.
-            figures |= {published.price(*series, second) for second in range(target - HOUR, target + HOUR + 1, 60)}
+            figures |= {published.price(*series, second) for second in stated if abs(second - target) <= HOUR}
         for step in _SAMPLE_STEPS:
             before = range(target // step * step, target - HOUR - 1, -step)
             after = range(target // step * step + step, min(target + HOUR, when.day_end + 15 * 60) + 1, step)
