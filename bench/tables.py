@@ -16,7 +16,7 @@ from bench.ratios import median_ratio
 from cambist import Cambist
 from cambist.catalog.currencies import CURRENT
 
-_CODES = ["USD", "EUR", "JPY"]
+_CODES = ["USD", "GBP", "JPY"]  # The large table begins before the euro did.
 _CODES += [code for code in sorted(CURRENT) if code not in (*_CODES, "CNY") and not code.startswith("X")][:97]
 _LAST_DAY = date(2025, 12, 31)
 _SMALL_DAYS, _LARGE_DAYS = 330, 330 if QUICK else 9900
