@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from cambist.calc.rates import exact_rate, shown_rate
-from cambist.model.legs import Leg
 from cambist.pricing.race import Winner
 from cambist.pricing.results import Miss, PricedRoute
 from cambist.pricing.soundness import IMPLAUSIBLE, agree
@@ -28,7 +27,7 @@ def other_publishers(choice: Choice, number: int) -> list[int]:
 def checked(choice: Choice, first: Winner[PricedRoute], second: Winner[PricedRoute] | None) -> Winner[PricedRoute]:
     """The answer that stands after a suspect one. `second` is from the options after the first's, if any had one."""
     agrees = second is not None and agree(exact_rate(first.value.legs), exact_rate(second.value.legs))
-    if second and agrees and len(_published(first.value)) > 1 and not is_suspect(second.value):
+    if second and agrees and len(first.value.published_legs) > 1 and not is_suspect(second.value):
         # Two legs that are wrong by one factor give the right cross, so the cross confirms neither.
         return _passed_over(choice, first, second, "sent a leg that is far from its figures beside it")
     # A price in USDT may reach dollars through the very source that is in doubt.
@@ -49,9 +48,5 @@ def _passed_over(
     return Winner(second.index, second.value, passed)
 
 
-def _published(found: PricedRoute) -> list[Leg]:
-    return [leg for leg in found.legs if leg.kind != "fixed"]
-
-
 def _publishers(found: PricedRoute) -> set[str]:
-    return {leg.source for leg in _published(found)}
+    return {leg.source for leg in found.published_legs}

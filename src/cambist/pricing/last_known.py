@@ -50,7 +50,7 @@ async def _of_chain(hops: Hops, chain: Chain, moment: Moment) -> PricedRoute | N
     """A cross takes all its fixings as they stood on the day of the oldest, or it would be a rate that never held."""
     if not (whole := await _all_steps(hops, chain, moment)):
         return None
-    days = {leg.as_of for leg in whole.legs if leg.kind != "fixed"}
+    days = {leg.as_of for leg in whole.published_legs}
     if len(days) < 2 or any(type(day) is not date for day in days):
         return whole
     then = await _all_steps(hops, chain, replace(moment, day=min(days), instant=None, is_now=False))

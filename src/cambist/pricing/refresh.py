@@ -120,7 +120,7 @@ async def _failures(
             if isinstance(found, PricedRoute)
             and any(notice.code == "source_skipped" for notice in found.notices)
             and isinstance(old := before[index], PricedRoute)
-            and {leg.source for leg in old.legs if leg.kind != "fixed"} == sources_of(option).keys()
+            and {leg.source for leg in old.published_legs} == sources_of(option).keys()
         ]
         own = await fresh.price(option, fell_back)
         failures |= {index: why for index, why in own.items() if isinstance(why, NoAnswer) and why.failed}

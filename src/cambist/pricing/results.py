@@ -51,9 +51,14 @@ class PricedRoute:
         """A copy with one more warning, which may also make it provisional."""
         return replace(self, notices=(*self.notices, notice), provisional=self.provisional or provisional)
 
+    @property
+    def published_legs(self) -> list[Leg]:
+        """The legs that a source gave, without those fixed by law or by definition."""
+        return [leg for leg in self.legs if leg.kind != "fixed"]
+
     def is_carried(self, day: date) -> bool:
         """Whether every published leg is the fixing of an earlier day. Tables and periods are in force daily."""
-        published = [leg for leg in self.legs if leg.kind != "fixed"]
+        published = self.published_legs
         return bool(published) and all(
             leg.kind not in ("table", "period") and type(leg.as_of) is date and leg.as_of < day for leg in published
         )
