@@ -1,4 +1,4 @@
-"""Runs the HTTP service, and stops it without losing a request."""
+"""Runs the HTTP service, and answers every request that it has accepted before it stops."""
 
 import asyncio
 import gc
@@ -12,10 +12,10 @@ from types import FrameType
 
 import uvicorn
 
-from cambist.model.errors import InvalidArgument
 from cambist.transport.http.access_log import log_as_json, log_event, logger
 from cambist.transport.http.app import App
 from cambist.transport.http.auth import Authenticator
+from cambist.transport.http.listener import BACKLOG, accept_waiting_and_close, listen
 from cambist.transport.http.memory import map_large_blocks_apart
 from cambist.transport.http.settings import MAKE_A_TOKEN, HttpSettings
 from cambist.transport.http.workers import supervise
@@ -25,7 +25,6 @@ from cambist.transport.threads import exit_despite_running_calls
 _GRACE_SECONDS = 30
 # Longer than a proxy keeps an idle connection (60 s in nginx), or it sends a request down one that is closing.
 _KEEP_ALIVE_SECONDS = 75
-_BACKLOG = 2048
 _MIN_TOKEN_LENGTH = 16
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 # After each system call the event loop waits this long for a busy thread. A request makes several such calls.
@@ -35,7 +34,7 @@ _THREAD_SWITCH_SECONDS = 0.0005
 def serve_http(service: Service, settings: HttpSettings, *, json_logs: bool) -> None:
     """Listen, and serve in one process or several until a signal comes."""
     authenticator = Authenticator(settings)
-    with _listen(settings.host, settings.port) as listener:
+    with listen(settings.host, settings.port) as listener:
         if json_logs:
             log_as_json()
         if any(len(token) < _MIN_TOKEN_LENGTH for token in settings.tokens):
@@ -61,17 +60,6 @@ def serve_http(service: Service, settings: HttpSettings, *, json_logs: bool) -> 
                 supervise(lambda: work(Path(folder), supervisor), settings.workers, listener.close)
 
 
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
-    except (OSError, OverflowError, TypeError) as error:
-        raise InvalidArgument(f"Cannot listen on {host}:{port}: {error}. Choose another --host or --port.") from None
-    # Connections inherit this. asyncio would not set it here, and each answer would then wait 40 ms for an ACK.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
 class _Server(uvicorn.Server):
     """Uvicorn's server, with a stop that first lets a load balancer notice."""
 
@@ -85,7 +73,7 @@ class _Server(uvicorn.Server):
             access_log=False,
             server_header=False,
             forwarded_allow_ips=list(settings.proxies),
-            backlog=_BACKLOG,
+            backlog=BACKLOG,
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
@@ -117,10 +105,23 @@ class _Server(uvicorn.Server):
         # Meanwhile a balancer sees /readyz fail, and each answer closes its connection.
         for _ in range(self._settings.drain * 10):
             await asyncio.sleep(0 if self.force_exit else 0.1)
-        for server in self.servers:
-            server.close()
+        await self._stop_listening(sockets or [])
         # uvicorn closes a connection that has sent nothing yet, so one that was just accepted gets a moment.
         await asyncio.sleep(0.25)
         ending = asyncio.create_task(self._app.end_streams())
         await super().shutdown(sockets)
         ending.cancel()
+
+    async def _stop_listening(self, listeners: list[socket.socket]) -> None:
+        """Refuse new connections, and serve those that were made but not yet accepted."""
+        copies = [listener.dup() for listener in listeners]  # which keep the queues while asyncio closes its own
+        for server in self.servers:
+            server.close()
+        waiting = [connection for copy in copies for connection in accept_waiting_and_close(copy)]
+        loop = asyncio.get_running_loop()
+        await asyncio.gather(*(loop.connect_accepted_socket(self._new_protocol, each) for each in waiting))
+
+    def _new_protocol(self) -> asyncio.Protocol:
+        return self.config.http_protocol_class(  # type: ignore[call-arg]
+            config=self.config, server_state=self.server_state, app_state=self.lifespan.state
+        )
