@@ -88,6 +88,22 @@ async def test_long_work_pauses_for_another_callers_short_request_but_not_for_it
         await pause
 
 
+@pytest.mark.parametrize(("longest_pause", "slices"), [(600, 1), (-1, 11)])
+async def test_a_lone_callers_short_request_ends_in_one_pause_if_time_allows(monkeypatch, longest_pause, slices):
+    monkeypatch.setattr(priority, "_LONGEST_PAUSE", longest_pause)
+    monkeypatch.setattr(priority, "_last_two", {})
+
+    async def ten_steps():
+        for _ in range(10):
+            await asyncio.sleep(0)
+
+    short, done = asyncio.create_task(ten_steps()), 0
+    while not short.done():
+        await priority.give_way()
+        done += 1
+    assert done == slices
+
+
 async def test_looking_up_nonsense_spends_only_the_callers_own_share(cambist, web):
     with serving("ada"):
         refusals = []

@@ -21,6 +21,8 @@ _NAP = 0.001
 _OTHERS_SECONDS = 60
 # From a request's arrival at the socket until `short_request` knows of it.
 _LOOP_TURNS_TO_ARRIVE = 3
+# From its arrival until its answer is written. With fewer, each of its steps would wait for a slice of long work.
+_LOOP_TURNS_TO_ANSWER = 16
 # Each may hold a message of the largest size several times over, as text, rows and pages.
 _JOBS_EACH, _JOBS_IN_ALL = 2, 8
 
@@ -60,8 +62,11 @@ async def give_way() -> None:
     """Let waiting tasks run. Long jobs queue here, so that ten of them delay a short one no more than one does."""
     _stop_being_short()
     async with _queues.setdefault(id(asyncio.get_running_loop()), asyncio.Lock()):
-        for _ in range(_LOOP_TURNS_TO_ARRIVE if has_company() else 1):
-            await asyncio.sleep(0)
+        if has_company():
+            for _ in range(_LOOP_TURNS_TO_ARRIVE):
+                await asyncio.sleep(0)
+        else:
+            await _let_own_requests_finish()
         for nap in _naps():
             await asyncio.sleep(nap)
 
@@ -85,6 +90,15 @@ async def thread_job() -> AsyncIterator[None]:
             yield
         finally:
             _has_job.reset(outside)
+
+
+async def _let_own_requests_finish() -> None:
+    """Pause for a lone caller's short requests, such as a host's over STDIO, which `short_request` does not favour."""
+    give_up = time.monotonic() + _LONGEST_PAUSE
+    for _ in range(_LOOP_TURNS_TO_ANSWER):
+        await asyncio.sleep(0)
+        if time.monotonic() > give_up:
+            return
 
 
 def _stop_being_short() -> None:
