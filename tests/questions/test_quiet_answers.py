@@ -30,6 +30,14 @@ async def test_only_books_in_yuan_hear_of_the_central_parity(offline, code, quot
     assert ["not_central_parity" in codes(answer) for answer in (file, holdings)] == [hinted, hinted]
 
 
+async def test_who_asked_for_the_central_parity_first_is_not_told_to_ask_for_it(offline):
+    single = await offline.convert("10", "USD", "CNY", on="2024-03-05", source="cfets,ecb")
+    holdings = await offline.value_holdings("10 USD", "CNY", on="2024-03-05", source="cfets,ecb")
+    for answer in (single, holdings):
+        (hint,) = (each.message for each in answer.warnings if each.code == "not_central_parity")
+        assert hint == "This is a cross of ECB rates, not 人民币中间价, as cfets gave none."
+
+
 async def test_a_long_reason_is_given_once_and_another_cause_gets_its_own(offline):
     rows = "2024-03-05,,1,TWD\n2024-03-06,,2,TWD\n2024-03-07,,4,RUB\n2024-03-08,,8,TWD"
     answer, output = await valued(offline, HEADER + rows)

@@ -7,10 +7,11 @@ from cambist.catalog.changeovers import REDENOMINATED
 from cambist.model.assets import Asset
 from cambist.model.legs import Leg, Notice
 from cambist.model.moments import Moment
+from cambist.routing.source_order import SourceOrder
 from cambist.sources.frankfurter_providers import PROVIDER_PREFIX, provider_facts
 
 
-def caveats(base: Asset, quote: Asset, moment: Moment, legs: Sequence[Leg]) -> Iterator[Notice]:
+def caveats(base: Asset, quote: Asset, moment: Moment, legs: Sequence[Leg], order: SourceOrder) -> Iterator[Notice]:
     """The warnings that these legs earn as the rate of a pair at a moment."""
     if any(leg.kind == "blend" for leg in legs):
         yield Notice("blend", "This uses Frankfurter's blend of central banks' rates, which is no official rate.")
@@ -19,7 +20,7 @@ def caveats(base: Asset, quote: Asset, moment: Moment, legs: Sequence[Leg]) -> I
         what = "a live or a dealing one" if moment.is_now else "the rate at that time of day"
         yield Notice("daily_fixing", f"The currency rate is a daily reference rate, not {what}.")
     if not (base.is_coin or quote.is_coin):
-        yield from _yuan(legs)
+        yield from _yuan(legs, order)
         yield from _cross(legs)
     for code in (base.id, quote.id):
         if code in REDENOMINATED and legs:
@@ -64,7 +65,7 @@ def _cross(legs: Sequence[Leg]) -> Iterator[Notice]:
         yield Notice("unpublished_cross", f"Nobody publishes this rate: it is a cross of the rates of {whose}.")
 
 
-def _yuan(legs: Sequence[Leg]) -> Iterator[Notice]:
+def _yuan(legs: Sequence[Leg], order: SourceOrder) -> Iterator[Notice]:
     sources = [leg.source for leg in legs if "CNY" in (leg.base, leg.quote)]
     if sources == ["ecb"]:
         what = "a cross of ECB rates" if len(legs) > 1 else "the ECB's reference rate"
@@ -72,4 +73,7 @@ def _yuan(legs: Sequence[Leg]) -> Iterator[Notice]:
         what = "a blend of several banks' rates"
     else:
         return
-    yield Notice("not_central_parity", f"This is {what}. For 人民币中间价, pass source=cfets.")
+    if order.currency and order.currency[0].name == "cfets":
+        yield Notice("not_central_parity", f"This is {what}, not 人民币中间价, as cfets gave none.")
+    else:
+        yield Notice("not_central_parity", f"This is {what}. For 人民币中间价, pass source=cfets.")

@@ -55,7 +55,7 @@ class Question:
 
     def caveats(self, legs: Sequence[Leg]) -> list[Notice]:
         """The warnings that these legs earn as its answer."""
-        return list(caveats(self.base, self.quote, self.moment, legs))
+        return list(caveats(self.base, self.quote, self.moment, legs, self.order))
 
     def credits(self, legs: Iterable[Leg]) -> tuple[str, ...] | None:
         """The credit lines that the legs' sources require."""

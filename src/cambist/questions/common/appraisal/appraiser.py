@@ -158,7 +158,7 @@ class Appraiser:
         for legs in (rate.legs, *rate.averaged):
             self._used.update(leg.source for leg in legs if leg.kind != "average")
         legs = rate.averaged[-1] if rate.averaged else rate.legs
-        for notice in caveats(need.asset, need.quote, need.moment, legs):
+        for notice in caveats(need.asset, need.quote, need.moment, legs, self._past):
             if not (self._by_rule and notice.code in _NOT_UNDER_A_RULE):
                 self.caveats[notice] = None
         return self.convention.rounded(rate, f"{need.asset.code}/{need.quote.code}")
