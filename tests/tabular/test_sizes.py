@@ -43,6 +43,15 @@ def test_rows_are_counted_and_not_the_lines_within_cells(monkeypatch, row, end):
         csv_size.count_lines(io.BytesIO(row * 101))
 
 
+@pytest.mark.parametrize("filler", ["1", " "])
+async def test_a_very_long_cell_among_the_dates_costs_only_its_row(offline, tmp_path, filler):
+    """A pattern that backtracks over such a cell takes minutes."""
+    content = HEADER + ROW + f"1{filler * 130_000}x,Taxi,1,USD\n" + ROW
+    answer = await outcome(offline, tmp_path, content.encode())
+    # The ECB published 1.0849 USD for a euro that day.
+    assert (answer.rows, answer.priced, answer.total) == (3, 2, 200)
+
+
 async def test_rows_below_a_wide_gap_are_valued_and_keep_their_numbers(offline, tmp_path):
     book = openpyxl.Workbook()
     for row in workbooks.TABLE:

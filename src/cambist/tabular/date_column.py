@@ -76,8 +76,10 @@ class DateColumn:
 @lru_cache(4096)
 def is_date(cell: str, *, or_count: bool = False) -> bool:
     """Tell whether a cell is a date or a month. `or_count` takes bare numbers too: serial days, epochs, 20240305."""
+    if len(cell) > 80:  # first, as the pattern's time grows with the square of the length
+        return False
     is_number = bool(re.fullmatch(r"\s*[0-9]*[.,]?[0-9]*\s*", cell))
-    if len(cell) > 80 or (is_number and not or_count) or not any(map(str.isdigit, cell)):
+    if (is_number and not or_count) or not any(map(str.isdigit, cell)):
         return False
     for order in ORDERS:
         with suppress(CambistError):
