@@ -6,7 +6,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import threading
 import time
 from contextlib import asynccontextmanager
 from datetime import date, timedelta
@@ -15,6 +14,7 @@ from decimal import Decimal
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from loopback import eventually
 from standin import COPY_END, NOW, SOURCES
 from standin.banks import days
 from sums import codes, publishers, seconds
@@ -280,24 +280,15 @@ async def test_many_past_prices_at_once_wait_for_our_own_quota(start, web):
 @pytest.mark.heavy
 @pytest.mark.skipif(not hasattr(signal, "SIGSTOP"), reason="needs a system that can pause a process")
 def test_a_paused_process_does_not_blame_its_source(web):
-    reached, resumed = threading.Event(), threading.Event()
-
-    def held_once(request):
-        if not reached.is_set():
-            reached.set()
-            resumed.wait(60)
-            time.sleep(0.5)
-        return SOURCES["coinbase"](request)
-
-    web.handlers["coinbase"] = held_once
+    # The first request is never answered, so it times out whether the pause comes before or after its timer starts.
+    web.fail("coinbase", lambda _: "hang" if len(web.requests) == 1 else None)
     script = "import cambist; print(cambist.price('BTC', on='2024-03-05').details())"
     how = {"env": os.environ | {"CAMBIST_TIMEOUT": "2"}, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", script], **how) as asker:
-        assert reached.wait(60)
+        eventually(lambda: web.requests)
         asker.send_signal(signal.SIGSTOP)
         time.sleep(3)
         asker.send_signal(signal.SIGCONT)
-        resumed.set()
         details = asker.communicate(timeout=60)[0]
     assert ("coinbase close" in details, "Warning" in details, len(web.asked("coinbase"))) == (True, False, 2)
 
