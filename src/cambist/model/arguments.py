@@ -75,6 +75,7 @@ class InvoiceOptions:
     received_column: str | None = _option("COLUMN", "Sum really paid, in quote")
     booked_column: str | None = _option("COLUMN", "Book value, in quote")
     booked_rate_column: str | None = _option("COLUMN", "Rate it was booked at: quote for 1 unit")
+    booked_rate_inverted: bool = _option("", "Those rates are units for 1 quote, as the ECB's", default=False)
 
 
 NOT_FOR_INVOICES = ("fee_column", "group_by")

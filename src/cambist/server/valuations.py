@@ -55,6 +55,9 @@ _BRIEFLY = {each.name: "Header" for each in fields(EntryOptions) if each.name.en
     "negative": "Payable,Bill",
     "period": "Of invoice dates",
     "where": "Status!=Void",
+    "keep_format": "Keep the CSV's ; and ,",
+    "booked_rate_column": "Booked rate: quote for 1 unit",
+    "booked_rate_inverted": "Units for 1 quote",
 }
 
 

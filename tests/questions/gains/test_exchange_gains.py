@@ -301,9 +301,32 @@ async def test_a_rate_in_the_file_is_pointed_out_and_books_the_row_when_it_is_na
     assert "column_chosen" not in codes(answer)
 
 
-async def test_a_rate_the_other_way_round_is_warned_of(offline):
-    content = "Date,Amount,Currency,Rate\n2024-03-05,1000,USD,1.0849"
-    assert codes((await gains(offline, content, booked_rate_column="Rate"))[0]) == ["large_difference"]
+@pytest.mark.parametrize(
+    ("row", "on", "booked"),
+    [
+        ("2024-03-05,1000,USD,1.0849", CLOSE, "921.74"),
+        ("2025-01-15,12500,USD,1.0300", "2025-02-28", "12135.92"),  # only 7% off when it is misread
+        ("2024-03-05,1000,CHF,0.9621", CLOSE, "1039.39"),
+        ("2024-03-05,-160000.80,JPY,160", CLOSE, "-1000.01"),  # an exact half
+    ],
+)
+async def test_a_rate_the_other_way_round_is_warned_of_and_can_be_stated(offline, row, on, booked):
+    content, how = f"Date,Amount,Currency,Rate\n{row}", {"on": on, "booked_rate_column": "Rate"}
+    misread, _ = await gains(offline, content, **how)
+    assert any("pass booked_rate_inverted" in each.message for each in misread.warnings)
+    answer, (written,) = await gains(offline, content, **how, booked_rate_inverted=True)
+    assert (written["booked_EUR"], {"rate_direction", "large_difference"} & set(codes(answer))) == (booked, set())
+    assert rounded(Decimal(written["booked_rate"]) * Decimal(row.split(",")[-1]), 9) == 1
+
+
+async def test_a_rate_that_is_inverted_by_mistake_is_warned_of(offline):
+    content = "Date,Amount,Currency,Rate\n2025-01-15,12500,USD,0.9709"
+    how = {"on": "2025-02-28", "booked_rate_column": "Rate"}
+    assert codes((await gains(offline, content, **how))[0]) == []
+    (warning,) = (await gains(offline, content, **how, booked_rate_inverted=True))[0].warnings
+    assert (warning.code, "leave out booked_rate_inverted" in warning.message) == ("rate_direction", True)
+    with pytest.raises(InvalidArgument, match="Pass booked_rate_column"):
+        await gains(offline, content, booked_rate_inverted=True)
 
 
 async def test_a_statement_is_told_that_its_opening_balance_is_not_revalued(offline):

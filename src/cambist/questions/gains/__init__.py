@@ -17,6 +17,7 @@ from cambist.questions.common.files import FileRequest, FileRun, check_request, 
 from cambist.questions.common.files.row_rates import meanings_of
 from cambist.questions.common.files.summary import summary_rows
 from cambist.questions.common.services import Services
+from cambist.questions.gains.booked_rates import BookedRates
 from cambist.questions.gains.columns import added_columns, subtotal_rows, total_rows
 from cambist.questions.gains.differences import Differences, InvoiceRates
 from cambist.questions.gains.invoices import Invoices, invoice_roles
@@ -29,6 +30,7 @@ async def answer_gains(
 ) -> ExchangeGains:
     """Hold each invoice's booked value against its value at settlement or at the close, and write any output."""
     convention, payable = Convention.read(request.convention), is_payable(columns.side)
+    booked_rates = BookedRates(columns)
     on = _closing_moment(services, request, convention)
     checked = await check_request(services, request, convention, on, tracker)
     at_close = await Appraiser.using(services, _closing_convention(convention), request.source, checked.deadline)
@@ -47,7 +49,7 @@ async def answer_gains(
             for each in rates:
                 each.meanings = assets
             await run.fetch_rates()
-        differences = Differences(run, invoices, rates, assets, is_payable=bool(payable))
+        differences = Differences(run, invoices, rates, assets, booked_rates, is_payable=bool(payable))
         await run.write_rows(differences.calculate)
         guesses = (notice for each in assets.values() if isinstance(each, Resolved) for notice in each.notices)
         side = side_doubts(run.reader.table, payable, differences.signs)

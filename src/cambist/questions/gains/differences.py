@@ -16,8 +16,9 @@ from cambist.model.legs import Notice
 from cambist.parse.assets import Resolved
 from cambist.questions.common.files import FileRun
 from cambist.questions.common.files.far_apart import FarApart
-from cambist.questions.common.files.row_rates import Meanings, RateCells, RowRates
+from cambist.questions.common.files.row_rates import Meanings, RateCells, RowRates, factor_of
 from cambist.questions.common.files.uncounted import UncountedRows
+from cambist.questions.gains.booked_rates import BookedRates
 from cambist.questions.gains.columns import ADDED_COUNT
 from cambist.questions.gains.invoices import Invoices, Settlement
 from cambist.tabular.entries import EXACT
@@ -62,6 +63,7 @@ class Differences:
         invoices: Invoices,
         rates: InvoiceRates,
         assets: Meanings,
+        booked_rates: BookedRates,
         *,
         is_payable: bool,
     ) -> None:
@@ -71,7 +73,7 @@ class Differences:
         """How many invoices are left out for being in `quote`, or dated after the close."""
         self.signs: set[int] = set()
         """Of the amounts, as the file has them."""
-        self._is_payable = is_payable
+        self._is_payable, self._booked_rates = is_payable, booked_rates
         self._run, self._invoices, self._rates, self._assets = run, invoices, rates, assets
         self._extra, self._rounding = run.reader.extra, rates.booking.rounding
         self._zero = zero = self._rounding.zero
@@ -79,7 +81,7 @@ class Differences:
         self._by_month: defaultdict[str, _Sums] = defaultdict(lambda: _Sums(zero, zero, zero))
         self._far_apart = FarApart(
             f"If that is a part payment, split the row. If its sum is not in {run.quote.code}, correct or clear it. "
-            f"Rates belong in {argument('booked_rate_column')}, as {run.quote.code} for one unit."
+            f"Rates belong in {argument('booked_rate_column')}, and are for one unit, not 100."
         )
         self._first_early: int | None = None
 
@@ -105,6 +107,7 @@ class Differences:
 
     def notices(self) -> Iterator[Notice]:
         """Yield warnings of the rows that need a look."""
+        yield from self._booked_rates.notices(self._run.quote.code)
         yield from self._far_apart.notices()
         if self._first_early:
             yield Notice(
@@ -147,9 +150,8 @@ class Differences:
         except CambistError as error:
             entry.status, entry.reason = Status.UNREADABLE, str(error)
             raise
-        if (own_rate := sums.get("booked_rate")) and not sums.get("booked"):
-            cells = RateCells(format_decimal(abs(own_rate)), source=_FROM_FILE)
-            booked = _Worth(self._rounding.rounded(entry.amount * abs(own_rate)), cells)
+        if own_rate := None if sums.get("booked") else sums.get("booked_rate"):
+            booked = self._at_own_rate(entry, own_rate)
         else:
             booked = self._worth(entry, sums.get("booked"), self._rates.booking, entry.dated_asset)
         if settlement.dated_asset:
@@ -158,6 +160,8 @@ class Differences:
             then = self._worth(entry, None, self._rates.closing, entry.dated_asset)
         if _FROM_FILE in (booked.cells.source, then.cells.source):
             self._check_sums(entry, booked, then)
+        if own_rate:
+            self._booked_rates.check(entry.number, own_rate, Decimal(then.cells.rate))
         row = self._count(entry, meaning.asset.code, settlement, booked, then)
         difference = format_decimal(row.difference)
         return (
@@ -180,6 +184,12 @@ class Differences:
             advice = "Fill that in" if extra.date is not None else f"Pass {argument('settled_column')}"
             raise InvalidArgument(f"The row has a sum in {extra.sums['received'].name}, but no date for it. {advice}.")
         return settlement, sums
+
+    def _at_own_rate(self, entry: Entry, written: Decimal) -> _Worth:
+        digits = self._rates.booking.amount_digits + self._run.quote.minor_units
+        factor = factor_of(self._booked_rates.factor(written), digits, rounds_up=self._rounding.is_up)
+        cells = RateCells(self._booked_rates.shown(written), source=_FROM_FILE)
+        return _Worth(self._rounding.rounded(entry.amount * factor), cells)
 
     def _worth(self, entry: Entry, own: Decimal | None, rates: RowRates, dated_asset: DatedAsset) -> _Worth:
         """The file's own sum, which lists often write without a sign, or else the amount at a rate."""
