@@ -174,6 +174,43 @@ async def test_fees_are_not_to_be_taken_off_an_amount_that_is_net_of_them(offlin
     assert "fee_column=Fee" in said(await read(offline, content), "fees_not_taken")
 
 
+async def test_a_closing_balance_below_the_turnovers_is_suspected_once_those_are_dropped(offline):
+    rows = (
+        "@01,Pradzia,K,500\n@04,A,K,70\n@05,B,D,20\n@05,C,D,5\n@31,Apyvarta,D,25\n@31,Apyvarta,K,70\n@31,Pabaiga,K,545"
+    )
+    content, how = f"Date,Text,D/K,Amount\n{rows}", {"sign_column": "D/K", "negative": "D"}
+    assert "Text!=Apyvarta" in said(await read(offline, content, **how), "total_suspected")
+    advice = said(await read(offline, content, **how, where="Text!=Apyvarta"), "total_suspected")
+    assert ("Text!=Pabaiga" in advice, "the opening one too" in advice) == (True, True)
+    answer = await read(offline, content, **how, where="Text!=Apyvarta,Pabaiga,Pradzia")
+    assert (answer.total, codes(answer)) == (45, [])
+
+
+@pytest.mark.parametrize(("back", "out"), [("退货", "消费"), ("Refund", "Purchase"), ("Zwrot", "Zakup")])
+async def test_a_direction_that_starts_a_description_is_suspected_and_can_be_stated(offline, back, out):
+    content = f"Date,Text,Amount\n@04,{back} shop 1,100\n@05,{out} shop 1,7\n@06,{out} inn,20\n@07,{back} taxi,3"
+    assert "'Text'" in said(await read(offline, content), "signs_unread")
+    answer = await read(offline, content, sign_column="Text", negative=f"{out}*")
+    assert (answer.total, codes(answer)) == (76, [])
+
+
+@pytest.mark.parametrize(
+    ("where", "total", "warnings"),
+    [("Text=sh*", 21, []), ("Text=AB*", 300, []), ("Text=*", 50000, []), ("Text=shop,Z*", 1, ["no_match"])],
+)
+async def test_a_star_stands_for_any_ending_unless_a_cell_has_it(offline, where, total, warnings):
+    content = "Date,Text,Amount\n@04,Shop,1\n@05,Shoes,20\n@06,AB*,300\n@07,ABC,4000\n@08,*,50000"
+    answer = await read(offline, content, where=where)
+    assert (answer.total, codes(answer)) == (total, warnings)
+
+
+@pytest.mark.parametrize("header", ["transactStatus", "Order Status", "payment_type"])
+async def test_a_status_under_a_longer_header_is_pointed_out_if_it_varies(offline, header):
+    content = f"Date,Amount,{header}\n@04,70,Completed\n@05,-20,Canceled"
+    assert header in said(await read(offline, content), "all_types_included")
+    assert codes(await read(offline, content.replace("Canceled", "Completed"))) == []
+
+
 async def test_each_subtotal_is_suspected_whatever_its_label(offline):
     content = "Date,Text,Amount\n@04,A,70\n@05,B,-20\n@06,Obrat 1,50\n@07,C,4\n@07,D,5\n@08,Obrat 2,9\n@09,E,1"
     assert "counted: 4, 7." in said(await read(offline, content), "total_suspected")

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
-from decimal import MAX_PREC, ROUND_HALF_UP, Context, localcontext
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal, localcontext
 from functools import lru_cache, partial
 from itertools import count
 from typing import BinaryIO
@@ -292,7 +292,8 @@ class EntryReader:
         for index in neutral:
             entries[index].status, entries[index].reason = Status.NEUTRAL, _NEUTRAL
 
-        suspects = {*problems, *self._totals.start(chunk, amounts, self.amounts.last_row)}
+        kept = [Decimal(0) if each.dated_asset.skipped else each.amount for each in entries] if self._skips_rows else []
+        suspects = {*problems, *self._totals.start(chunk, amounts, self.amounts.last_row, kept)}
         if self._doubtful:
             suspects.update(index for index, each in enumerate(dated_assets) if each in self._doubtful)
         for index in sorted(suspects):

@@ -113,9 +113,15 @@ def find_layout(table: Table, options: EntryOptions, *, dated: bool) -> Layout:
         taken = (layout.asset, layout.date, layout.time, layout.zone, layout.balance.column if layout.balance else None)
         layout.sign, layout.negative = find_direction(table, layout.amount, taken, layout.balance, layout.notices)
     layout.group = table.column(options.group_by, "group_by", suffix="") if options.group_by else None
-    types = [n for n in range(table.width) if table.heading(n) in terms.TYPE and table.examples(n)]
-    layout.types = types[:_MOST_TYPE_COLUMNS]
+    layout.types = _type_columns(table)[:_MOST_TYPE_COLUMNS]
     return layout
+
+
+def _type_columns(table: Table) -> list[int]:
+    """A header that only ends in "type" or "status" counts where there is no better one, and its cells differ."""
+    found = [n for n in range(table.width) if table.heading(n) in terms.TYPE and table.examples(n)]
+    known = [n for n in found if terms.TYPE.rank(table.heading(n)) != terms.TYPE.loose]
+    return known or [n for n in found if len({*map(str.strip, table.cells(n))} - {""}) > 1]
 
 
 def ranked(table: Table, names: Headers, test: Callable[[str], object]) -> list[list[int]]:

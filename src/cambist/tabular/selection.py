@@ -13,22 +13,30 @@ _ROW_NUMBERS = re.compile(r"(?i)\s*row\s*!=((?:\s*[0-9]{1,9}\s*,)*\s*[0-9]{1,9})
 
 
 class Values:
-    """The values of one column that an argument lists, as in `Sell,Send`. Letter case and padding do not count."""
+    """The values of one column that an argument lists, as in `Sell,Send`. Letter case and padding do not count.
+
+    One that ends in `*` stands for every cell that starts with it, unless the column has that very value.
+    """
 
     def __init__(self, table: Table, column: int, text: str, name: str) -> None:
         self.column, self.text = column, text
         self._table, self._name = table, name
         # A value may have a comma of its own.
         self._whole = text.strip().strip("'\"").casefold()
-        is_one = any(cell.strip().casefold() == self._whole for cell in table.cells(column))
+        cells = {cell.strip().casefold() for cell in table.cells(column)}
+        is_one = self._whole in cells
         self._unseen = {
             part.strip().strip("'\"").casefold() for part in ([text] if is_one else re.split("[,，]", text))
         }
         self._wanted = {self._whole, *self._unseen}
+        self._prefixes = tuple(each[:-1] for each in self._unseen - cells if each.endswith("*") and each.strip("*"))
 
     def has(self, cell: str) -> bool:
         """Tell whether a cell is one of the values."""
-        if (value := cell.strip().casefold()) not in self._wanted:
+        if (value := cell.strip().casefold()).startswith(self._prefixes):
+            self._unseen -= {value, *(f"{each}*" for each in self._prefixes if value.startswith(each))}
+            return True
+        if value not in self._wanted:
             return False
         self._unseen -= self._wanted if value == self._whole else {value}
         return True

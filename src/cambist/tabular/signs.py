@@ -18,6 +18,7 @@ Direction = tuple[int | None, Values | None]
 """The column of directions, and its values that mean money out unless they are known words."""
 
 _SHORT = re.compile(r"\D{0,14}|[0-9]")
+_MOST_FIRST_WORDS = 6
 
 
 def stated_direction(table: Table, options: EntryOptions) -> Direction:
@@ -61,13 +62,15 @@ def find_direction(
             if outs := _falling(table, n, values[n], balance):
                 return n, Values(table, n, ",".join(sorted(outs)), "negative")
     flags = [n for n in free if _may_be_directions(values[n], len(signed))]
-    if unread := list(dict.fromkeys(named + likely + flags))[:5]:
+    texts = [] if named or likely or flags else [n for n in free if _may_start_with_directions(values[n], len(signed))]
+    if unread := list(dict.fromkeys(named + likely + flags + texts))[:5]:
+        by_start = " A value such as Purchase* stands for all that start so." if texts else ""
         notices.append(
             Notice(
                 "signs_unread",
                 f"{'Hardly any' if any(signed) else 'No'} amount has a sign, so they are added up alike. If "
                 f"{table.shown(unread)} tells in from out, pass it as {argument('sign_column')}, and its values that "
-                f"mean out as {argument('negative')}.",
+                f"mean out as {argument('negative')}.{by_start}",
             )
         )
     return None, None
@@ -79,6 +82,12 @@ def _may_be_directions(values: set[str], rows: int) -> bool:
     if len(filled) == 1:
         return "" in values and len(max(filled)) <= 2
     return all(map(_SHORT.fullmatch, filled)) and (len(filled) == 2 or 2 < len(filled) <= min(4, rows // 2))
+
+
+def _may_start_with_directions(values: set[str], rows: int) -> bool:
+    """Descriptions that start with one of a few recurring words, as where a card's say Purchase or Refund."""
+    starts = {value.split()[0] for value in values if value}
+    return 2 <= len(starts) <= min(_MOST_FIRST_WORDS, rows // 2) and all(map(_SHORT.fullmatch, starts))
 
 
 def _falling(table: Table, column: int, values: set[str], balance: Balance) -> set[str]:

@@ -24,7 +24,7 @@ _DOUBTS = {
     "total_assumed": "These rows mention a total and equal the sum of those above, so they are left out: {rows}. "
     "Reword any that is a transaction.",
     "total_suspected": "These rows mention a total or equal the sum of those above, but are counted: {rows}. "
-    "If they are no transactions, pass {advice}.",
+    "If one is a closing balance, drop the opening one too. If they are no transactions, pass {advice}.",
 }
 _MOST_NAMED = 10
 _MAY_SAY_TOTAL = re.compile(rf"{TOTAL_WORDS}|forward|[计計期页頁结結转轉额額]")
@@ -66,15 +66,23 @@ class TotalRows:
         self._last_total = (len(table.top), Decimal(0))
         """Its row, and the sum of the transactions above it."""
         self._net, self._ins, self._outs = _Subtotals(), _Subtotals(), _Subtotals()
+        self._kept = _Subtotals()
         self._subtotals: set[int] = set()
         self._doubts: dict[str, list[Entry]] = {code: [] for code in _DOUBTS}
 
-    def start(self, chunk: Chunk, amounts: Sequence[Decimal], last_amount_row: int) -> set[int]:
-        """Move on to a chunk. Return the indexes of rows that may be totals though they read well."""
+    def start(
+        self, chunk: Chunk, amounts: Sequence[Decimal], last_amount_row: int, kept: Iterable[Decimal]
+    ) -> set[int]:
+        """Move on to a chunk. Return the indexes of rows that may be totals though they read well.
+
+        Args:
+            kept: Where rows are selected, the amounts with zero for each that is dropped. A closing balance below
+                a statement's turnovers is a sum only once those are dropped.
+        """
         self._first, self._sums = chunk.first, list(accumulate(amounts, initial=self._sums[-1]))
         last = last_amount_row - chunk.first
         indexes = {last} if 0 <= last < len(chunk.rows) else set()
-        self._subtotals = self._net.find(amounts)
+        self._subtotals = self._net.find(amounts) | self._kept.find(kept)
         # A file that keeps money in and out apart also totals them apart.
         if self._has_sides:
             self._subtotals |= self._ins.find(max(amount, Decimal(0)) for amount in amounts)

@@ -149,6 +149,7 @@ TYPE = Headers(
     "类型|類型|交易类型|交易類型|交易分类|交易分類|交易類別|类别|類別|"
     "Typ|Art|Umsatzart|Kategorie|catégorie|tipo|categoria|soort",
     "status|state|transaction status|状态|狀態|交易状态|交易狀態|当前状态|statut|état|estado|stato",
+    inside=r" (type|status)$",
 )
 
 NOTE = Headers(inside=r"\b(notes?|memo|comments?|remarks?|description|details)\b|[备備][注註]|摘要|[说說]明")
