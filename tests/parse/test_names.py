@@ -207,6 +207,8 @@ def test_a_coins_name_is_not_taken_for_a_pair_or_a_list(name):
         "比特币和以太坊",
         "price of bitcoin",
         "比特币价格",
+        "ETH @ $1,800",
+        "bitcoin bought at 30000",
         "100 USD",
         "kg",
     ],

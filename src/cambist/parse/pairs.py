@@ -18,6 +18,7 @@ _NO_PAIRS = frozenset({"CRVUSD", "BSC-USD", "PIUSD", "APEUSD", "APEETH", "UNIBTC
 
 _LIST = re.compile(r"[,;、|]")
 _JOINED = re.compile(r"(?i) (?:and|or|&) | ?[+/] ?|[和与與及]")
+_PRICE_AFTER = re.compile(r"(?i)(.+?)(?: ?@| (?:bought )?at )\D{0,5}\d")
 _AMOUNT_FIRST = re.compile(r"[0-9][0-9.,]*(?: |(?=[^\x00-\x7f]))(.+)")
 _ASKING = re.compile(
     r"(?i)\?|\b(?:price|prices|rate|worth|what|how much|convert|today|current|latest)\b"
@@ -65,6 +66,11 @@ def refuse_unless_a_name(name: str) -> None:
     if (parts := _AMOUNT_FIRST.match(name)) and is_known(parts[1]):
         raise UnknownAsset(
             f"{quoted(name)} has an amount. Pass {parts[1]} alone, or use convert. Every rate here is for one unit."
+        )
+    if (parts := _PRICE_AFTER.match(name)) and is_known(parts[1]):
+        raise UnknownAsset(
+            f"{quoted(name)} has a price. Pass {parts[1]} without it; a profit is its value less what it cost. "
+            "To judge a rate that is offered, use compare_rates."
         )
     if _is_list(name):
         raise UnknownAsset(

@@ -94,7 +94,8 @@ def _period(services: Services, request: SheetRequest) -> Period | None:
     if request.amount is not None:
         raise InvalidArgument(
             f"{amount} is converted at one rate, and a period has several. Pass {on} instead of {period}; "
-            f"for a month's mean, with {argument('method', 'month_average')}."
+            f"for a month's mean, with {argument('method', 'month_average')}. "
+            "For amounts on several dates, give value_file a row for each."
         )
     zones = request.timezone, services.settings.timezone
     return resolve_period(request.period, request.start, request.end, *zones, services.clock())

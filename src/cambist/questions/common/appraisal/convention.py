@@ -24,6 +24,10 @@ from cambist.questions.common.appraisal.needs import Appraisal, Appraised
 
 T = TypeVar("T")
 
+_OTHER_RULES = (
+    " Other official rates, such as the IRS's yearly averages, go in a table of your own: `cambist tables add`."
+)
+
 MOST_RATE_DECIMALS = 18
 # A month on whose last day one rule's period ends and another's begins.
 _A_MARCH = month_of(date(2024, 3, 1))
@@ -40,7 +44,8 @@ class Convention:
     @classmethod
     def read(cls, options: ConventionOptions) -> "Convention":
         """Check the arguments, however their names are spelt. `spot` is the default, so it may accompany a rule."""
-        rule, method = _named("rule", options.rule, RULES), _named("method", options.method, METHODS) or SPOT
+        rule = _named("rule", options.rule, RULES, _OTHER_RULES)
+        method = _named("method", options.method, METHODS) or SPOT
         if rule and method is not SPOT:
             raise InvalidArgument(
                 f"{argument('rule', rule.name)} prescribes the rate, so {argument('method', method.name)} cannot "
@@ -124,10 +129,10 @@ class Convention:
         return fields | {"explanation": " ".join(sentences) or None}
 
 
-def _named(name: str, text: str | None, known: Mapping[str, T]) -> T | None:
+def _named(name: str, text: str | None, known: Mapping[str, T], otherwise: str = "") -> T | None:
     if not (wanted := folded(option_value(name, str(text or "")))):
         return None
     for each, meaning in known.items():
         if folded(each) == wanted:
             return meaning
-    raise InvalidArgument(f"{argument(name)} {quoted(str(text))} is unknown. Use {', '.join(known)}.")
+    raise InvalidArgument(f"{argument(name)} {quoted(str(text))} is unknown. Use {', '.join(known)}.{otherwise}")
