@@ -167,3 +167,11 @@ def printed(folder):
 async def test_a_balance_with_groups_of_digits_is_a_number(offline, written):
     content = 'Date,Amount,Currency,Balance\n2024-03-05,10.00,USD,"1,022,000.50"'
     assert records((await written(offline, content))["Rows"])[0]["Balance"] == 1_022_000.5
+
+
+@pytest.mark.parametrize("marks", [".,", ",."])
+async def test_a_column_that_shows_both_marks_is_all_numbers_whatever_its_header(offline, written, marks):
+    rows = ["Date;Amount;Currency;USt;Rate", "2024-03-05;10.50;USD;1,900.00;1,030", "2024-03-06;20;USD;152,000;2"]
+    content = "\n".join(rows).translate(str.maketrans(".,", marks))
+    first, second, *_ = records((await written(offline, content))["Rows"])
+    assert (first["USt"], second["USt"], first["Rate"]) == (1900, 152000, f"1{marks[1]}030")

@@ -21,12 +21,13 @@ Native = str | Decimal | float | date | time
 
 # A long whole number, or one with a leading zero, is somebody's account or order number.
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,10}")
+_GROUPS = {mark: rf"-?[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+" for mark, group in ((POINT, COMMA), (COMMA, POINT))}
+_WITH_BOTH_MARKS = {mark: re.compile(rf"{groups}[{mark}][0-9]+") for mark, groups in _GROUPS.items()}
 _NUMBER = {
-    mark: re.compile(
-        rf"{_WHOLE.pattern}|-?(?:0|[1-9][0-9]*)[{mark}][0-9]+|-?[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+[{mark}][0-9]+"
-    )
-    for mark, group in ((POINT, COMMA), (COMMA, POINT))
+    mark: re.compile(rf"{_WHOLE.pattern}|-?(?:0|[1-9][0-9]*)[{mark}][0-9]+|{both.pattern}")
+    for mark, both in _WITH_BOTH_MARKS.items()
 }
+_NUMBER_OR_GROUPS = {mark: re.compile(f"{_NUMBER[mark].pattern}|{groups}") for mark, groups in _GROUPS.items()}
 _FIGURES = terms.Headers(
     inside=r"\b(balance|fees?|commission|rate|price|tax|vat|spread|qty|quantity|solde|frais|prix)\b|"
     r"saldo|gebuhr|steuer|kurs|preis|[余餘][额額]|[费費税稅]|[汇匯]率|[价價]|[数數]量",
@@ -44,7 +45,8 @@ def native_types(reader: EntryReader) -> list[Callable[[str], Native]]:
     table, mark = reader.table, reader.amounts.mark
     types: list[Callable[[str], Native]] = [native] * reader.width
     if table.sheet.name is None:
-        types[: table.width] = [partial(_number, _numbers_in(table, n, mark or POINT)) for n in range(table.width)]
+        used = mark or POINT
+        types[: table.width] = [partial(_number, _numbers_in(table, n, used), used) for n in range(table.width)]
     for column, dates in _date_columns(reader):
         types[column] = partial(_date, lru_cache(4096)(partial(_read_date, dates)))
     for column in reader.layout.amounts:
@@ -101,16 +103,21 @@ def _amount(mark: str | None, cell: str) -> Native:
     return native(cell)
 
 
-def _number(numbers: re.Pattern[str] | None, cell: str) -> Native:
+def _number(numbers: re.Pattern[str] | None, mark: str, cell: str) -> Native:
     if not (numbers and numbers.fullmatch(cell.strip())):
         return cell
-    *groups, last = re.split("[.,]", cell.strip())
-    return Decimal(f"{''.join(groups)}.{last}" if groups else last)
+    return Decimal(cell.strip().replace(POINT if mark == COMMA else COMMA, "").replace(mark, POINT))
 
 
 def _numbers_in(table: Table, column: int, mark: str) -> re.Pattern[str] | None:
-    """Which texts of a column become numbers. Invoice 2024.10 is not 2024.1, so decimals need a header of figures."""
+    """Which texts of a column become numbers.
+
+    Invoice 2024.10 is not 2024.1, so decimals need a header of figures. A cell such as 1,900.00 does instead, and only
+    that shows that 952,000 in the same column has no decimals.
+    """
     heading = table.heading(column)
+    if heading not in _LABELS and any(_WITH_BOTH_MARKS[mark].fullmatch(cell.strip()) for cell in table.cells(column)):
+        return _NUMBER_OR_GROUPS[mark]
     if heading not in _LABELS and any(heading in headers for headers in (_FIGURES, *terms.NUMERIC)):
         return _NUMBER[mark]
     return _WHOLE if all(_WHOLE.fullmatch(cell) for cell in table.cells(column) if cell) else None
