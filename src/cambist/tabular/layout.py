@@ -121,7 +121,7 @@ def _type_columns(table: Table) -> list[int]:
     """A header that only ends in "type" or "status" counts where there is no better one, and its cells differ."""
     found = [n for n in range(table.width) if table.heading(n) in terms.TYPE and table.examples(n)]
     known = [n for n in found if terms.TYPE.rank(table.heading(n)) != terms.TYPE.loose]
-    return known or [n for n in found if len({*map(str.strip, table.cells(n))} - {""}) > 1]
+    return known or [n for n in found if len(table.distinct(n)) > 1]
 
 
 def ranked(table: Table, names: Headers, test: Callable[[str], object]) -> list[list[int]]:

@@ -116,8 +116,9 @@ def _numbers_in(table: Table, column: int, mark: str) -> re.Pattern[str] | None:
     that shows that 952,000 in the same column has no decimals.
     """
     heading = table.heading(column)
-    if heading not in _LABELS and any(_WITH_BOTH_MARKS[mark].fullmatch(cell.strip()) for cell in table.cells(column)):
-        return _NUMBER_OR_GROUPS[mark]
-    if heading not in _LABELS and any(heading in headers for headers in (_FIGURES, *terms.NUMERIC)):
-        return _NUMBER[mark]
+    if heading not in _LABELS:
+        if any(map(_WITH_BOTH_MARKS[mark].fullmatch, table.distinct(column))):
+            return _NUMBER_OR_GROUPS[mark]
+        if any(heading in headers for headers in (_FIGURES, *terms.NUMERIC)):
+            return _NUMBER[mark]
     return _WHOLE if all(_WHOLE.fullmatch(cell) for cell in table.cells(column) if cell) else None

@@ -92,6 +92,10 @@ class Table:
         """Return a column's cells in the sample."""
         return [row[column] if column < len(row) else "" for row in self.sample]
 
+    def distinct(self, column: int) -> set[str]:
+        """Return the different texts that a column has in the sample, without padding or empty cells."""
+        return {cell.strip() for cell in self.cells(column)} - {""}
+
     def examples(self, column: int) -> list[str]:
         """Return a column's first few cells that are not blank."""
         cells = (row[column] for row in self._rows_without_remarks if column < len(row))

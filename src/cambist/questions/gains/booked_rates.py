@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
+from typing import NamedTuple
 
 from cambist.calc.offers import PLAUSIBLE, ratio_apart
 from cambist.calc.rounding import to_significant
@@ -10,6 +11,14 @@ from cambist.model.arguments import InvoiceOptions, argument
 from cambist.model.errors import InvalidArgument
 from cambist.model.formatting import format_decimal
 from cambist.model.legs import Notice
+
+
+class BookedRate(NamedTuple):
+    """A row's own rate, as `quote` for one unit."""
+
+    exact: Fraction
+    shown: str
+    """For the output: as it is written, unless it had to be inverted."""
 
 
 class BookedRates:
@@ -23,21 +32,21 @@ class BookedRates:
                 f"{argument('booked_rate_inverted')} needs a column of rates. Pass {argument('booked_rate_column')}."
             )
 
-    def factor(self, written: Decimal) -> Fraction:
-        """Return the exact rate by which a row's amount is multiplied."""
-        return 1 / Fraction(abs(written)) if self._is_inverted else Fraction(abs(written))
+    def read(self, written: Decimal) -> BookedRate:
+        """Return the rate by which a row's amount is multiplied."""
+        if not self._is_inverted:
+            return BookedRate(Fraction(abs(written)), format_decimal(abs(written)))
+        exact = 1 / Fraction(abs(written))
+        return BookedRate(exact, format_decimal(to_significant(exact).normalize()))
 
-    def shown(self, written: Decimal) -> str:
-        """Return that rate for the output: as it is written, unless it had to be inverted."""
-        return format_decimal(to_significant(self.factor(written)).normalize() if self._is_inverted else abs(written))
-
-    def check(self, row: int, written: Decimal, later_rate: Decimal) -> None:
+    def check(self, row: int, booked: Fraction, later_rate: Decimal) -> None:
         """Take note of a row whose rate would be nearer to that of its settlement or close if it were inverted.
 
-        No margin applies: near parity, a wrong direction is only a few percent off, and passes for a gain or a loss.
+        Unlike `looks_inverted`, it has no margin: near parity, a wrong direction is only a few percent off, and passes
+        for a gain or a loss.
         """
         if later_rate and not self._first_doubtful:
-            booked, later = self.factor(written), Fraction(later_rate)
+            later = Fraction(later_rate)
             if ratio_apart(1 / booked, later) < min(ratio_apart(booked, later), PLAUSIBLE):
                 self._first_doubtful = row
 

@@ -16,7 +16,7 @@ from cambist.model.legs import Notice
 from cambist.parse.assets import Resolved
 from cambist.questions.common.files import FileRun
 from cambist.questions.common.files.far_apart import FarApart
-from cambist.questions.common.files.row_rates import Meanings, RateCells, RowRates, factor_of
+from cambist.questions.common.files.row_rates import Meanings, RateCells, RowRates
 from cambist.questions.common.files.uncounted import UncountedRows
 from cambist.questions.gains.booked_rates import BookedRates
 from cambist.questions.gains.columns import ADDED_COUNT
@@ -150,8 +150,11 @@ class Differences:
         except CambistError as error:
             entry.status, entry.reason = Status.UNREADABLE, str(error)
             raise
-        if own_rate := None if sums.get("booked") else sums.get("booked_rate"):
-            booked = self._at_own_rate(entry, own_rate)
+        own_rate = None
+        if (written := sums.get("booked_rate")) and not sums.get("booked"):
+            own_rate = self._booked_rates.read(written)
+            value = self._rounding.rounded(entry.amount * self._rates.booking.factor(own_rate.exact))
+            booked = _Worth(value, RateCells(own_rate.shown, source=_FROM_FILE))
         else:
             booked = self._worth(entry, sums.get("booked"), self._rates.booking, entry.dated_asset)
         if settlement.dated_asset:
@@ -161,7 +164,7 @@ class Differences:
         if _FROM_FILE in (booked.cells.source, then.cells.source):
             self._check_sums(entry, booked, then)
         if own_rate:
-            self._booked_rates.check(entry.number, own_rate, Decimal(then.cells.rate))
+            self._booked_rates.check(entry.number, own_rate.exact, Decimal(then.cells.rate))
         row = self._count(entry, meaning.asset.code, settlement, booked, then)
         difference = format_decimal(row.difference)
         return (
@@ -184,12 +187,6 @@ class Differences:
             advice = "Fill that in" if extra.date is not None else f"Pass {argument('settled_column')}"
             raise InvalidArgument(f"The row has a sum in {extra.sums['received'].name}, but no date for it. {advice}.")
         return settlement, sums
-
-    def _at_own_rate(self, entry: Entry, written: Decimal) -> _Worth:
-        digits = self._rates.booking.amount_digits + self._run.quote.minor_units
-        factor = factor_of(self._booked_rates.factor(written), digits, rounds_up=self._rounding.is_up)
-        cells = RateCells(self._booked_rates.shown(written), source=_FROM_FILE)
-        return _Worth(self._rounding.rounded(entry.amount * factor), cells)
 
     def _worth(self, entry: Entry, own: Decimal | None, rates: RowRates, dated_asset: DatedAsset) -> _Worth:
         """The file's own sum, which lists often write without a sign, or else the amount at a rate."""

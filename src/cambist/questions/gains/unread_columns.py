@@ -64,6 +64,6 @@ def _rates(reader: EntryReader) -> Iterator[Notice]:
 def _statuses(reader: EntryReader) -> Iterator[Notice]:
     """A status has two values where it only tells paid from open. More may include cancelled or draft invoices."""
     table = reader.table
-    if columns := [n for n in reader.unchosen_types if len({*map(str.strip, table.cells(n))} - {""}) > 2]:
+    if columns := [n for n in reader.unchosen_types if len(table.distinct(n)) > 2]:
         message = f"The rows of every {table.shown(columns)} are counted, cancelled invoices too."
         yield Notice("all_types_included", f"{message} To keep only some, pass {argument('where')}.")

@@ -182,7 +182,7 @@ def _units_column(table: Table, options: RateOptions, taken: Sequence[int], warn
     named = [n for group in ranked(table, _UNITS, read_cell) for n in group if n not in taken]
     if named or options.units or is_history_export(table):
         return next(iter(named), None)
-    cells = {n: {cell.strip() for cell in table.cells(n)} - {""} for n in range(table.width) if n not in taken}
+    cells = {n: table.distinct(n) for n in range(table.width) if n not in taken}
     found = [n for n, own in cells.items() if own - {"1"} and all(map(are_units, own))]
     if len(found) > 1:
         raise BadFile(f"The units can be in {table.names(found)}. Call the one that counts the base `units`.")

@@ -104,6 +104,11 @@ class RowRates:
         """How a value at these rates is rounded."""
         return Rounding(self.convention, self.quote)
 
+    def factor(self, rate: Fraction) -> Decimal:
+        """Return the decimal that stands in for an exact rate, for this file's amounts and rounding."""
+        digits = self.amount_digits + self.quote.minor_units
+        return factor_of(rate, digits, rounds_up=self.convention.rounds_up(self.quote))
+
     async def fetch(self, labels: Labels, timezone: str | None) -> None:
         """Give each date and asset a rate or a problem."""
         wanted = await self._needs(labels)
@@ -155,10 +160,8 @@ class RowRates:
             notes.append("Provisional.")
         texts = (format_decimal(appraisal.rate), format_time(appraisal.as_of), appraisal.source, " ".join(notes))
         cells = RateCells(*map(sys.intern, texts))  # Thousands of rates share a date, a source or a note.
-        digits, up = self.amount_digits + self.quote.minor_units, self.convention.rounds_up(self.quote)
-        factor = factor_of(appraisal.exact, digits, rounds_up=up)
         sums = self.sums[need.asset, need.moment.day.isoformat()[:7]]
-        return RowRate(need.asset.code, factor, cells, sums, appraisal.holds)
+        return RowRate(need.asset.code, self.factor(appraisal.exact), cells, sums, appraisal.holds)
 
 
 async def meanings_of(days: Mapping[DatedAsset, date], labels: Labels) -> Meanings:
