@@ -319,6 +319,12 @@ async def test_a_rate_the_other_way_round_is_warned_of_and_can_be_stated(offline
     assert rounded(Decimal(written["booked_rate"]) * Decimal(row.split(",")[-1]), 9) == 1
 
 
+async def test_a_rate_the_other_way_round_that_is_over_a_tenth_off_gets_both_warnings(offline):
+    content = "Date,Amount,Currency,Rate\n2024-03-05,1000,USD,1.0849"
+    answer, _ = await gains(offline, content, booked_rate_column="Rate")
+    assert codes(answer) == ["rate_direction", "large_difference"]
+
+
 async def test_a_rate_that_is_inverted_by_mistake_is_warned_of(offline):
     content = "Date,Amount,Currency,Rate\n2025-01-15,12500,USD,0.9709"
     how = {"on": "2025-02-28", "booked_rate_column": "Rate"}
