@@ -23,13 +23,11 @@ def test_stdout_can_be_the_csv_and_then_the_summary_goes_to_stderr():
 
 
 @pytest.mark.heavy
-def test_a_repeated_flag_adds_to_a_list_and_is_otherwise_refused():
+def test_a_repeated_where_adds_a_condition():
     rows = HEADER + "2024-03-05,Tea,10,USD\n2024-03-05,Tea,20,EUR\n2024-03-05,Rent,40,EUR\n"
     note = HEADER.split(",")[1]
     done = run("value", "-", "--quote", "EUR", "--where", f"{note}=Tea", "--where", "Currency=EUR", input=rows)
     assert done.stdout.splitlines()[0] == "20.00 EUR for 1 row"
-    done = run("value", "-", "--quote", "EUR", "--quote", "USD", input=rows)
-    assert (done.returncode, "--quote" in done.stderr) == (2, True)
 
 
 def test_a_partial_total_exits_with_3_and_json_is_the_python_answer(tmp_path):

@@ -7,6 +7,7 @@ from cambist.cli.call import call
 from cambist.cli.hooks import HOOKS
 from cambist.cli.install import install
 from cambist.cli.output import Commands
+from cambist.cli.repeated_flags import guard_repeated_flags
 from cambist.cli.serve import serve
 from cambist.cli.tables import tables
 from cambist.question_table import QUESTIONS
@@ -25,3 +26,4 @@ for question in QUESTIONS:
     main.add_command(command_for(question, HOOKS.get(question.method)))
 for command in (tables, serve, call, install):
     main.add_command(command)
+guard_repeated_flags(main)

@@ -13,7 +13,7 @@ from cambist.blocking import ask
 from cambist.cli.file_questions import ask_user
 from cambist.cli.output import IN_PART, present
 from cambist.cli.progress import progress_bar
-from cambist.model.arguments import LISTS, Argument, arguments_as_flags, arguments_of, flag
+from cambist.model.arguments import Argument, arguments_as_flags, arguments_of, flag
 from cambist.model.errors import UnclearFile
 from cambist.parse.pairs import pair_named
 from cambist.question_table import Method, Question
@@ -59,27 +59,10 @@ def _parameter(argument: Argument) -> click.Parameter:
         spellings, text = [*spellings, "-o"], f"{text} - is stdout."
     if argument.kind is bool:
         return click.Option(spellings, is_flag=True, help=text)
-    default = () if argument.default is None else (argument.default,)
-    presence: dict[str, Any] = {"required": True} if declared.required else {"default": default}
-    return click.Option(
-        spellings,
-        type=argument.kind,
-        metavar=declared.metavar,
-        help=text,
-        multiple=True,
-        callback=_one_value,
-        show_default=bool(default) and not declared.required,
-        **presence,
-    )
-
-
-def _one_value(_: click.Context, parameter: click.Parameter, values: tuple[Any, ...]) -> Any:
-    """Join the values of a flag that takes a list, and refuse two for any other. Click would keep only the last."""
-    if len(different := list(dict.fromkeys(values))) < 2:
-        return next(iter(different), None)
-    if parameter.name not in LISTS:
-        raise click.BadParameter(f"It is given {len(values)} times. Give it once.")
-    return "; ".join(different)
+    presence: dict[str, Any] = {"default": argument.default, "show_default": True}
+    if declared.required:
+        presence = {"required": True}
+    return click.Option(spellings, type=argument.kind, metavar=declared.metavar, help=text, **presence)
 
 
 def _quote_unless_base_is_a_pair(ctx: click.Context, parameter: click.Parameter, quote: str | None) -> str:

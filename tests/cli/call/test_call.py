@@ -120,6 +120,7 @@ def test_a_command_that_does_not_exist_fails_plainly(tmp_path):
         (["mirror", "count"], "is not NAME=VALUE"),
         (["count=1"], "Name the tool"),
         (["mirror", "count=1", "count=2"], "given twice"),
+        (["mirror", "reading=fee=Fee", "reading=date_order=dmy"], 'Join the values: reading="fee=Fee; date_order=dmy"'),
         (["mirror", "count=1.5"], "count must be a whole number"),
         (["mirror", "ratio=1e999"], "ratio must be a number"),
         (["--header", "A: b"], "is for a URL"),
@@ -127,7 +128,7 @@ def test_a_command_that_does_not_exist_fails_plainly(tmp_path):
     ],
 )
 def test_wrong_usage_exits_2(words, advice):
-    result = run(*faulty("none"), *words)
+    result = run(*words) if "--server" in words else run(*faulty("none"), *words)
     assert result.exit_code == 2
     assert advice in result.stderr
 

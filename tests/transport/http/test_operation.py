@@ -165,7 +165,7 @@ def test_workers_share_a_port_and_their_metrics_and_a_killed_one_is_replaced(tmp
 
 
 def test_a_port_that_is_taken_is_named(guarded):
-    command = [sys.executable, *CAMBIST, "--port", str(guarded.http.base_url.port)]
+    command = [sys.executable, *CAMBIST[:-1], str(guarded.http.base_url.port)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
     assert done.returncode == 1
     assert done.stderr.startswith("invalid_argument: Cannot listen on 127.0.0.1")

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from cambist.model.arguments import LISTS
 from cambist.transport import jsontext
 from cambist.transport.schema import Schema, alternatives, inlined
 
@@ -27,7 +28,8 @@ def split_pairs(words: tuple[str, ...]) -> dict[str, str]:
         if not name or not equals:
             raise click.UsageError(f"{word!r} is not NAME=VALUE. Quote a value that has spaces.")
         if name in pairs:
-            raise click.UsageError(f"{name} is given twice. Keep one.")
+            advice = f'Join the values: {name}="{pairs[name]}; {value}"' if name in LISTS else "Keep one."
+            raise click.UsageError(f"{name} is given twice. {advice}")
         pairs[name] = value
     return pairs
 

@@ -19,7 +19,7 @@ def connect(server: str | None, framing: Framing, headers: tuple[str, ...], trac
             raise click.UsageError("--framing is for stdio. Leave it out with a URL.")
         from cambist.cli.call.http import HttpConnection
 
-        return HttpConnection(server, dict(map(_header, headers)), trace)
+        return HttpConnection(server, _headers(headers), trace)
     if headers:
         raise click.UsageError("--header is for a URL. A spawned server gets your environment instead.")
     # With -P, a file in the current folder cannot stand in for a module.
@@ -42,6 +42,16 @@ def _split(command: str) -> list[str]:
     if not words:
         raise click.BadParameter("Give a command or a URL.", param_hint="--server")
     return [shutil.which(words[0]) or words[0], *words[1:]]  # `which` finds npx.cmd for npx
+
+
+def _headers(texts: tuple[str, ...]) -> dict[str, str]:
+    """Read the `--header` flags, and refuse a name that comes twice, since only one of its values would be sent."""
+    headers: dict[str, str] = {}
+    for name, value in map(_header, texts):
+        if name.lower() in map(str.lower, headers):
+            raise click.BadParameter(f"{name} is given twice. Keep one.", param_hint="--header")
+        headers[name] = value
+    return headers
 
 
 def _header(text: str) -> tuple[str, str]:
