@@ -36,6 +36,13 @@ def test_a_file_is_replaced_only_by_force(tmp_path):
     assert (sheet(*words, "--force").exit_code, path.read_text().splitlines()[-1]) == (0, "P 2024-03-05 EUR 1.0849 USD")
 
 
+@pytest.mark.parametrize("name", ["rates.json", "rates.csv"])
+def test_json_goes_to_stdout_and_no_file_gets_another_format_in_its_place(tmp_path, name):
+    done = sheet("EUR", "USD", "--format", "json", "--output", str(tmp_path / name))
+    assert (done.exit_code, "JSON goes to stdout" in done.stderr, (tmp_path / name).exists()) == (2, True, False)
+    assert json.loads(sheet("EUR", "USD", "--format", "json", "--output", "-").stdout)["rows"][0]["rate"] == "1.0849"
+
+
 def test_a_long_sheet_that_went_to_a_file_is_not_printed_as_well(tmp_path):
     words = ["sheet", "USD,JPY,GBP,CHF", "EUR", "--period", "2024", "--interval", "day"]
     printed = CliRunner().invoke(main, [*words, "--output", str(tmp_path / "rates.csv")]).stdout

@@ -48,7 +48,7 @@ def holdings(holdings: tuple[str, ...], **options: Any) -> None:
 @click.option(
     "--format",
     type=click.Choice(["csv", "tsv", "xlsx", "json", "beancount", "ledger"]),
-    help="Write this format: to --output whatever its name, or else to stdout.",
+    help="Write this format: to --output whatever its name, or else to stdout. JSON goes only to stdout.",
 )
 def sheet(base: tuple[str, ...], quote: str | None, **options: Any) -> None:
     """Take one or two lists, and send an export to stdout unless it has a file."""
@@ -57,7 +57,9 @@ def sheet(base: tuple[str, ...], quote: str | None, **options: Any) -> None:
     if not quote and len(base) == 2:
         quote, base = base[1], base[:1]
     if options["format"] == "json":
-        options |= {"format": None, "as_json": True}
+        if options["output"] not in (None, "-"):
+            raise click.UsageError("JSON goes to stdout. Leave out --output, and redirect it with > FILE.")
+        options |= {"format": None, "output": None, "as_json": True}
     elif options["format"] and not options["output"]:
         options["output"] = "-"
     if options["output"] == "-" and options["format"] == "xlsx" and sys.stdout.isatty():
