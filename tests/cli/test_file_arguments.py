@@ -34,6 +34,12 @@ def test_advice_names_a_flag_in_a_terminal_and_an_argument_elsewhere(content, ar
     assert "--" not in error.value.message
 
 
+def test_advice_in_an_answer_names_a_flag_too():
+    invoices = "Invoice,Customer,Invoice date,Amount,Currency\nR-104,Prairie Parts,2024-03-05,1000.00,USD\n"
+    done = CliRunner().invoke(main, ["gains", "-", "--quote", "EUR", "--on", "2024-03"], input=invoices)
+    assert "pass --previous-close" in done.output
+
+
 async def test_each_reading_option_is_on_every_face():
     names = {field.name for field in fields(EntryOptions)}
     async with Client(create_server()) as client:

@@ -89,7 +89,8 @@ def answer(method: Method, /, *, as_json: bool, presenting: Callable[..., None] 
     if to_stdout and as_json:
         raise click.UsageError("Both --json and the export would go to stdout. Give one, or --output FILE.")
     result = _call_and_ask(method, arguments)
-    presenting(result, as_json=as_json, beside_export=to_stdout)
+    with arguments_as_flags():
+        presenting(result, as_json=as_json, beside_export=to_stdout)
     click.get_current_context().exit(0 if getattr(result, "complete", True) else IN_PART)
 
 
