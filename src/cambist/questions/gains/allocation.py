@@ -14,7 +14,7 @@ from cambist.parse.labels import known_asset
 from cambist.questions.gains.documents import Document
 from cambist.questions.gains.matching import numbers_in
 from cambist.questions.gains.roles import OLDEST_FIRST, RATES
-from cambist.questions.gains.row_kinds import PAYMENT, VOID
+from cambist.questions.gains.row_kinds import PAYMENT
 from cambist.tabular.reading import Setting
 
 _ZERO = Decimal(0)
@@ -24,7 +24,7 @@ class Allocation:
     """Gives invoices the payments that are still unmatched, once every document has its sign."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
-        free = [each for each in documents if _is_in_books(each) and each.written and not each.invoice]
+        free = [each for each in documents if each.is_in_books and each.written and not each.invoice]
         free.sort(key=lambda each: (each.day or date.min, each.row))
         self._payments = [each for each in free if each.reduces and not each.payments]
         self._rests = {each: _unmatched_part(each) for each in free if not each.reduces}
@@ -110,12 +110,6 @@ def _split(payment: Document, sizes: Sequence[Decimal]) -> list[Document]:
         payment.shares += (replace(payment, written=written, figures=figures, units=dict(payment.units), shares=()),)
         payment.written -= written
     return [payment, *payment.shares]
-
-
-def _is_in_books(document: Document) -> bool:
-    """A row outside `period` still pays or is paid."""
-    is_valid = not document.problem and document.kind.state != VOID
-    return is_valid and (not document.left_out or document.label.is_outside_period)
 
 
 def _unmatched_part(invoice: Document) -> Decimal:

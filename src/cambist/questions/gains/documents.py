@@ -87,6 +87,12 @@ class Document:
         """Whether nothing so far keeps it out of the total."""
         return not (self.left_out or self.problem)
 
+    @property
+    def is_in_books(self) -> bool:
+        """Whether it counts, or only `period` leaves it out. Such a row still pays, is paid, and shows the sides."""
+        is_valid = not self.problem and self.kind.state != VOID
+        return is_valid and (not self.left_out or self.label.is_outside_period)
+
     def pay(self, invoice: "Document") -> None:
         """Make it a payment of an invoice. It is then wanted if the invoice is, whatever its own date."""
         self.invoice, self.left_out = invoice, ""

@@ -44,7 +44,7 @@ class Sides:
     def __init__(self, reader: EntryReader, documents: Sequence[Document], given: str, stated: Reading) -> None:
         self._table, self._layout, self._stated = reader.table, reader.layout, stated
         self._documents, self._given = documents, stated.get("side") or given
-        self._counted = [each for each in documents if each.counts and each.written]
+        self._in_books = [each for each in documents if each.is_in_books and each.written]
         self._headed = words.side_of_table(reader.table)
         self.is_ledger = False
         """Whether debits are positive, after `decide`."""
@@ -52,7 +52,7 @@ class Sides:
     @property
     def has_own_signs(self) -> bool:
         """Whether the amounts are of both signs, or get their signs from a direction."""
-        return self._layout.has_sides or len({each.written > 0 for each in self._counted}) > 1
+        return self._layout.has_sides or len({each.written > 0 for each in self._in_books}) > 1
 
     def decide(self) -> Iterator[FileQuestion]:
         """Set each document's sign and side, and yield what that leaves open."""
@@ -91,7 +91,7 @@ class Sides:
             return
         self.is_ledger = True
         nets: defaultdict[tuple[str, str], Decimal] = defaultdict(Decimal)
-        for each in self._counted:
+        for each in self._in_books:
             nets[each.account, each.currency] -= each.written
         for each in self._documents:
             by_net = PAYABLE if nets[each.account, each.currency] < 0 else RECEIVABLE
@@ -99,7 +99,7 @@ class Sides:
 
     def _debits_shown(self) -> str:
         table, layout = self._table, self._layout
-        is_payable = PAYABLE in (self._given, self._headed, *(side_in(each.account) for each in self._counted[:1]))
+        is_payable = PAYABLE in (self._given, self._headed, *(side_in(each.account) for each in self._in_books[:1]))
         if layout.balance is not None and (balance := Columns(table, "", layout.balance).balance):
             amounts = {each.row - len(table.top) - 1: each.written for each in self._documents}
             changes = balance.changes.items()
@@ -111,7 +111,7 @@ class Sides:
         if self._stated.of("debit"):
             return ""  # As an argument, that is documented as money out.
         texts = (*map(table.heading, range(table.width)), *(cell for row in table.titles for cell in row))
-        has_accounts = any(side_in(each.account) for each in self._counted) or any(t in words.LEDGER for t in texts)
+        has_accounts = any(side_in(each.account) for each in self._in_books) or any(t in words.LEDGER for t in texts)
         return "positive" if self._given or self._headed or has_accounts or layout.date is None else ""
 
     def _as_statement(self) -> None:
@@ -124,13 +124,13 @@ class Sides:
 
     def _typed_sides(self) -> set[str]:
         """Beside bills, a plain invoice is one to a customer."""
-        sides = {each.kind.side for each in self._counted if not each.reduces} - {""}
-        has_plain = any(each.kind.kind == INVOICE and not each.kind.side for each in self._counted)
+        sides = {each.kind.side for each in self._in_books if not each.reduces} - {""}
+        has_plain = any(each.kind.kind == INVOICE and not each.kind.side for each in self._in_books)
         return sides | {RECEIVABLE} if PAYABLE in sides and has_plain else sides
 
     def _has_both_by_account(self) -> bool:
         """Tell whether a list has debts among its assets, with nothing but their names to mark them."""
-        sides = {side_in(each.account) == PAYABLE for each in self._counted}
+        sides = {side_in(each.account) == PAYABLE for each in self._in_books}
         return len(sides) > 1 and not self.has_own_signs
 
     def _by_row(self) -> None:
@@ -145,9 +145,9 @@ class Sides:
 
     def _as_one_list(self) -> Iterator[FileQuestion]:
         documents, usual = self._documents, _usual_sign(self._documents)
-        by_account = {_side_of_account(each) for each in self._counted}
+        by_account = {_side_of_account(each) for each in self._in_books}
         told = next(iter(self._typed_sides()), "") or self._headed or (by_account.pop() if len(by_account) == 1 else "")
-        is_open = bool(self._counted) and not self.has_own_signs and not self._stated.get("side")
+        is_open = bool(self._in_books) and not self.has_own_signs and not self._stated.get("side")
         if is_open and ((not self._given and not told) or (self._given == PAYABLE and usual < 0)):
             yield _ask_for_side(usual)
         if self._given:
@@ -177,7 +177,7 @@ def _ask_for_side(usual: int) -> FileQuestion:
 
 def _usual_sign(documents: Iterable[Document], *, reducing: bool = False) -> int:
     """Return the sign that most invoices are written with, or else most of the rows that reduce them."""
-    amounts = [each.written for each in documents if each.counts and each.written and each.reduces == reducing]
+    amounts = [each.written for each in documents if each.is_in_books and each.written and each.reduces == reducing]
     amounts = amounts or [Decimal(1)]
     more_positive = sum(1 if each > 0 else -1 for each in amounts)
     return 1 if more_positive > 0 or (not more_positive and sum(amounts) >= 0) else -1
