@@ -114,15 +114,16 @@ async def test_no_real_sample_is_wrong_and_few_need_a_question(offline, exports)
     assert asked == ["nordea-dk.csv"]
 
 
+# Their rows move two assets, which their readings need not name.
+ASSETS_IN_CELLS_OR_HEADERS = ("Binance Convert", "Gemini")
+
+
 def described(export):
     reading = export.reading
-    sides = (
-        "Both sides"
-        if reading.of("counter", "also") or any(each.asset for each in reading.of("debit"))
-        else "One asset"
-    )
+    has_two_assets = reading.of("counter") or any(each.asset for each in reading.of("also", "debit"))
+    sides = "Both sides" if has_two_assets or export.name in ASSETS_IN_CELLS_OR_HEADERS else "One asset"
     roles = {each.role for each in reading.of(*FEES)}
-    fee = ", ".join(words for role, words in FEES.items() if role in roles)
+    fee = " or ".join(words for role, words in FEES.items() if role in roles)
     zone = reading.get("zone") if is_zone(reading.get("zone")) else ""
     headers = ", ".join(f"`{name.split('|')[0]}`" for name in export.headers[:5])
     return f"| {export.name} | {headers}{', …' * (len(export.headers) > 5)} | {sides} | {fee} | {zone} |"
