@@ -4,11 +4,14 @@ import csv
 import re
 import shlex
 import shutil
+from datetime import date, timedelta
 from decimal import Decimal
 from pathlib import Path
 
 import pytest
 from file_kit import at_ecb, coin_in, run
+from gains_kit import moved
+from standin import ecb_rate
 from sums import product, rounded
 
 ROOT = Path(__file__).parents[2]
@@ -21,10 +24,10 @@ def follow(web, tmp_path):
     """Runs the one example that has these words, checks what the guide shows of it, and returns what it printed."""
     folder = shutil.copytree(ROOT / "examples" / "books", tmp_path / "books")
 
-    def example(words):
+    def example(words, exit_code=0):
         ((command, shown),) = [each for each in EXAMPLES if words in each[0]]
         done = run(*shlex.split(command)[1:], cwd=folder)
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == exit_code, done.stderr
         for line in shown.splitlines():
             assert re.search(".*".join(map(re.escape, line.split("…"))), done.stdout + done.stderr), (line, done)
         return done.stdout + done.stderr
@@ -66,6 +69,18 @@ def test_a_months_journal(follow):
     assert figures in follow("march.journal")
 
 
+def test_a_period_keeps_only_its_own_documents(follow):
+    credit_note = at_ecb(200, "USD", "EUR", "2024-03-12") - at_ecb(200, "USD", "EUR", "2024-03-31")
+    assert follow("--on 2024-03 --period").startswith(f"{credit_note} EUR for 1 row")
+
+
+def test_a_payment_without_a_date_leaves_the_total_partial(follow):
+    booked, closing = (at_ecb(600, "USD", "EUR", day) for day in ("2024-03-05", "2024-03-31"))
+    printed = follow("part-paid.csv", exit_code=3)
+    assert printed.startswith(f"Partial: {closing - booked} EUR")
+    assert f"600.00 USD = {closing} EUR" in printed
+
+
 def test_accounts_are_revalued(follow):
     rows = sample("balances.csv")
     gain = sum(
@@ -81,11 +96,22 @@ def test_a_vat_return(follow):
 
 
 def test_a_trial_balance(follow):
-    assert "the translation difference" in follow("trial-balance.csv")
+    days = (date(2023, 7, 1) + timedelta(days=n) for n in range(366))
+    rates = [product(over=[rate]) for day in days if (rate := ecb_rate("USD", day))]
+    closing = sum(at_ecb(amount, "USD", "EUR", "2024-06-30") for amount in (48000, 72000, -30000))
+    historical = at_ecb(-50000, "USD", "EUR", "2019-01-15") - 15000 * Decimal("0.9012")
+    average = sum(rounded(amount * sum(rates) / len(rates), 2) for amount in (-210000, 185000))
+    total = f"{closing + historical + average:.2f} EUR for 7 rows: the translation difference"
+    assert follow("trial-balance.csv").startswith(total)
 
 
 def test_a_close_with_chinese_headers(follow):
-    assert follow("应收账款.csv").count("For 人民币中间价") == 1
+    realised = Decimal("86150.40") - at_ecb(12000, "USD", "CNY", "2024-02-20")
+    still_open = ((8500, "USD", "2024-03-05"), (6200, "EUR", "2024-03-12"))
+    unrealised = sum(moved(*each, "2024-03-31", "CNY") for each in still_open)
+    printed = follow("应收账款.csv")
+    assert f"realised {realised}, unrealised {unrealised} on" in printed
+    assert printed.count("For 人民币中间价") == 1
 
 
 def test_a_cards_mark_up(follow):
@@ -100,9 +126,10 @@ def test_a_years_staking_income(follow, web):
     assert follow("Type=Reward").startswith(f"{income} EUR for 4 rows")
 
 
-def test_the_balance_at_the_years_end(follow, web):
-    assert f"1.2500 SOL = {coin_in(web, '1.25', 'SOL', 'EUR', '2024-12-31')} EUR" in follow("Withdrawal")
+def test_the_balance_at_the_years_end(follow):
+    ether = Decimal("0.0110") + 2 + Decimal("0.0182") + Decimal("0.0175") - Decimal("0.5") + Decimal("0.0301")
+    assert f"{ether} ETH = {ether * 3200:.2f} EUR; 1.2500 SOL = {Decimal('1.25') * 180} EUR" in follow("Withdrawal")
 
 
 def test_the_guide_has_no_other_command():
-    assert len(EXAMPLES) == GUIDE.read_text("utf-8").count("```sh") == 11
+    assert len(EXAMPLES) == GUIDE.read_text("utf-8").count("```sh") == 13
