@@ -11,12 +11,17 @@ from cambist.model.legs import Leg
 
 def exact_rate(legs: Sequence[Leg]) -> Fraction:
     """The product of the legs' rates, dividing by those that are inverted."""
+    return Fraction(*ratio_of(legs))
+
+
+def ratio_of(legs: Sequence[Leg]) -> tuple[int, int]:
+    """The numerator and the denominator of `exact_rate`, not reduced. That takes half the time."""
     numerator = denominator = 1
     for leg in legs:
         over, under = leg.rate.as_integer_ratio()
         numerator *= under if leg.inverted else over
         denominator *= over if leg.inverted else under
-    return Fraction(numerator, denominator)
+    return numerator, denominator
 
 
 def shown_rate(legs: Sequence[Leg], exact: Fraction | None = None) -> Decimal:

@@ -23,9 +23,8 @@ SPANS: dict[str, Callable[[date], str]] = {
 """The intervals of several days, finest first, each with the name of the one that a day is in."""
 
 
-def scaled(rate: Fraction) -> int:
+def scaled(numerator: int, denominator: int) -> int:
     """A rate as a whole number of its 150th decimal place, which is quick to add and to compare."""
-    numerator, denominator = rate.as_integer_ratio()
     # Negating twice makes the floor division round up, in integers alone.
     return -(-numerator * _SCALE // denominator)
 
@@ -37,4 +36,4 @@ def mean_of_scaled(rates: Sequence[int]) -> Fraction:
 
 def mean(rates: Sequence[Fraction]) -> Fraction:
     """The arithmetic mean, to 150 decimal places."""
-    return mean_of_scaled([scaled(rate) for rate in rates])
+    return mean_of_scaled([scaled(*rate.as_integer_ratio()) for rate in rates])

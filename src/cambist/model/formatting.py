@@ -17,7 +17,8 @@ _JSON_TYPES = {str: "string", Decimal: "string", date: "string", int: "integer",
 
 def format_decimal(number: Decimal) -> str:
     """Write a number with all its digits and no exponent."""
-    return format(number, "f")
+    text = str(number)  # which takes a third of the time of `format`
+    return format(number, "f") if "E" in text or "e" in text else text
 
 
 def readable(number: Decimal) -> str:
@@ -55,7 +56,7 @@ def counted(count: int, noun: str) -> str:
 def format_time(when: date) -> str:
     """Write a date in ISO form, or an instant in UTC to the second."""
     if isinstance(when, datetime):
-        return when.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        return when.astimezone(UTC).isoformat()[:19] + "Z"
     return when.isoformat()
 
 

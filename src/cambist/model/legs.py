@@ -1,12 +1,13 @@
 """The published figures behind an answer, and what is worth knowing about them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 
 from cambist.model.formatting import format_decimal, format_time
 from cambist.model.moments import day_start
+from cambist.model.values import value_class
 
 GIVEN = "given"
 """The kind, and the source, of a leg that the caller gave."""
@@ -22,10 +23,11 @@ class Notice:
     """It is true of an ordinary answer and calls for no care, so an answer has it in `notes`, not in `warnings`."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@value_class
 class Leg:
     """One published figure: 1 `base` costs `rate` `quote` at `source`. An answer divides by an `inverted` leg."""
 
+    _: KW_ONLY
     base: str
     quote: str
     rate: Decimal

@@ -1,10 +1,12 @@
 """The moment or period that a question is about, and the clock."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 from math import ceil
+
+from cambist.model.values import value_class
 
 Clock = Callable[[], datetime]
 
@@ -34,10 +36,11 @@ def _day_end(day: date, zone: tzinfo) -> datetime:
     return day_start(day + timedelta(days=1), zone)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@value_class
 class Moment:
     """The time that a question is about: now, a whole day, or an instant."""
 
+    _: KW_ONLY
     day: date
     """The calendar date as the user wrote it, which picks a daily fixing."""
     zone: tzinfo
@@ -57,12 +60,12 @@ class Moment:
     @property
     def day_end(self) -> datetime:
         """The instant at which this moment's day closes for coins."""
-        zone = self.zone if self.zone_given or not self.is_day else UTC
+        zone = self.zone if self.zone_given or self.instant or self.is_now else UTC
         return _day_end(self.day, zone)
 
     def needs_live_price(self, now: datetime) -> bool:
         """Whether a coin needs its live price: this is now, or a day that has not closed."""
-        return self.is_now or (self.is_day and self.day_end > now)
+        return self.is_now or (self.instant is None and self.day_end > now)
 
     def __str__(self) -> str:
         if self.is_now:

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 
+from cambist.model.values import value_class
 
-@dataclass(frozen=True, slots=True)
+
+@value_class
 class Fixing:
     """A daily rate: on `day`, `units` of the currency `base` cost `rate` of the currency `quote`."""
 

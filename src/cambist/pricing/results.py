@@ -11,6 +11,7 @@ from cambist.model.errors import CambistError, NoRate, SourceUnavailable, TooLar
 from cambist.model.formatting import format_time
 from cambist.model.legs import Leg, Notice, market_legs
 from cambist.model.observations import SoundQuote
+from cambist.model.values import value_class
 from cambist.routing.route import Hop
 from cambist.sources.contract import Source
 from cambist.sources.failures import NotAsked, NotPublished, Offline, Outdated, Oversize, SourceFailure
@@ -26,12 +27,9 @@ class LiveLeg(NamedTuple):
     hop: Hop
 
 
-@dataclass(slots=True)
+@value_class
 class PricedRoute:
-    """The legs from a route's base to its quote at one moment, and what a reader should know of them.
-
-    Never change one, as moments share them. It is not frozen only because that makes it four times as slow to create.
-    """
+    """The legs from a route's base to its quote at one moment, and what a reader should know of them."""
 
     legs: tuple[Leg, ...]
     notices: tuple[Notice, ...] = ()

@@ -5,11 +5,12 @@ Inside such a range, a missing row was never published, unless `doubts.py` has i
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from cambist.model.formatting import format_decimal
+from cambist.model.values import value_class
 from cambist.store.database import Connection, Database
 from cambist.store.doubts import SPIKE, Doubt, read_doubts, replace_doubts, still_doubted
 from cambist.store.key_values import Memo, write_entries
@@ -34,7 +35,7 @@ class Series(NamedTuple):
     """Seconds between slots."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Observation:
     """One published figure."""
 

@@ -1,7 +1,7 @@
 """Warnings about what a reader might wrongly assume of a rate that is itself right."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from cambist.catalog.changeovers import REDENOMINATED
@@ -33,6 +33,14 @@ def caveats(base: Asset, quote: Asset, moment: Moment, legs: Sequence[Leg], orde
                 f"{code} kept its code when {change.units:,} old units became one on {change.day}. "
                 "An amount is taken to be in the unit of its own date.",
             )
+
+
+def caveat_grounds(base: Asset, quote: Asset, moment: Moment, legs: Sequence[Leg]) -> Hashable:
+    """Return all that `caveats` looks at, so that a long job can work them out once for each route."""
+    grounds: list[Hashable] = [base.id, quote.id, moment.is_now, moment.instant is None]
+    for leg in legs:
+        grounds += leg.source, leg.kind, leg.base, leg.quote, leg.source.startswith(PROVIDER_PREFIX) and leg.as_of
+    return tuple(grounds)
 
 
 def condensed(notices: Iterable[Notice], each: int = 3) -> list[Notice]:

@@ -44,16 +44,22 @@ class Sample:
     day: date
     """The day whose fixings apply."""
     legs: tuple[Leg, ...]
-    rate: Fraction
     provisional: bool
     candle: Candle | None = None
+    _rate: Fraction | None = field(default=None, init=False, compare=False)
+
+    @property
+    def rate(self) -> Fraction:
+        """The product of its legs. It is worked out when first needed, which for most days of a mean is never."""
+        if self._rate is None:
+            self._rate = exact_rate(self.legs)
+        return self._rate
 
     def in_units_of(self, day: date, base: Asset, quote: Asset) -> "Sample":
         """The same rate in the units of another day, which differ only across a redenomination."""
         if not has_two_units(base, quote):
             return self
-        legs = in_units_of(self.legs, base, day, quote, day)
-        return replace(self, legs=legs, rate=exact_rate(legs))
+        return replace(self, legs=in_units_of(self.legs, base, day, quote, day))
 
 
 @dataclass
@@ -187,10 +193,7 @@ def series_of(pairs: Sequence[tuple[Moment, Result]], notices: Sequence[Notice])
     """Sort each moment's result into the samples or the gaps."""
     priced = [(moment, result) for moment, result in pairs if isinstance(result, PricedRoute)]
     own = _notices([found for _, found in priced], lambda code: code not in _SAID_FOR_THE_PERIOD)
-    samples = [
-        Sample(_label(moment), moment.day, found.legs, exact_rate(found.legs), found.provisional)
-        for moment, found in priced
-    ]
+    samples = [Sample(_label(moment), moment.day, found.legs, found.provisional) for moment, found in priced]
     series = RateSeries(samples, notices=[*notices, *own])
     for first, last, why in _gaps(pairs) if len(priced) < len(pairs) else ():
         series.gaps.append(Gap(first=_label(first), last=_label(last), code=why.as_error().code, reason=str(why)))

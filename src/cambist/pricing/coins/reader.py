@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import chain, count
 
 from cambist.model.formatting import format_time
 from cambist.model.legs import Notice
@@ -10,7 +11,7 @@ from cambist.model.moments import HOUR, Moment, from_epoch
 from cambist.pricing.coins.slots import Found, SlotReader, Slots
 from cambist.pricing.requests.fetcher import Fetching
 from cambist.pricing.results import Outcome, PricedRoute, corrected
-from cambist.pricing.rules.nearest import Search, Target, priced, target_of
+from cambist.pricing.rules.nearest import Search, Target, priced, targets_of
 from cambist.pricing.rules.soundness import implausible
 from cambist.routing.route import Hop
 from cambist.sources.contract import CoinSource
@@ -24,11 +25,11 @@ class CoinPrices(SlotReader):
     async def each(self, hop: Hop, source: CoinSource, moments: Sequence[Moment], fetching: Fetching) -> list[Outcome]:
         """One outcome for each moment, which does not depend on what other moments are asked for."""
         now = self._now()
-        targets = [target_of(source, moment, now) for moment in moments]
-        found = await self._find(hop, source, set(targets), fetching)
+        targets = list(targets_of(source, moments, now))
+        found = await self._find(hop, source, targets, fetching)
 
         def outcome(moment: Moment, target: Target) -> Outcome:
-            if not (own := found.get(target)):
+            if not (own := found.pop(target, None)):
                 return NotPublished(f"has no {hop.base.code}/{hop.quote.code} price for {moment}")
             slots, row = own
             if not isinstance(row, Observation):
@@ -42,7 +43,7 @@ class CoinPrices(SlotReader):
         return list(map(outcome, moments, targets))
 
     async def _find(
-        self, hop: Hop, source: CoinSource, targets: set[Target], fetching: Fetching
+        self, hop: Hop, source: CoinSource, targets: Sequence[Target], fetching: Fetching
     ) -> dict[Target, tuple[Slots, Found]]:
         """Go through the targets' searches in turn, each for all targets that have no price yet."""
         found: dict[Target, tuple[Slots, Found]] = {}
@@ -51,21 +52,23 @@ class CoinPrices(SlotReader):
 
         async def run(search: Search, group: Collection[Target]) -> None:
             slots = by_step.setdefault(search.step, Slots(hop, source, search.step))
-            wanted = [(target, target.slots(search, now)) for target in group]
-            await self.load(slots, sorted({slot for _, own in wanted for slot in own}), fetching)
-            picks = [_pick(slots, *each) for each in wanted]
-            found.update((target, (slots, pick)) for target, pick in zip(group, picks, strict=True) if pick)
+            wanted = [target.slots(search, now) for target in group]
+            await self.load(slots, sorted(dict.fromkeys(chain.from_iterable(wanted))), fetching)
+            for target, own in zip(group, wanted, strict=True):
+                if pick := _pick(slots, target, own):
+                    found[target] = slots, pick
 
         if fetching.by_hour:
             await run(Search(HOUR), targets)
             # Between two hours without a price, no minute within an hour has one.
             empty = {target.time for target in targets if target not in found}
-            targets = {target for target in targets if not {target.time - HOUR, target.time + HOUR} <= empty}
-        for turn in range(max((len(target.searches) for target in targets), default=0)):
+            targets = [target for target in targets if not {target.time - HOUR, target.time + HOUR} <= empty]
+        for turn in count():
+            if not (targets := [target for target in targets if target not in found and turn < len(target.searches)]):
+                break
             groups: defaultdict[Search, list[Target]] = defaultdict(list)
             for target in targets:
-                if target not in found and turn < len(target.searches):
-                    groups[target.searches[turn]].append(target)
+                groups[target.searches[turn]].append(target)
             for search, group in groups.items():
                 await run(search, group)
         return found

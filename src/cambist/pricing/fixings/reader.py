@@ -39,8 +39,8 @@ class Fixings(Fetcher):
     ) -> list[Outcome]:
         """One outcome for each moment, which does not depend on what other moments are asked for."""
         now = self._clock()
-        asked = [_day(source, moment, now) for moment in moments]
-        days = sorted(set(asked))
+        asked = _days(source, moments, now)
+        days = sorted(dict.fromkeys(asked))
         stored = await self._stored(hop, source, days[0], days[-1])
         short_replies: dict[date, Reply] = {}
         if unsettled := [day for day in days if day > stored.installed_until]:
@@ -55,14 +55,15 @@ class Fixings(Fetcher):
                 if not stored.record_on(day).covers(missing):
                     short_replies[day] = replies[missing]
             unsettled = [day for day in lacking if day not in short_replies]
+        settled = stored.settled(set(days) - short_replies.keys())
         return [
-            stored.outcome(day, now, short_replies.get(day), is_now=moment.is_now)
+            settled.get(day) or stored.outcome(day, now, short_replies.get(day), is_now=moment.is_now)
             for day, moment in zip(asked, moments, strict=True)
         ]
 
     async def last_known(self, hop: Hop, source: CurrencySource, moment: Moment) -> PricedRoute | None:
         """The newest stored fixing up to the moment, however old, unless it is a spike."""
-        day = _day(source, moment, self._clock())
+        (day,) = _days(source, [moment], self._clock())
         stored = await self._stored(hop, source, day, day)
         return None if any(doubt.kind == SPIKE for doubt in stored.doubts) else stored.record_on(day).last_known()
 
@@ -236,8 +237,8 @@ def _lacking(stored: StoredFixings, days: Sequence[date], now: datetime) -> dict
     return {day: first for day in days if (first := stored.record_on(day).missing_day(now))}
 
 
-def _day(source: CurrencySource, moment: Moment, now: datetime) -> date:
-    return source.calendar.today(now) if moment.is_now else moment.day
+def _days(source: CurrencySource, moments: Sequence[Moment], now: datetime) -> list[date]:
+    return [source.calendar.today(now) if moment.is_now else moment.day for moment in moments]
 
 
 def _series(hop: Hop) -> Series:

@@ -1,6 +1,7 @@
 """What the store and the installed history hold of one pair's fixings, and what that answers for a day."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections.abc import Container
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from functools import cached_property
@@ -9,7 +10,7 @@ from cambist.model.legs import Notice
 from cambist.model.moments import day_start, from_epoch
 from cambist.model.observations import Fixing
 from cambist.pricing.results import Outcome, PricedRoute, corrected
-from cambist.pricing.rules.carry_forward import Record
+from cambist.pricing.rules.carry_forward import Record, leg_of
 from cambist.pricing.rules.soundness import MISSING_DAYS, UNEXPECTED_CLOSURE, implausible
 from cambist.sources.contract import CurrencySource
 from cambist.sources.failures import NotPublished, SourceFailure
@@ -70,6 +71,17 @@ class StoredFixings:
             following += _ONE_DAY
         is_due = calendar.is_due(following, now) and not calendar.is_due(following, from_epoch(self.newest_fetched_at))
         return (day, following) if is_due else None
+
+    def settled(self, days: Container[date]) -> dict[date, PricedRoute]:
+        """The answers for those days that have a final fixing of their own, and so need no rule. Most days do."""
+        if self.source.calendar.period or self.old_rates or self.doubts:
+            return {}
+        return {
+            fixing.day: PricedRoute((leg_of(fixing, self.source, self.pair),))
+            for first, last in self.fetched
+            for fixing in self.fixings[bisect_left(self._days, first) : bisect_right(self._days, last)]
+            if fixing.day in days
+        }
 
     def outcome(self, day: date, now: datetime, short_reply: Reply | None, *, is_now: bool) -> Outcome:
         """The answer for a day. `short_reply` is given where a request for that day did not settle it."""

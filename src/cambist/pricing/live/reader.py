@@ -144,15 +144,13 @@ class LiveQuotes(Fetcher):
         return await self._gateway.ask(source, lambda http: source.quotes(http, pairs))
 
 
-def live_source(hop: Hop, moment: Moment, now: datetime) -> LiveSource | None:
-    """The hop's source, if it is its live quote that answers for the moment."""
-    source = hop.source
-    if not isinstance(source, LiveSource):
-        return None
-    if isinstance(source, CurrencySource) and not moment.is_now:
+def need_live_quotes(source: LiveSource, moments: Sequence[Moment], now: datetime) -> list[bool]:
+    """Tell for each moment whether it is the source's live quote that answers."""
+    if isinstance(source, CurrencySource):
         # A currency goes by the date as written, so what counts is whether that date has closed.
-        return source if moment.day >= source.calendar.today(now) else None
-    return source if moment.needs_live_price(now) else None
+        today = source.calendar.today(now)
+        return [moment.is_now or moment.day >= today for moment in moments]
+    return [moment.needs_live_price(now) for moment in moments]
 
 
 def for_unfinished_day(found: PricedRoute, moment: Moment) -> PricedRoute:

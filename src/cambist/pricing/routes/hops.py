@@ -7,7 +7,7 @@ from cambist.model.moments import Clock, Moment
 from cambist.pricing.coins.reader import CoinPrices
 from cambist.pricing.fixings.own_tables import OwnTables
 from cambist.pricing.fixings.reader import Fixings
-from cambist.pricing.live.reader import LiveQuotes, live_source
+from cambist.pricing.live.reader import LiveQuotes, need_live_quotes
 from cambist.pricing.requests.fetcher import Fetching
 from cambist.pricing.requests.gateway import Gateway
 from cambist.pricing.requests.single_flight import SingleFlight
@@ -51,8 +51,8 @@ class Hops:
 
     async def last_known(self, hop: Hop, moment: Moment) -> PricedRoute | None:
         """The newest stored live quote or fixing, marked `stale` if it is still fit to stand in."""
-        if live := live_source(hop, moment, self._clock()):
-            return await self._live.last_known(hop, live)
+        if isinstance(hop.source, LiveSource) and any(need_live_quotes(hop.source, [moment], self._clock())):
+            return await self._live.last_known(hop, hop.source)
         if isinstance(hop.source, CurrencySource):
             return await self._fixings.last_known(hop, hop.source, moment)
         return None
@@ -61,7 +61,9 @@ class Hops:
         if not isinstance(source := hop.source, LiveSource):
             return await self._past(hop, moments, fetching)
         now = self._clock()
-        is_live = [live_source(hop, moment, now) is not None for moment in moments]
+        is_live = need_live_quotes(source, moments, now)
+        if not any(is_live):
+            return await self._past(hop, moments, fetching)
         earlier = [moment for moment, live in zip(moments, is_live, strict=True) if not live]
         present = [moment for moment, live in zip(moments, is_live, strict=True) if live]
         past = iter(await self._past(hop, earlier, fetching) if earlier else ())

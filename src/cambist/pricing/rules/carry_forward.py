@@ -29,10 +29,7 @@ class Record:
 
     def covers(self, day: date) -> bool:
         """Whether the day lies in a fetched range, where a missing fixing was never published."""
-        for first, last in self.fetched:  # noqa: SIM110 - every day of a series comes here, and `any` is slower
-            if first <= day <= last:
-                return True
-        return False
+        return any(first <= day <= last for first, last in self.fetched)
 
     def missing_day(self, now: datetime) -> date | None:
         """The newest day whose fixing could change the answer and has not been looked for."""
@@ -93,21 +90,7 @@ class Record:
         return PricedRoute((self._leg(self.latest),), stale=not dropped)
 
     def _leg(self, fixing: Fixing) -> Leg:
-        per_unit, published = fixing.rate, None
-        if fixing.units != 1:
-            sign, figures, exponent = fixing.rate.as_tuple()
-            per_unit = Decimal((sign, figures, int(exponent) - len(str(fixing.units)) + 1))
-            published = f"{fixing.units}{fixing.base}/{fixing.quote} {format_decimal(fixing.rate)}"
-        return Leg(
-            base=fixing.base,
-            quote=fixing.quote,
-            rate=per_unit,
-            inverted=not self.pair.startswith(fixing.base),
-            source=self.source.name,
-            kind=self.source.kind,
-            as_of=fixing.day,
-            published=published,
-        )
+        return leg_of(fixing, self.source, self.pair)
 
     def _is_overdue(self, newest: date, today: date) -> bool:
         calendar = self.source.calendar
@@ -129,6 +112,25 @@ class Record:
             return NotPublished(reason)
         certain = any(first <= self.latest.day and self.day <= last for first, last in self.fetched)
         return NotPublished(f"{reason} (its last {'' if certain else 'known one '}was on {self.latest.day})")
+
+
+def leg_of(fixing: Fixing, source: CurrencySource, pair: str) -> Leg:
+    """Return a fixing as a leg of the pair, for one unit of its base."""
+    per_unit, published = fixing.rate, None
+    if fixing.units != 1:
+        sign, figures, exponent = fixing.rate.as_tuple()
+        per_unit = Decimal((sign, figures, int(exponent) - len(str(fixing.units)) + 1))
+        published = f"{fixing.units}{fixing.base}/{fixing.quote} {format_decimal(fixing.rate)}"
+    return Leg(
+        base=fixing.base,
+        quote=fixing.quote,
+        rate=per_unit,
+        inverted=not pair.startswith(fixing.base),
+        source=source.name,
+        kind=source.kind,
+        as_of=fixing.day,
+        published=published,
+    )
 
 
 def _back(newest: date, oldest: date) -> Iterator[date]:

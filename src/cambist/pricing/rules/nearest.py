@@ -5,9 +5,10 @@ seconds. A slot is a multiple of a step: the end of a candle, or the time that a
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
-from datetime import date
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cache
 from typing import NamedTuple
 
 from cambist.model.formatting import format_time
@@ -35,7 +36,8 @@ class Search(NamedTuple):
     """Look instead at every fifth minute of the half hour before, whose samples reach back an hour."""
 
 
-class Target(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Target:
     """The time whose price answers for a moment."""
 
     time: int
@@ -60,29 +62,35 @@ class Target(NamedTuple):
         return best if best and best.observed_at <= self.time + _FURTHEST else None
 
 
-def target_of(source: CoinSource, moment: Moment, now: int) -> Target:
-    """Where to look for a past moment's price at this source."""
-    day_end = int(moment.day_end.timestamp()) // MINUTE * MINUTE
-    if moment.instant:
-        time = min(int(moment.instant.timestamp()), now) // MINUTE * MINUTE
-        steps = source.instant_steps
-        # Where the hour's last minute had no trade, its own candle still has the price that stood then.
-        own_steps = (MINUTE, HOUR) if source.has_candles and time % HOUR == 0 else (MINUTE,)
-    else:
-        time = day_end
-        own_steps = steps = (next(step for step in _STEPS if time % step == 0),)
-    searches = _searches(source, own_steps, steps)
-    if moment.instant and isinstance(source, SampleSource) and 0 < day_end - time < _FURTHEST:
-        # The nearest sample may belong to the next day, and hide the last one of this day.
-        searches += (Search(MINUTE, earlier=True),)
-    limit = day_end + _LATE_SAMPLE if time == day_end and not source.has_candles else day_end
-    if time > day_end:
-        # In a zone such as India's, the last hour of a series' day ends in the next day.
-        limit = time + _FURTHEST
-    return Target(time, limit, searches)
+def targets_of(source: CoinSource, moments: Iterable[Moment], now: int) -> Iterator[Target]:
+    """Where to look for each past moment's price at this source."""
+    has_candles, has_samples = source.has_candles, isinstance(source, SampleSource)
+    in_the_hour = _searches(source, (MINUTE,), source.instant_steps)
+    # Where the hour's last minute had no trade, its own candle still has the price that stood then.
+    on_the_hour = _searches(source, (MINUTE, HOUR), source.instant_steps) if has_candles else in_the_hour
+    closes = {step: _searches(source, (step,), (step,)) for step in _STEPS}
+    minute_of = cache(_minute_of)  # Many trades share a day.
+    for moment in moments:
+        day_end = minute_of(moment.day_end)
+        if moment.instant:
+            time = min(int(moment.instant.timestamp()), now) // MINUTE * MINUTE
+            searches = in_the_hour if time % HOUR else on_the_hour
+            if has_samples and 0 < day_end - time < _FURTHEST:
+                # The nearest sample may belong to the next day, and hide the last one of this day.
+                searches += (Search(MINUTE, earlier=True),)
+        else:
+            time, searches = day_end, closes[next(step for step in _STEPS if day_end % step == 0)]
+        limit = day_end + _LATE_SAMPLE if time == day_end and not has_candles else day_end
+        if time > day_end:
+            # In a zone such as India's, the last hour of a series' day ends in the next day.
+            limit = time + _FURTHEST
+        yield Target(time, limit, searches)
 
 
-@lru_cache(64)
+def _minute_of(instant: datetime) -> int:
+    return int(instant.timestamp()) // MINUTE * MINUTE
+
+
 def _searches(source: CoinSource, own_steps: tuple[int, ...], steps: tuple[int, ...]) -> tuple[Search, ...]:
     nearby = [Search(step, nearby=True) for step in steps if step <= HOUR and fills_slots(source, step)]
     return (*map(Search, own_steps), *nearby)
@@ -116,8 +124,8 @@ def priced(hop: Hop, moment: Moment, target: Target, row: Observation) -> Outcom
     observed = from_epoch(row.observed_at)
     distance = abs(row.observed_at - target.time)
     # A date alone would not say in which zone the day ended.
-    as_of: date = moment.day if moment.is_day and target.time % DAY == 0 else observed
     kind = "close" if moment.is_day else "intraday"
+    as_of: date = moment.day if kind == "close" and target.time % DAY == 0 else observed
     leg = Leg(base=hop.base.code, quote=hop.quote.code, rate=row.rate, source=hop.source.name, kind=kind, as_of=as_of)
     notices: tuple[Notice, ...] = ()
     if distance >= MINUTE:

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from cambist.calc.rates import shown_rate
+from cambist.calc.rates import ratio_of, shown_rate
 from cambist.calc.rounding import to_significant
 from cambist.calc.series import SPANS, mean_of_scaled, scaled
 from cambist.export.ledgers import LEDGERS
@@ -96,7 +96,7 @@ class _PairFigures:
     def __init__(self, sheet: OverPeriod, pair: SheetPair, worked: WorkedSeries) -> None:
         self._sheet, self._pair, self._worked, self._samples = sheet, pair, worked, worked.samples
         self._name_of = INTERVALS[sheet.interval or "day"]
-        self._scaled = [scaled(sample.rate) for sample in worked.samples]
+        self._scaled = [scaled(*ratio_of(sample.legs)) for sample in worked.samples]
         self._with_gap = {self._name_of(day) for gap in worked.gaps for day in (gap.first, gap.last)}
         self._shown: dict[date, Decimal] = {}
         self._rounding_notices: dict[Notice, None] = {}
@@ -196,8 +196,8 @@ class _PairFigures:
         """Round to any `rate_decimals`, from the exact rate."""
         if self._sheet.convention.rate_decimals is None:
             return shown
-        name = f"{self._pair.base.code}/{self._pair.quote.code}"
-        rate = self._sheet.convention.rounded(FoundRate(exact, shown, self._sheet.period.last, (), (), False), name)
+        found = FoundRate(exact, shown, self._sheet.period.last, (), (), False)
+        rate = self._sheet.convention.rounded(found, self._pair.base, self._pair.quote)
         if isinstance(rate, CambistError):
             raise rate
         self._rounding_notices |= dict.fromkeys(rate.notices)

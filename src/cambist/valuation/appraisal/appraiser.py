@@ -1,16 +1,15 @@
 """The one way from pairs and moments to their rates under a convention."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from cambist.catalog.methods import Figure
 from cambist.fairness.priority import give_way
 from cambist.model.arguments import argument
-from cambist.model.assets import Pair
 from cambist.model.errors import CambistError, InvalidArgument
-from cambist.model.legs import Notice, publishers
+from cambist.model.legs import Leg, Notice
 from cambist.model.moments import Moment
 from cambist.model.progress import ProgressTracker
 from cambist.model.spans import ONE_DAY
@@ -23,7 +22,7 @@ from cambist.valuation.appraisal.by_rule import ByRule
 from cambist.valuation.appraisal.convention import Convention
 from cambist.valuation.appraisal.found_rate import FoundRate, RateOrError, RateQuery
 from cambist.valuation.appraisal.given_rates import GivenRates
-from cambist.valuation.caveats import caveats
+from cambist.valuation.caveats import caveat_grounds, caveats
 from cambist.valuation.question import load_source_order
 from cambist.valuation.series import SeriesRequest
 from cambist.valuation.services import Services, credits_of
@@ -51,6 +50,7 @@ class Appraiser:
         self._caveats: dict[Notice, None] = {}
         self._services, self._past, self._live, self._fetching = services, past, live, fetching
         self._used: set[str] = set()
+        self._grounds: set[Hashable] = set()
         rule = convention.rule
         self._by_rule = ByRule(services, rule, past.currency[0], fetching, self._spot) if rule else None
 
@@ -102,10 +102,9 @@ class Appraiser:
         """Yield each query's index and rate, in any order. For a period's rate, a coin's days end in `timezone`."""
         if self._by_rule:
             self._by_rule.check(queries)
-        taken = [
-            query if (moment := self._moment_taken(query.moment)) is query.moment else query._replace(moment=moment)
-            for query in queries
-        ]
+        taken = queries
+        if self.convention.method.figure is not Figure.OWN:
+            taken = [query._replace(moment=self._moment_taken(query.moment)) for query in queries]
         if self.given:
             for index, rate in enumerate(await self.given.rates(taken, partial(self._at_market, timezone=timezone))):
                 yield index, self._finished(queries[index], taken[index].moment, rate)
@@ -116,12 +115,12 @@ class Appraiser:
     async def _at_market(
         self, queries: Sequence[RateQuery], timezone: str | None
     ) -> AsyncIterator[tuple[int, RateOrError]]:
-        self._live = self._live_order(queries)
+        together, in_turn = self._groups(queries)
+        self._live = self._live_order(queries[indexes[0]] for indexes in (*together, *in_turn))
 
         async def of_pair(indexes: list[int]) -> list[tuple[int, RateOrError]]:
             return list(zip(indexes, await self._rates([queries[index] for index in indexes], timezone), strict=True))
 
-        together, in_turn = self._groups(queries)
         for groups in (together, *([indexes] for indexes in in_turn)):
             for appraised in await all_of(map(of_pair, groups)):
                 # In the order of the pairs, so that the caveats' order does not depend on which reply came first.
@@ -138,21 +137,21 @@ class Appraiser:
         """
         takes_series = self.convention.method.figure in _FROM_SERIES
         now = self._services.clock()
-        together: defaultdict[Pair, list[int]] = defaultdict(list)
-        in_turn: defaultdict[Pair, list[int]] = defaultdict(list)
-        for index, query in enumerate(queries):
-            is_past_coin = (query.asset.is_coin or query.quote.is_coin) and not query.moment.needs_live_price(now)
-            (in_turn if takes_series and is_past_coin else together)[query.asset, query.quote].append(index)
+        together: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+        in_turn: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+        for index, (asset, quote, moment, _) in enumerate(queries):
+            is_coins_series = takes_series and (asset.is_coin or quote.is_coin) and not moment.needs_live_price(now)
+            (in_turn if is_coins_series else together)[asset.id, quote.id].append(index)
         return list(together.values()), list(in_turn.values())
 
     def _moment_taken(self, moment: Moment) -> Moment:
         figure = self.convention.method.figure
-        if figure is Figure.OWN or (figure is Figure.CLOSE and moment.is_now):
+        if figure is Figure.CLOSE and moment.is_now:
             return moment
         day = moment.day - ONE_DAY if figure is Figure.DAY_BEFORE else moment.day
         return replace(moment, day=day, instant=None, is_now=False)
 
-    def _live_order(self, queries: Sequence[RateQuery]) -> SourceOrder:
+    def _live_order(self, queries: Iterable[RateQuery]) -> SourceOrder:
         """Order the live sources.
 
         For several coins, sources that take a batch go first, so that the prices are of one moment.
@@ -201,10 +200,17 @@ class Appraiser:
         if isinstance(rate, CambistError):
             return rate
         rate = rate.in_units_of(query)
-        for legs in (rate.legs, *rate.averaged):
-            self._used |= {leg.source for leg in legs if leg.kind != "average"}
-        for legs in {publishers(legs): legs for legs in rate.averaged}.values() if rate.averaged else [rate.legs]:
-            for notice in caveats(query.asset, query.quote, taken, legs, self._past):
-                if not (self._by_rule and notice.code in _NOT_UNDER_A_RULE):
-                    self._caveats[notice] = None
-        return self.convention.rounded(rate, f"{query.asset.code}/{query.quote.code}")
+        for legs in rate.averaged or (rate.legs,):
+            if (grounds := caveat_grounds(query.asset, query.quote, taken, legs)) not in self._grounds:
+                self._grounds.add(grounds)
+                self._note(query, taken, legs)
+        if rate.averaged:
+            self._used.update(leg.source for leg in rate.legs if leg.kind != "average")
+        return self.convention.rounded(rate, query.asset, query.quote)
+
+    def _note(self, query: RateQuery, taken: Moment, legs: Sequence[Leg]) -> None:
+        """Keep the sources and the caveats of some legs."""
+        self._used.update(leg.source for leg in legs if leg.kind != "average")
+        for notice in caveats(query.asset, query.quote, taken, legs, self._past):
+            if not (self._by_rule and notice.code in _NOT_UNDER_A_RULE):
+                self._caveats[notice] = None

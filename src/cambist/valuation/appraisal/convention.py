@@ -142,11 +142,12 @@ class Convention:
         """The decimal places of a value in `quote`."""
         return 0 if self.rounds_up(quote) else quote.minor_units
 
-    def rounded(self, found: FoundRate, pair: str) -> RateOrError:
+    def rounded(self, found: FoundRate, base: Asset, quote: Asset) -> RateOrError:
         """The rate as it is booked: rounded to `rate_decimals`, if that was given."""
         if self.rate_decimals is None:
             return found
         rate, given = to_places(found.exact, self.rate_decimals), argument("rate_decimals", self.rate_decimals)
+        pair = f"{base.code}/{quote.code}"
         if found.exact and not rate:
             return InvalidArgument(f"{given} rounds {pair} {format_decimal(found.rate)} to 0. Allow more decimals.")
         notices = found.notices

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import ROUND_DOWN, ROUND_HALF_UP, ROUND_UP, Context, Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from cambist.calc.rounding import EXACT
+from cambist.catalog.changeovers import REDENOMINATED
 from cambist.export.published_rates import UsedRate
 from cambist.model.assets import Asset
 from cambist.model.errors import AmbiguousAsset, CambistError
@@ -28,6 +29,8 @@ from cambist.valuation.appraisal.found_rate import RateOrError
 from cambist.valuation.labels import Label, Labels, era_of
 
 Meanings = Mapping[DatedAsset, Resolved | CambistError]
+
+_time_text = lru_cache(4096)(format_time)  # The rates of several assets share a date, and then its text too.
 
 
 @dataclass(slots=True)
@@ -107,7 +110,7 @@ class RowRates:
     """Each rate with its legs, if a list is put here. Only a workbook needs them, and they take much memory."""
     shared: dict[RateQuery, RateOrError] | None = None
     """If a dict is put here, rates are kept in it and taken from it. For sets that have one appraiser and overlap."""
-    _two_units: set[Asset] = field(default_factory=set)
+    _two_units: set[str] = field(default_factory=set)
     """The currencies that have amounts from both sides of a redenomination, which must not be added up."""
     _base: str = ""
 
@@ -145,92 +148,106 @@ class RowRates:
 
     async def fetch(self, labels: Labels, timezone: str | None) -> None:
         """Give each date and asset a rate or a problem."""
-        self._base, wanted = labels.base, await self._needs(labels)
-        needs = [need for need, _ in wanted]
+        self._base, (needs, users) = labels.base, await self._needs(labels)
         self._two_units = {
-            asset
-            for asset in {need.asset for need in needs}
+            asset.id
+            for asset in {need.asset for need in needs if need.asset.id in REDENOMINATED}
             if change_between(asset, (need.dated or need.moment.day for need in needs if need.asset == asset))
         }
         self.minutes = sum(need.moment.instant is not None for need in needs)
         notices: defaultdict[int, list[Notice]] = defaultdict(list)
         async for index, appraisal in self._appraised(needs, timezone):
-            need, users = wanted[index]
-            if self.used is not None and isinstance(appraisal, FoundRate):
+            need = needs[index]
+            if isinstance(appraisal, CambistError):
+                self.problems |= dict.fromkeys(users[index], appraisal)
+                continue
+            if self.used is not None:
                 used, printed = appraisal.used_for(need), self._printed_leg(appraisal)
                 self.used.append(used._replace(rate=printed.rate) if printed else used)
-            for dated_asset, meaning in users:
-                if isinstance(appraisal, CambistError):
-                    self.problems[dated_asset] = appraisal
-                    continue
-                own = (*meaning.notices, *appraisal.notices)
+            for dated_asset in users[index]:
+                meaning = self.meanings[dated_asset]
+                assert isinstance(meaning, Resolved)
+                own = meaning.notices + appraisal.notices
                 self.rates[dated_asset] = self._row_rate(need, appraisal, own, dated_asset)
                 if own:
                     notices[index] += own
         # In the order of the needs, which does not depend on what was stored already.
         self.notices = [notice for index in sorted(notices) for notice in notices[index]]
 
-    async def _appraised(
-        self, needs: Sequence[RateQuery], timezone: str | None
+    def _appraised(self, needs: Sequence[RateQuery], timezone: str | None) -> AsyncIterator[tuple[int, RateOrError]]:
+        if self.shared is None:
+            return self.appraiser.appraise(needs, timezone)
+        return self._appraised_once(needs, timezone, self.shared)
+
+    async def _appraised_once(
+        self, needs: Sequence[RateQuery], timezone: str | None, shared: dict[RateQuery, RateOrError]
     ) -> AsyncIterator[tuple[int, RateOrError]]:
-        shared, asked = self.shared, []
+        asked = []
         for index, need in enumerate(needs):
-            if shared and (known := shared.get(need)):
+            if known := shared.get(need):
                 yield index, known
             else:
                 asked.append(index)
         async for number, rate in self.appraiser.appraise([needs[index] for index in asked], timezone):
-            if shared is not None:
-                shared[needs[asked[number]]] = rate
+            shared[needs[asked[number]]] = rate
             yield asked[number], rate
 
-    async def _needs(self, labels: Labels) -> list[tuple[RateQuery, list[tuple[DatedAsset, Resolved]]]]:
-        """Each rate once, with the dates and assets that it serves."""
-        days = self.own_days()
+    async def _needs(self, labels: Labels) -> tuple[list[RateQuery], list[list[DatedAsset]]]:
+        """Each rate once, and for each the dates and assets that it serves."""
+        days, quote = self.own_days(), self.quote
         meanings = self.meanings = self.meanings or await meanings_of(days, labels)
-        wanted: dict[object, tuple[RateQuery, list[tuple[DatedAsset, Resolved]]]] = {}
+        by_minute = {is_coin: is_by_minute(self.convention, quote, is_coin=is_coin) for is_coin in (False, True)}
+        needs: list[RateQuery] = []
+        users: dict[object, list[DatedAsset]] = {}
         for dated_asset, moment in self.moments.items():
             if isinstance(meaning := meanings[dated_asset], CambistError):
                 self.problems[dated_asset] = meaning
                 continue
-            if moment.instant and not is_by_minute(self.convention, self.quote, is_coin=meaning.asset.is_coin):
+            asset, day = meaning.asset, days[dated_asset]
+            if moment.instant and not by_minute[asset.is_coin]:
                 moment = replace(moment, instant=None)
             minute = moment.instant and moment.instant.timestamp() // 60
-            dated = days[dated_asset] if change_between(meaning.asset, (days[dated_asset], moment.day)) else None
-            same = (meaning.asset.id, bool(dated), moment.day, minute, moment.zone_name, moment.zone_given)
-            if same not in wanted:
-                wanted[same] = RateQuery(meaning.asset, self.quote, moment, dated), []
-            wanted[same][1].append((dated_asset, meaning))
-        return list(wanted.values())
+            dated = day if day != moment.day and change_between(asset, (day, moment.day)) else None
+            same = (asset.id, bool(dated), moment.day, minute, moment.zone_name, moment.zone_given)
+            if (own := users.setdefault(same, [dated_asset]))[0] is dated_asset:
+                needs.append(RateQuery(asset, quote, moment, dated))
+            else:
+                own.append(dated_asset)
+        return needs, list(users.values())
 
     def _row_rate(
         self, need: RateQuery, appraisal: FoundRate, notices: tuple[Notice, ...], rows: DatedAsset
     ) -> RowRate:
         self.provisional |= appraisal.provisional
         self.stale |= appraisal.stale
-        # That a weekend's row takes Friday's rate shows in its rate's date.
-        notes = [notice.message for notice in notices if notice.code != "closed_day"]
-        if leg_dates := appraisal.leg_dates:
-            notes.append(leg_dates)
-        if self.convention.rule and appraisal.holds:
-            notes.append(f"The {self.convention.rule.name} rate for {appraisal.holds}.")
-        if appraisal.provisional:
-            notes.append("Provisional.")
-        texts = (format_decimal(appraisal.rate), format_time(appraisal.as_of), appraisal.source, " ".join(notes))
-        cells = RateCells(*map(sys.intern, texts))  # Thousands of rates share a date, a source or a note.
-        asset = as_of_day(need.asset, need.dated or need.moment.day) if need.asset in self._two_units else need.asset
-        unmoved = None if appraisal.unmoved is None else self.factor(appraisal.unmoved)
-        is_own_day = rows.when is not None and rows.when.day == need.moment.day
-        sums = self.sums[asset, ((is_own_day and rows.day) or need.moment.day).isoformat()[:7]]
+        asset, day = need.asset, need.moment.day
+        if asset.id in self._two_units:
+            asset = as_of_day(asset, need.dated or day)
+        if rows.day and rows.when and rows.when.day == day:
+            day = rows.day
+        # Thousands of rates share a source or a note.
+        source, note = sys.intern(appraisal.source), sys.intern(self._note(appraisal, notices))
+        cells = RateCells(format_decimal(appraisal.rate), _time_text(appraisal.as_of), source, note)
         return RowRate(
             asset.code,
             self.factor(appraisal.exact),
             cells,
-            sums,
+            self.sums[asset, _time_text(day)[:7]],
             appraisal.holds,
-            unmoved,
-            self._printed(appraisal, cells),
+            None if appraisal.unmoved is None else self.factor(appraisal.unmoved),
+            self._printed(appraisal, cells) if self.convention.rule else None,
         )
+
+    def _note(self, appraisal: FoundRate, notices: tuple[Notice, ...]) -> str:
+        # That a weekend's row takes Friday's rate shows in its rate's date.
+        notes = [notice.message for notice in notices if notice.code != "closed_day"] if notices else []
+        if leg_dates := appraisal.leg_dates:
+            notes.append(leg_dates)
+        if appraisal.holds and self.convention.rule:
+            notes.append(f"The {self.convention.rule.name} rate for {appraisal.holds}.")
+        if appraisal.provisional:
+            notes.append("Provisional.")
+        return " ".join(notes)
 
     def _printed_leg(self, appraisal: FoundRate) -> Leg | None:
         """Return the authority's own figure, if the rate is only its inverse, and so goes through no coin's price."""
@@ -248,7 +265,8 @@ class RowRates:
 
 async def meanings_of(days: Mapping[DatedAsset, date], labels: Labels) -> Meanings:
     """Return the asset that each row's label means on its day, or why it means none."""
-    label_of = {each: Label(each.asset, era_of(day), each.unit) for each, day in days.items()}
+    label = cache(lambda asset, day, unit: Label(asset, era_of(day), unit))
+    label_of = {each: label(each.asset, day, each.unit) for each, day in days.items()}
     meanings = await labels.resolve(label_of.values())
     # A file that is all in `$` needs an argument, not a reason on every row.
     ambiguous = [each for each in meanings.values() if isinstance(each, AmbiguousAsset)]
