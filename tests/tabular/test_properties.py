@@ -168,7 +168,7 @@ def test_the_fast_factor_rounds_as_the_exact_rate_does(over, under, cents, nudge
 @settings(max_examples=300)
 @given(st.lists(st.text('a1.-+=@ ,"\n\r\t', max_size=4), min_size=1, max_size=4))
 def test_writing_by_column_misses_no_cell_that_needs_care(column):
-    lines = csv_lines([[cell, "x"] for cell in column])
+    lines = csv_lines([column, ["x"] * len(column)])
     assert lines == [csv_line([cell, "x"]) for cell in column]
     assert [row[0].removeprefix("'") for row in rows_of("\n".join(lines))] == column
 

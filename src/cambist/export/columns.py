@@ -1,6 +1,6 @@
 """An output that keeps a question's added columns in memory, for a data frame."""
 
-from cambist.export.delimited import Rows
+from cambist.export.delimited import Columns, Rows
 
 
 class KeptColumns:
@@ -14,10 +14,10 @@ class KeptColumns:
         """Take the added columns' names from the header."""
         self.columns = {name: [] for name in top[-1][self._width :]}
 
-    def write(self, rows: Rows) -> None:
+    def write(self, columns: Columns) -> None:
         """Add the next rows."""
-        for index, cells in enumerate(self.columns.values(), self._width):
-            cells += [row[index] for row in rows]
+        for kept, cells in zip(self.columns.values(), columns[self._width :], strict=True):
+            kept += cells
 
     def finish(self, summary: object) -> None:
         """Do nothing: the answer is the summary."""

@@ -1,7 +1,7 @@
-"""Writes CSV and TSV. Every cell passes `guard_formula`, so that text stays text when a spreadsheet opens it."""
+"""Writes CSV and TSV. All text passes `guard_formula`, so that it stays text when a spreadsheet opens it."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import BinaryIO, TypeVar
 
@@ -9,6 +9,8 @@ from cambist.export.terminal import encoded_for
 
 T = TypeVar("T")
 Rows = Sequence[Sequence[str]]
+Columns = Sequence[Sequence[str]]
+"""Some rows of a table, column by column. Every output is written so, as a column's cells are checked together."""
 
 _FORMULA = re.compile(r"\s*[-+=@＝＋－＠]|[\t\r]")
 # No letters stand before the digits, as in -A1, and none but a unit's after them.
@@ -29,6 +31,11 @@ def in_batches(rows: Iterable[T]) -> Iterator[list[T]]:
         yield batch
 
 
+def columns_of(rows: Iterable[Sequence[str]]) -> list[Sequence[str]]:
+    """Turn rows of equal width into columns."""
+    return list(zip(*rows, strict=True))
+
+
 def guard_formula(cell: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run. A negative number stays a number."""
     return f"'{cell}" if _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell) else cell
@@ -39,16 +46,20 @@ def csv_line(row: Sequence[str], separator: str = ",") -> str:
     return separator.join(_quoted(guard_formula(cell), separator) for cell in row)
 
 
-def csv_lines(rows: Rows, separator: str = ",") -> list[str]:
-    """Write rows of equal width as `csv_line` does. Checking by column takes a third of `csv.writer`'s time."""
-    columns = [_written_column(cells, separator) for cells in zip(*rows, strict=True)]
-    return list(map(separator.join, zip(*columns, strict=True)))
+def csv_lines(columns: Columns, separator: str = ",", plain: Container[int] = ()) -> list[str]:
+    """Write each row as `csv_line` does. Checking by column takes a third of `csv.writer`'s time.
+
+    Args:
+        plain: The indexes of the columns that hold only figures or dates of our own, and so need no check.
+    """
+    written = (cells if n in plain else _written_column(cells, separator) for n, cells in enumerate(columns))
+    return list(map(separator.join, zip(*written, strict=True)))
 
 
 def as_csv(columns: Sequence[str], records: Iterable[Mapping[str, object]]) -> str:
     """Write records under a header. A field that one lacks is empty."""
     rows = [columns, *([str(record.get(name, "")) for name in columns] for record in records)]
-    return "\n".join([*csv_lines(rows), ""])
+    return "\n".join([*csv_lines(columns_of(rows)), ""])
 
 
 class CsvOutput:
@@ -56,14 +67,22 @@ class CsvOutput:
 
     Args:
         with_bom: Start with the mark without which Excel takes UTF-8 for the local code page.
+        plain: As for `csv_lines`.
         comma_columns: The indexes of the columns whose figures get a decimal comma for their point.
     """
 
     def __init__(
-        self, file: BinaryIO, separator: str = ",", *, with_bom: bool = False, comma_columns: Collection[int] = ()
+        self,
+        file: BinaryIO,
+        separator: str = ",",
+        *,
+        with_bom: bool = False,
+        plain: Collection[int] = (),
+        comma_columns: Collection[int] = (),
     ) -> None:
         self._file, self._separator, self._with_bom = file, separator, with_bom
         self._comma_columns = frozenset(comma_columns)
+        self._plain = frozenset(plain) - self._comma_columns
 
     def start(self, top: Rows) -> None:
         """Write any titles, and the header."""
@@ -71,11 +90,13 @@ class CsvOutput:
             self._file.write("\ufeff".encode())
         self._write([csv_line(row, self._separator) for row in top])
 
-    def write(self, rows: Rows) -> None:
+    def write(self, columns: Columns) -> None:
         """Write the next rows."""
-        if figures := self._comma_columns:
-            rows = [[cell.replace(".", ",") if n in figures else cell for n, cell in enumerate(row)] for row in rows]
-        self._write(csv_lines(rows, self._separator))
+        columns = [
+            [cell.replace(".", ",") for cell in cells] if n in self._comma_columns else cells
+            for n, cells in enumerate(columns)
+        ]
+        self._write(csv_lines(columns, self._separator, self._plain))
 
     def finish(self, summary: object) -> None:
         """Flush the rows. CSV has no place for the summary."""
@@ -86,9 +107,10 @@ class CsvOutput:
 
 
 def _written_column(cells: Sequence[str], separator: str) -> Sequence[str]:
-    different = set(cells)  # Dates, sources and notes repeat.
-    text = "\n".join(different)
-    needs_quotes = '"' in text or "\r" in text or text.count("\n") >= len(different) or _hides_formula(text)
+    text = "\n".join(cells)
+    if len(text) == len(cells) - 1 and not any(cells):
+        return cells
+    needs_quotes = '"' in text or "\r" in text or text.count("\n") >= len(cells) or _hides_formula(text)
     if needs_quotes or _MAY_BE_FORMULA.search(f"\n{text}\n"):
         return [_quoted(guard_formula(cell), separator) for cell in cells]
     return [f'"{cell}"' if separator in cell else cell for cell in cells] if separator in text else cells

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from cambist.export.delimited import Rows, csv_line, csv_lines
+from cambist.export.delimited import Columns, Rows, columns_of, csv_line, csv_lines
 from cambist.model.formatting import to_json
 from cambist.model.valuation import Portfolio
 
@@ -40,9 +40,9 @@ class Pages:
         """Take the header, and drop any titles above it."""
         self._header = csv_line(top[-1])
 
-    def write(self, rows: Rows) -> None:
+    def write(self, columns: Columns) -> None:
         """Add the next rows."""
-        for line in () if self.is_cut else csv_lines(rows):
+        for line in () if self.is_cut else csv_lines(columns):
             if (size := len(line.encode()) + 1) > self._room:
                 self._close_page()
                 if self.is_cut or len(self._full) == MOST_PAGES:
@@ -85,7 +85,7 @@ def page_with_notes(pages: Sequence[str], notes: Collection[str]) -> str | None:
     gathered = Pages()
     with suppress(csv.Error):  # a cell that is too long for the `csv` module
         gathered.start([next(csv.reader(io.StringIO(pages[0])))])
-        gathered.write(list(islice(rows, _MOST_WITH_NOTES)))
+        gathered.write(columns_of(islice(rows, _MOST_WITH_NOTES)))
     return next(iter(gathered.texts()), None)
 
 
@@ -95,5 +95,5 @@ def holding_pages(portfolio: Portfolio) -> list[str]:
     records.sort(key=lambda record: record["row"])
     pages = Pages()
     pages.start([_HOLDING_COLUMNS])
-    pages.write([[str(record.get(name, "")) for name in _HOLDING_COLUMNS] for record in records])
+    pages.write([[str(record.get(name, "")) for record in records] for name in _HOLDING_COLUMNS])
     return pages.texts()

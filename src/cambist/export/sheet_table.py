@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from cambist.export.cells import Cell, CellType, Quantity
-from cambist.export.delimited import Rows, in_batches
+from cambist.export.delimited import Columns, in_batches
 from cambist.export.pages import Pages
 from cambist.model.formatting import format_decimal, format_time, parse_time
 from cambist.model.rate_sheet import PERIOD_FIGURES, RateSheet, SheetLine, SheetRow
@@ -32,12 +32,12 @@ def sheet_columns(sheet: RateSheet) -> dict[str, CellType]:
     return {name: _COLUMNS[name] for name in _column_names(sheet)}
 
 
-def sheet_rows(sheet: RateSheet) -> Iterator[Rows]:
+def sheet_texts(sheet: RateSheet) -> Iterator[Columns]:
     """Yield the table's lines as text, some at a time."""
     names = _column_names(sheet)
     for batch in in_batches(sheet.lines()):
         rows, lines = zip(*batch, strict=True)
-        yield list(zip(*(_column(name, sheet, rows, lines) for name in names), strict=True))
+        yield [_column(name, sheet, rows, lines) for name in names]
 
 
 def _column(name: str, sheet: RateSheet, rows: Sequence[SheetRow], lines: Sequence[SheetLine]) -> list[str]:
@@ -54,8 +54,8 @@ def sheet_pages(sheet: RateSheet) -> Pages:
     """Write the table as pages of CSV."""
     pages = Pages()
     pages.start([_column_names(sheet)])
-    for rows in sheet_rows(sheet):
-        pages.write(rows)
+    for columns in sheet_texts(sheet):
+        pages.write(columns)
     return pages
 
 

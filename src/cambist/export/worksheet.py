@@ -9,7 +9,7 @@ from math import ceil
 from typing import Any, NamedTuple
 
 from cambist.export.cells import Cell, CellType, Heading, number_format, shown_width, storable
-from cambist.export.delimited import Rows
+from cambist.export.delimited import Columns
 from cambist.export.sheet_xml import SheetXml, cell_xml, style_number
 from cambist.model.errors import TooLarge, quoted
 
@@ -76,16 +76,14 @@ class Worksheet:
         """Write the next row, in one of the looks `plain`, `title` and `total`."""
         self._add_row([self._cell(cell, look) if cell != "" or look == "total" else _NO_CELL for cell in cells])
 
-    def write_texts(self, rows: Rows, types: Sequence[CellType]) -> None:
+    def write_texts(self, columns: Columns, types: Sequence[CellType]) -> None:
         """Write the next plain rows, whose texts become cells by their columns' types."""
-        if not rows:
-            return
-        columns = []
-        for kind, texts in zip(types, zip(*rows, strict=True), strict=True):
+        written = []
+        for kind, texts in zip(types, columns, strict=True):
             # A text from a workbook carries its own value, which another of the same letters may not share.
             convert = self._remembered if set(map(type, texts)) == {str} else self._from_text
-            columns.append(list(map(convert, repeat(kind), texts)))
-        self._add_rows(len(rows), columns)
+            written.append(list(map(convert, repeat(kind), texts)))
+        self._add_rows(len(columns[0]), written)
 
     def write_header(self, cells: Sequence[Cell]) -> None:
         """Write a table's header, which stays in view and is printed on every page."""

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from cambist.export.cells import Cell, CellType, storable
-from cambist.export.delimited import Rows, in_batches
+from cambist.export.delimited import Columns, Rows, columns_of, in_batches
 from cambist.export.published_rates import COLUMNS, UsedRate, how_to_check, published_rows
 from cambist.export.worksheet import MOST_ROWS, Styles, Worksheet
 from cambist.model.errors import TooLarge
@@ -64,9 +64,9 @@ class XlsxOutput:
             self._table.write(map(self._top_type, row), "title")
         self._table.write_header(list(map(self._top_type, top[-1])))
 
-    def write(self, rows: Rows) -> None:
+    def write(self, columns: Columns) -> None:
         """Write the next rows."""
-        self._table.write_texts(rows, self._types)
+        self._table.write_texts(columns, self._types)
 
     def finish(self, report: Report) -> None:
         """Write the total row and the other sheets, and pack the workbook into the file."""
@@ -113,7 +113,7 @@ class XlsxOutput:
             sheet = self._add_sheet("Rates" if number == 1 else f"Rates {number}")
             sheet.write_header(list(COLUMNS))
             for some in in_batches(islice(chain(carried, rows), MOST_ROWS - 1)):
-                sheet.write_texts(some, list(COLUMNS.values()))
+                sheet.write_texts(columns_of(some), list(COLUMNS.values()))
             sheet.end_table()
             number += 1
 

@@ -74,8 +74,8 @@ class Accounts:
     """
 
     def __init__(self, layout: Layout, balance: Balance | None, identity: Callable[[str], str]) -> None:
-        self.unread: list[Entry] = []
-        """The wanted rows that moved something, but cannot be read."""
+        self.unread: list[tuple[int, date | None]] = []
+        """The number and the day of each wanted row that moved something, but cannot be read."""
         self.has_money_out = False
         self._balance, self._identity = balance, cache(identity)
         self._column = balance.account if balance and balance.account != layout.asset else None
@@ -91,7 +91,7 @@ class Accounts:
             balance = balances[index] if balances else None
             is_wanted = not row.dated_asset.skipped or row.dated_asset.is_outside_period
             if row.status is Status.UNREADABLE and is_wanted:
-                self.unread.append(row)
+                self.unread.append((row.number, row.dated_asset.day))
             if row.status is Status.LEFT_OUT and is_wanted and any(map(says_opening, row.cells)):
                 self._note_opening(self._account(names[index], row.dated_asset), row)
             # A row that is neither income nor expense has no direction, unless it is a step of the balance.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import count
+from itertools import count, repeat
 from typing import NamedTuple
 
 from cambist.model.errors import InvalidArgument
@@ -118,10 +118,8 @@ class Movements:
             for index in [index for index, amount in enumerate(amounts) if amount is None]:
                 problems.setdefault(index, _no_amount())
                 amounts[index] = _ZERO
-            return Rows(list(map(Entry, count(chunk.first), chunk.rows, amounts, assets[0])), problems, neutral)  # type: ignore[arg-type]
-        rows = Rows(
-            list(map(Entry, count(chunk.first), chunk.rows, [_ZERO] * len(chunk.rows), assets[0])), problems, neutral
-        )
+            return Rows(list(map(Entry, count(chunk.first), repeat(chunk), amounts, assets[0])), problems, neutral)  # type: ignore[arg-type]
+        rows = Rows(list(map(Entry, count(chunk.first), repeat(chunk), repeat(_ZERO), assets[0])), problems, neutral)
         if len(assets) == 1 and not self.has_lines:
             self._add_up(rows, numbers)
         else:
@@ -161,7 +159,7 @@ class Movements:
                     moved = []
                     break
                 else:
-                    moved.append(Entry(row.number, row.cells, number, asset, column=term.column))
+                    moved.append(Entry(row.number, row.chunk, number, asset, column=term.column))
                     moved[-1].fee = -number if term.is_fee else _ZERO
             if not moved:
                 rows.problems.setdefault(index, _no_amount())

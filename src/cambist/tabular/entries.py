@@ -33,6 +33,7 @@ from cambist.tabular.find_table import encoding_doubt
 from cambist.tabular.formats.input_file import file_changed
 from cambist.tabular.formats.sheet import Chunk, Row, letters
 from cambist.tabular.grouping import grouping
+from cambist.tabular.kept_chunks import KeptChunks
 from cambist.tabular.late_rows import LateRows
 from cambist.tabular.layout import Layout
 from cambist.tabular.opened import Ask, OpenedTable
@@ -83,6 +84,8 @@ class EntryReader:
         self.date_doubt = ""
         """Why dates that the question can do without were not read."""
         self._by_chunk: list[list[list[DatedAsset]]] = []
+        # Other formats are in memory already, and a workbook's cells are more than their text.
+        self._kept = KeptChunks() if self.table.sheet.separator else None
         self._doubtful: set[DatedAsset] = set()
         self._skips_rows = False
         self._notices: list[Notice] = []
@@ -106,23 +109,26 @@ class EntryReader:
         Both tests are given an asset's label. Where `keeps_time` says no, the rows of a day share a `DatedAsset`.
         """
         wanted, idle, dropped, late_rows = DatedAssets(), DatedAssets(), DatedAssets(), LateRows(self.table)
-        for chunk in self._chunks(self.table.width):
-            self.width, self.last_row = max(self.width, len(chunk.rows[0])), chunk.first + len(chunk.rows) - 1
+        for chunk in self._chunks():
+            self.width, self.last_row = max(self.width, len(chunk.columns)), chunk.first + chunk.height - 1
+            if self._kept:
+                self._kept.add(chunk)
             unwanted, skipped = self.selection.dropped(chunk), self.layout.rules.skipped(chunk)
             labels, assets = self.amounts.scan(chunk), []
             for own, texts in zip(
                 labels, self._dates.texts(chunk, [each[:2] for each in labels], keeps_time), strict=True
             ):
                 if others := dict.fromkeys(own.idle | skipped, idle) | dict.fromkeys(unwanted, dropped):
-                    assets.append([others.get(index, wanted)[each] for index, each in enumerate(texts)])
+                    rows = enumerate(zip(texts.dates, texts.labels, strict=True))
+                    assets.append([others.get(index, wanted).of_row(*row) for index, row in rows])
                 else:
-                    assets.append([wanted[each] for each in texts])
+                    assets.append(wanted.of(texts))
             self._by_chunk.append(assets)
             self.amounts.note_assets(labels, assets)
             self.extra.scan(chunk)
             late_rows.see(chunk, unwanted | skipped)
             yield self.last_row
-        for dated_asset in dropped.values():
+        for *_, dated_asset in dropped.found:
             dated_asset.skipped = f"It does not match {argument('where')}."
         with self.explained():
             self._settle_styles(wanted, [wanted, idle, dropped], is_currency, keeps_time)
@@ -239,8 +245,8 @@ class EntryReader:
         has_unknown = any(not any(each in names for names in (terms.DATE, *terms.NUMERIC)) for each in headings)
         return (has_unknown and not self._opened.export_name) or bool(self._pass and self._pass.has_garbled_cells)
 
-    def _chunks(self, width: int) -> Iterator[Chunk]:
-        return self.table.sheet.chunks(len(self.table.top), width)
+    def _chunks(self) -> Iterator[Chunk]:
+        return self.table.sheet.chunks(len(self.table.top), self.table.width)
 
     def _settle_styles(
         self,
@@ -250,8 +256,8 @@ class EntryReader:
         keeps_time: Callable[[str], bool],
     ) -> None:
         """Decide what only whole columns show. Rows that are not wanted are evidence too."""
-        found = [each for group in every for each in group.items()]
-        date_texts, has_dates = {texts[0] for texts, _ in found}, True
+        found = [each for group in every for each in group.found]
+        date_texts, has_dates = {text for text, _, _ in found}, True
         try:
             self.questions += settle_dates(
                 self.table, self.layout, self._dates, date_texts | self.extra.dates, self._ask
@@ -260,13 +266,13 @@ class EntryReader:
             if self._ask.needs_dates:
                 raise
             self.date_doubt, has_dates = error.message, False
-        for (text, zone, *_), each in found:
+        for text, zone, each in found:
             self._dates.complete(each, text if has_dates else "", zone)
             label = each.unit or each.asset
             if each.problem or not (is_known(label) if label else self._ask.base):
                 self._doubtful.add(each)
-        self.dated_assets = [each for each in wanted.values() if not each.skipped]
-        self._skips_rows = any(each.skipped for _, each in found)
+        self.dated_assets = [each for _, _, each in wanted.found if not each.skipped]
+        self._skips_rows = any(each.skipped for _, _, each in found)
         labels = {each.unit or each.asset or self._ask.base for each in self.dated_assets}
         for outcome in settle_mark(self.table, self.amounts, labels, date_texts, is_currency):
             if isinstance(outcome, Notice):
@@ -318,11 +324,12 @@ class EntryReader:
             skips_rows=self._skips_rows,
             accounts=accounts,
         )
-        for chunk, assets in zip(self._chunks(self.width), self._by_chunk, strict=False):
-            if len(chunk.rows) != len(assets[0]):
+        chunks = self._kept if self._kept and self._kept.is_whole else self._chunks()
+        for chunk, assets in zip(chunks, self._by_chunk, strict=False):
+            if chunk.height != len(assets[0]):
                 raise file_changed()
             with localcontext(EXACT):  # Not across the yield, where it would leak to the caller.
-                entries = rows.entries(chunk, assets)
+                entries = rows.entries(chunk.widened(self.width), assets)
             yield entries
 
     def _row_questions(self) -> list[FileQuestion]:

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from cambist.model.errors import CambistError
 from cambist.parse.dates import WrittenDate
 from cambist.parse.labels import is_known
-from cambist.tabular.formats.sheet import Row
+from cambist.tabular.formats.sheet import Chunk, Row
 
 
 class Status(Enum):
@@ -50,7 +50,8 @@ class Entry:
 
     number: int
     """From 1, as a spreadsheet shows it."""
-    cells: Row
+    chunk: Chunk
+    """The rows among which its own is."""
     amount: Decimal
     """Signed, scaled and after `fee`. Zero where the row has none, or it cannot be read."""
     dated_asset: DatedAsset
@@ -61,6 +62,11 @@ class Entry:
     """The cost that is part of `amount`. Where the entry is only a fee, it is the opposite of `amount`."""
     column: int | None = None
     """The column that it comes from, where a row's movements each have an entry."""
+
+    @property
+    def cells(self) -> Row:
+        """The cells of its row."""
+        return self.chunk.rows[self.number - self.chunk.first]
 
 
 def is_asset_name(label: str) -> bool:

@@ -19,17 +19,15 @@ class LateRows:
 
     def see(self, chunk: Chunk, unwanted: Set[int]) -> None:
         """Look through a chunk's rows, other than those at the `unwanted` indexes."""
-        wanted = [each for each in enumerate(chunk.rows) if each[0] not in unwanted] if unwanted else None
-        rows = chunk.rows if wanted is None else [row for _, row in wanted]
+        wanted = [index for index in range(chunk.height) if index not in unwanted] if unwanted else range(chunk.height)
         new_rows = set[int]()
         for column, seen in list(self._seen.items()):
-            cells = [row[column] for row in rows]
+            cells = list(map(chunk.column(column).__getitem__, wanted)) if unwanted else chunk.column(column)
             if new := set(cells) - seen:
                 seen |= new
-                new_rows.update(map(cells.index, sorted(new)[:_MOST_VALUES]))
+                new_rows.update(wanted[cells.index(cell)] for cell in sorted(new)[:_MOST_VALUES])
                 if len(seen) > _MOST_VALUES:
                     del self._seen[column]
-        for place in sorted(new_rows):
-            number = chunk.first + (place if wanted is None else wanted[place][0])
-            if number > self._sampled and len(self.rows) < _MOST_ROWS:
-                self.rows.append(rows[place])
+        for index in sorted(new_rows):
+            if chunk.first + index > self._sampled and len(self.rows) < _MOST_ROWS:
+                self.rows.append(chunk.rows[index])

@@ -1,11 +1,11 @@
 """Gives each row its date, time and zone, and keeps one `DatedAsset` for all the rows that write them alike."""
 
 import re
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, partial
+from operator import getitem
+from typing import NamedTuple, TypeVar
 
 from cambist.fairness.callers import current_caller
 from cambist.fairness.held_rates import RATES_EACH
@@ -22,24 +22,60 @@ from cambist.tabular.layout import Layout
 from cambist.tabular.partial_dates import PartialDates
 from cambist.tabular.table import Table
 
-Texts = tuple[str, str, str, str]
-"""A date, a zone, an asset and a unit, as they are written."""
+Label = tuple[str, str, str]
+"""A zone, an asset and a unit, as they are written."""
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 _MOST_DATED_ASSETS = 500_000
 _IN_UTC = re.compile(r"(?i)(?:z|utc|gmt|[-+]00:?(?:00)?)\W*$")
 _MINUTES = re.compile(r"(?<=[0-9]:)([0-9]{2})(?::[0-9]{2}(?:[.,][0-9]+)?)?")
 
 
-class DatedAssets(dict[Texts, DatedAsset]):
-    """One `DatedAsset` for each date, zone, asset and unit as they are written."""
+class Texts(NamedTuple):
+    """How the rows of a chunk write the date and the label of one term."""
 
-    def __missing__(self, texts: Texts) -> DatedAsset:
-        if len(self) == (most := _MOST_DATED_ASSETS if current_caller() is None else RATES_EACH):
+    dates: Sequence[str]
+    labels: Iterable[Label]
+
+
+class DatedAssets:
+    """One `DatedAsset` for each date and label as they are written."""
+
+    def __init__(self) -> None:
+        self.found: list[tuple[str, str, DatedAsset]] = []
+        """Each with the texts of its date and its zone, in the order of the file."""
+        self._most = _MOST_DATED_ASSETS if current_caller() is None else RATES_EACH
+        # A small table for each label stays in the processor's cache, unlike one for all.
+        self._by_label = _Made[Label, dict[str, DatedAsset]](lambda label: _Made(partial(self._add, label)))
+
+    def of(self, texts: Texts) -> list[DatedAsset]:
+        """Return each row's."""
+        return list(map(getitem, map(self._by_label.__getitem__, texts.labels), texts.dates))
+
+    def of_row(self, when: str, label: Label) -> DatedAsset:
+        """Return one row's."""
+        return self._by_label[label][when]
+
+    def _add(self, label: Label, when: str) -> DatedAsset:
+        if len(self.found) == self._most:
             closes = argument("method", "daily_close")
-            raise TooLarge(f"The file needs over {most:,} rates. Split it, or pass {closes}.")
-        # With one copy of each text, a look-up compares with memory that is at hand.
-        when, zone, asset, unit = map(sys.intern, map(str, texts))
-        return self.setdefault((when, zone, asset, unit), DatedAsset(asset.strip(), unit))
+            raise TooLarge(f"The file needs over {self._most:,} rates. Split it, or pass {closes}.")
+        zone, asset, unit = label
+        self.found.append((str(when), str(zone), made := DatedAsset(asset.strip(), str(unit))))
+        return made
+
+
+class _Made(dict[K, V]):
+    """A dict that makes what it lacks."""
+
+    def __init__(self, make: Callable[[K], V]) -> None:
+        self._make = make
+
+    def __missing__(self, key: K) -> V:
+        self[key] = value = self._make(key)
+        return value
 
 
 class RowDates:
@@ -66,11 +102,12 @@ class RowDates:
         self.column, self.partial = column, PartialDates(column, table.titles, period, layout.reading.get("year"))
         self._layout, self._dated, self._period, self._by_day = layout, dated, period, by_day
         self._timezone = timezone if timezone and not is_utc(timezone) else None
-        self._read = lru_cache(8192)(self.partial.read)  # Each date comes once for each asset.
+        self._read = lru_cache(8192)(self._read_date)  # Each date comes once for each asset.
+        self._says_total = lru_cache(4096)(partial(terms.says_total, strictly=True))
 
     def texts(
         self, chunk: Chunk, labels: Sequence[tuple[Sequence[str], Sequence[str]]], keeps_time: Callable[[str], bool]
-    ) -> Iterator[Iterator[Texts]]:
+    ) -> Iterator[Texts]:
         """Yield the rows' texts for each column of assets and units. Only a label that `keeps_time` gets its time."""
         layout = self._layout
         cells, zones = chunk.column(layout.date), chunk.column(layout.zone)
@@ -78,7 +115,7 @@ class RowDates:
             cells = list(map(_from_parts, zip(*map(chunk.column, layout.date_parts), strict=True)))
         days = without_times(cells)
         if not self._dated or (days is cells and layout.time is None and layout.zone is None):
-            yield from (zip(days, zones, assets, units, strict=True) for assets, units in labels)
+            yield from (Texts(days, zip(zones, assets, units, strict=True)) for assets, units in labels)
             return
         stamps = cells if layout.time is None else list(map(_with_time, cells, chunk.column(layout.time)))
         if self._timezone:
@@ -86,32 +123,39 @@ class RowDates:
         # A currency needs no zone, so a wrong one must not spoil its row.
         day_zones = zones if layout.zone is None else [zone if is_zone(zone) else "" for zone in zones]
         for assets, units in labels:
-            distinct = set(rows := list(zip(assets, units, strict=True)))
+            distinct = set(zip(assets, units, strict=True))
             timed = {(asset, unit) for asset, unit in distinct if keeps_time(unit or asset)}
-            if len(timed) in (0, len(distinct)):
-                yield zip(stamps if timed else days, zones if timed else day_zones, assets, units, strict=True)
-            else:
-                yield (
-                    (stamps[n], zones[n], *label) if label in timed else (days[n], day_zones[n], *label)
-                    for n, label in enumerate(rows)
-                )
+            own_dates, own_zones = (stamps, zones) if timed else (days, day_zones)
+            if 0 < len(timed) < len(distinct):
+                are_timed = list(map(timed.__contains__, zip(assets, units, strict=True)))
+                own_dates = [stamps[n] if is_timed else days[n] for n, is_timed in enumerate(are_timed)]
+                own_zones = [zones[n] if is_timed else day_zones[n] for n, is_timed in enumerate(are_timed)]
+            yield Texts(own_dates, zip(own_zones, assets, units, strict=True))
 
     def complete(self, dated_asset: DatedAsset, date_text: str, zone: str) -> None:
         """Give a `DatedAsset` its date or a problem, and mark it if it is outside the period."""
-        try:
-            with suppress(*(() if self._dated else (CambistError,))):
-                written = self._read(date_text)
-                written = written._replace(zone=zone.strip()) if zone and not written.zone else written
-                local = self._in_callers_zone(written)
-                dated_asset.when, dated_asset.day = local if self._by_day else written, local.day
-            if terms.says_total(dated_asset.asset, strictly=True):
-                raise InvalidArgument("The row names no asset. Fill it in.")
-        except CambistError as error:
-            dated_asset.when, dated_asset.day, dated_asset.problem = None, None, error.with_traceback(None)
+        found = self._read(date_text, zone)
+        if isinstance(found, tuple):
+            dated_asset.when, dated_asset.day = found
+        elif self._dated:
+            dated_asset.problem = found
+        if not dated_asset.problem and self._says_total(dated_asset.asset):
+            dated_asset.when = dated_asset.day = None
+            dated_asset.problem = InvalidArgument("The row names no asset. Fill it in.")
         day = dated_asset.day
         if day and self._period and not self._period[0] <= day <= self._period[1]:
             dated_asset.is_outside_period = not dated_asset.skipped
             dated_asset.skipped = dated_asset.skipped or f"It is dated outside {argument('period')}."
+
+    def _read_date(self, text: str, zone: str) -> tuple[WrittenDate, date | None] | CambistError:
+        """Return the date that chooses a row's rate and the day to which the row belongs, or why it has neither."""
+        try:
+            written = self.partial.read(text)
+            written = written._replace(zone=zone.strip()) if zone and not written.zone else written
+            local = self._in_callers_zone(written)
+        except CambistError as error:
+            return error.with_traceback(None)
+        return local if self._by_day else written, local.day
 
     def _in_callers_zone(self, written: WrittenDate) -> WrittenDate:
         if not self._timezone:

@@ -67,7 +67,7 @@ class RowRules:
             cells = chunk.column(self.sign)
             found = list(map({cell: self._direction(cell) for cell in set(cells)}.__getitem__, cells))
         else:
-            found = [OUT if self._is_reversed else None if self.direction_columns else AS_WRITTEN] * len(chunk.rows)
+            found = [OUT if self._is_reversed else None if self.direction_columns else AS_WRITTEN] * chunk.height
         for role, test in reversed(self._directions):
             for index in test.passing(chunk):
                 found[index] = _DIRECTIONS[role]

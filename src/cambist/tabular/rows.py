@@ -55,7 +55,7 @@ class RowPass:
         rows = self._movements.read(chunk, assets)
         entries = rows.entries
         rows.problems |= self._split_amounts.problems(chunk)
-        for extra in map(chunk.column, range(self._table.width, len(chunk.rows[0]))):
+        for extra in chunk.columns[self._table.width :]:
             rows.problems |= {index: InvalidArgument(_SHIFTED) for index, cell in enumerate(extra) if cell.strip()}
         for index in rows.problems:
             entries[index].amount = entries[index].fee = Decimal(0)

@@ -71,7 +71,7 @@ class RowTest:
 
     def passing(self, chunk: Chunk) -> set[int]:
         """Return the indexes of the rows that meet every condition."""
-        indexes = set(everything := range(len(chunk.rows)))
+        indexes = set(everything := range(chunk.height))
         for ranges, is_equal in self._numbers:
             listed = (range(max(each.start - chunk.first, 0), each.stop - chunk.first) for each in ranges)
             named = {index for each in listed for index in everything[each.start : max(each.stop, 0)]}
@@ -93,7 +93,7 @@ class Selection:
 
     def dropped(self, chunk: Chunk) -> set[int]:
         """Return the indexes of the rows that fail a condition."""
-        return set(range(len(chunk.rows))) - self._test.passing(chunk) if self._conditions else set()
+        return set(range(chunk.height)) - self._test.passing(chunk) if self._conditions else set()
 
     def notices(self) -> Iterator[Notice]:
         """Yield a warning of the values that no row had."""

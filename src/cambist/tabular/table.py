@@ -88,8 +88,7 @@ class Table:
     @cached_property
     def first_rows(self) -> Chunk:
         """The sample as a chunk."""
-        width = max([self.width, *map(len, self.sample)])
-        return Chunk(len(self.top) + 1, [row + [""] * (width - len(row)) for row in self.sample])
+        return Chunk.of_rows(len(self.top) + 1, self.sample, self.width)
 
     def distinct(self, column: int) -> set[str]:
         """Return the different texts that a column has in the sample, without padding or empty cells."""

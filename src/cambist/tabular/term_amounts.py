@@ -66,7 +66,7 @@ class TermAmounts:
     def labels(self, chunk: Chunk, in_cells: Sequence[str] | None) -> tuple[Sequence[str], Sequence[str]]:
         """Return each row's asset as its column names it, and the unit that its cell or header has."""
         term, source = self.term, self.term.source
-        assets = [source.label] * len(chunk.rows) if source.column is None else chunk.column(source.column)
+        assets = [source.label] * chunk.height if source.column is None else chunk.column(source.column)
         if (side := source.side) is not None:
             assets = [pair[side] if (pair := pair_in(cell)) else "" if side else cell for cell in assets]
         units = [term.unit] * len(assets)
@@ -100,7 +100,7 @@ class TermAmounts:
         scale = self.term.scale
         return [number and number.scaleb(scale) for number in numbers] if scale else numbers
 
-    def _cells(self, chunk: Chunk) -> tuple[list[str], list[str] | None]:
+    def _cells(self, chunk: Chunk) -> tuple[Sequence[str], list[str] | None]:
         """Return the texts of the amounts, and any tickers that were parted from them."""
         cells = chunk.column(self.term.column)
         if self.term.rows:
@@ -111,7 +111,7 @@ class TermAmounts:
         if self._pairs is None or not re.search("[A-Z]", "".join(cells)):
             return cells, None
         # Only the pair shows where the number ends in 5.51INCH.
-        units = [""] * len(cells)
+        cells, units = list(cells), [""] * len(cells)
         for index, pair in enumerate(map(pair_in, chunk.column(self._pairs))):
             for ticker in sorted(pair or (), key=len, reverse=True):
                 number = cells[index].strip().removesuffix(ticker).rstrip()

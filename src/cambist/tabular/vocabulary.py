@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress, count
 
 from cambist.catalog.coins import BY_CODE
 from cambist.catalog.currencies import CURRENT
@@ -353,14 +355,14 @@ PLAIN_ASIDE = Headers(
 
 NOTE = Headers(inside=r"\b(notes?|memo|comments?|remarks?|description|details)\b|[备備][注註]|摘要|[说說]明")
 
-TOTAL_WORDS = (
+_TOTAL_WORDS = (
     r"(?:sub|grand)? ?total(?:s|e|es)?|sous total|totaal|totalt|sum|suma|summa|(?:zwischen|gesamt|end)?summe|gesamt|"
     r"insgesamt|razem|(?:opening|closing|beginning|ending|starting) balance|balance|(?:anfangs|end)?saldo|solde|"
     r"kontostand|합계|소계|총계|итого|всего|toplam|osszesen|celkem|yhteensa"
 )
 _SUM = "[合总總小累共][计計]"
-_TOTAL = re.compile(rf"(?:\S+ )?(?:{TOTAL_WORDS})(?: \S+){{0,4}}|.{{0,10}}(?:{_SUM}|[余餘][额額]).{{0,6}}")
-_ONLY_TOTAL = re.compile(rf"{TOTAL_WORDS}|.{{0,10}}{_SUM}(?:金[额額])?|[余餘][额額]")
+_TOTAL = re.compile(rf"(?:\S+ )?(?:{_TOTAL_WORDS})(?: \S+){{0,4}}|.{{0,10}}(?:{_SUM}|[余餘][额額]).{{0,6}}")
+_ONLY_TOTAL = re.compile(rf"{_TOTAL_WORDS}|.{{0,10}}{_SUM}(?:金[额額])?|[余餘][额額]")
 _PERIOD = (
     r"(?:[本当當上前下次昨][日周週月季年期页頁]度?|[期年月][初末]|"
     r"[0-9一二三四五六七八九十第年月日季度 ]+[年月日季度]份?)"
@@ -374,6 +376,24 @@ _BALANCE = re.compile(
     rf"{_PERIOD}?{_SUM}|{_PERIOD}(?:{_SUM}|[发發]生[额額]|[余餘][额額]|[结結][余餘存])+|期[初末]|"
     r"[上前][期月年日页頁]度?(?:[结結][转轉]|[转轉]入)|[结結][转轉][下次][期月年日页頁]度?|"
     r"[承接过過转轉][前上次下][页頁]"
+)
+# Every label above has one of these, with or without its accents. Whole files are searched for them.
+_TOTAL_STEMS = (
+    *("tota", "sum", "gesamt", "razem", "toplam", "sszesen", "celkem", "yhteens", "계", "итого", "всего"),
+    *(
+        "balance",
+        "forward",
+        "sald",
+        "solde",
+        "kontostand",
+        "likutis",
+        "atlikums",
+        "apyvarta",
+        "apgroz",
+        "kaive",
+        "käive",
+    ),
+    *"计計期页頁结結转轉额額",
 )
 _OPENING = re.compile(
     r"opening|beginning|starting|previous|brought|balance (?:forward|b)|anfang|vortrag|inicial|iniziale|anterior|"
@@ -389,6 +409,14 @@ _WHEN_OR_IN_WHAT = frozenset(
 def is_derived(header: str) -> bool:
     """Tell whether a header is `DERIVED`, by its words or by those in its brackets: `Amount (foreign currency)`."""
     return any(each in DERIVED for each in (header, *bracketed(header)))
+
+
+def may_say_total(cells: Sequence[str]) -> list[int]:
+    """Return the indexes of the cells that may pass `says_total` or `says_balance`, in a hundredth of their time."""
+    text = "\n".join(cells).lower()
+    if not (stems := "|".join(stem for stem in _TOTAL_STEMS if stem in text)):
+        return []
+    return list(compress(count(), map(re.compile(stems).search, map(str.lower, cells))))
 
 
 def says_balance(cell: str) -> bool:

@@ -13,6 +13,7 @@ from cambist.export.delimited import CsvOutput
 from cambist.export.files import AtomicFile
 from cambist.export.pages import Pages
 from cambist.export.xlsx import XlsxOutput, check_fit
+from cambist.model.formatting import parse_time
 from cambist.parse.amounts import COMMA
 from cambist.tabular.entries import EntryReader
 from cambist.tabular.formats.native_cells import native, native_types
@@ -43,13 +44,15 @@ def open_output(
     if isinstance(target, Pages | KeptColumns):
         return target, lambda: None
     separator, comma_columns = _format_of_input(reader, added) if keep_format else (",", [])
+    plain = [n for n, kind in enumerate(added.values(), reader.width) if _is_figure(kind) or kind is parse_time]
+    csv_output = partial(CsvOutput, plain=plain, comma_columns=comma_columns)
     if not isinstance(target, Path):
-        return CsvOutput(target, separator, comma_columns=comma_columns), lambda: None
+        return csv_output(target, separator), lambda: None
     atomic, suffix = opened.enter_context(closing(AtomicFile(target, overwrite=overwrite))), target.suffix.lower()
     if suffix != ".xlsx":
         with_bom = reader.table.sheet.encoding != "ascii"
         separator = "\t" if suffix == ".tsv" else separator
-        return CsvOutput(atomic.file, separator, with_bom=with_bom, comma_columns=comma_columns), atomic.publish
+        return csv_output(atomic.file, separator, with_bom=with_bom), atomic.publish
     check_fit(reader.last_row)
     types: list[CellType] = [*native_types(reader), *added.values()]
     for column in (*reader.layout.amounts, *(each.column for each in reader.extra.sums.values())):
@@ -62,8 +65,11 @@ def _format_of_input(reader: EntryReader, added: Mapping[str, CellType]) -> tupl
     separator = reader.table.sheet.separator
     if separator is None or reader.amounts.mark != COMMA:
         return separator or ",", []
-    kinds = enumerate(added.values(), reader.width)
-    return separator, [column for column, kind in kinds if isinstance(kind, type) and issubclass(kind, Decimal)]
+    return separator, [column for column, kind in enumerate(added.values(), reader.width) if _is_figure(kind)]
+
+
+def _is_figure(kind: CellType) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Decimal)
 
 
 def _quantity(kind: CellType, text: str) -> Cell:

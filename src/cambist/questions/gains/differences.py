@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal, localcontext
 
 from cambist.calc.rounding import EXACT
+from cambist.export.delimited import Columns, columns_of
 from cambist.model.errors import CambistError, InvalidArgument
 from cambist.model.formatting import format_decimal, rows_named
 from cambist.model.gains import GainRow, GainSubtotal
@@ -18,7 +19,7 @@ from cambist.questions.gains.payments import FROM_FILE, own_worth
 from cambist.questions.gains.prices import Prices
 from cambist.questions.gains.row_kinds import PAYMENT
 from cambist.tabular.entry import Entry, Status
-from cambist.tabular.formats.sheet import Row
+from cambist.tabular.formats.sheet import Chunk
 from cambist.valuation.files import FileRun
 from cambist.valuation.files.far_apart import FarApart
 from cambist.valuation.files.uncounted import UncountedRows
@@ -62,17 +63,19 @@ class Differences:
         self._early: list[int] = []
         self._unmatched: list[int] = []
 
-    def calculate(self, entries: Sequence[Entry]) -> list[Row]:
+    def calculate(self, entries: Sequence[Entry]) -> Columns:
         """Return the output's row for each entry, after one for each opening balance that has none in the file."""
         rows = []
         with localcontext(EXACT):
             while self._openings:
                 opening, blank = self._openings.pop(0), [""] * len(entries[0].cells)
-                *cells, note = self._cells(Entry(opening.row, blank, opening.written, opening.label), opening)
+                entry = Entry(opening.row, Chunk.of_rows(opening.row, [blank]), opening.written, opening.label)
+                *cells, note = self._cells(entry, opening)
                 size = f"{format_decimal(abs(opening.written))} {opening.currency}".strip()
                 rows.append([*blank, *cells, f"The opening balance of {size}. {note}".strip()])
             by_row = self._items.documents.by_row
-            return rows + [[*entry.cells, *self._cells(entry, by_row.get(entry.number))] for entry in entries]
+            rows += ([*entry.cells, *self._cells(entry, by_row.get(entry.number))] for entry in entries)
+        return columns_of(rows)
 
     def total(self) -> GainSubtotal:
         """Return the sums of all the rows that count."""

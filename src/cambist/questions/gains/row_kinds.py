@@ -80,7 +80,7 @@ class RowKinds:
 
     def of(self, entries: Sequence[Entry], wanted: Sequence[int]) -> dict[int, RowKind]:
         """Return the kind of each of a chunk's entries at the `wanted` indexes."""
-        chunk = Chunk(entries[0].number, [each.cells for each in entries])
+        chunk = Chunk.of_rows(entries[0].number, [each.cells for each in entries])
         ruled = [(role, test.passing(chunk)) for role, test in self._rules]
         _, moved = self._layout.rules.statuses(chunk)
         stated = {index: [role for role, passing in ruled if index in passing] for index in wanted}

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from cambist.export.delimited import CsvOutput
 from cambist.export.files import SHEET_FORMATS, AtomicFile, check_place, quoted_path, writing
 from cambist.export.ledgers import LEDGERS, Prices, price_list
-from cambist.export.sheet_table import sheet_columns, sheet_rows, sheet_summary
+from cambist.export.sheet_table import sheet_columns, sheet_summary, sheet_texts
 from cambist.export.terminal import encoded_for
 from cambist.export.xlsx import Report, XlsxOutput
 from cambist.model.arguments import argument
@@ -84,12 +84,12 @@ class SheetOutput:
         if self.form == "xlsx":
             output = opened.enter_context(closing(XlsxOutput(file, list(columns.values()), str, 0)))
         else:
-            texts = ("".join(row) for rows in sheet_rows(sheet) for row in rows)
+            texts = ("".join(cells) for some in sheet_texts(sheet) for cells in some)
             with_bom = isinstance(self.target, Path) and not all(map(str.isascii, texts))
             output = CsvOutput(file, "\t" if self.form == "tsv" else ",", with_bom=with_bom)
         output.start([list(columns)])
-        for rows in sheet_rows(sheet):
-            output.write(rows)
+        for some in sheet_texts(sheet):
+            output.write(some)
             yield
         used = [rate for result in results for rate in result.used]
         summary = sheet_summary(sheet)

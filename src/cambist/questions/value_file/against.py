@@ -11,7 +11,6 @@ from cambist.model.formatting import format_decimal, readable_change
 from cambist.model.legs import Notice
 from cambist.tabular.entry import Entry, Status
 from cambist.tabular.extra_columns import SumColumn
-from cambist.tabular.formats.sheet import Row
 from cambist.valuation.files.far_apart import FarApart
 from cambist.valuation.files.row_rates import RowRate
 
@@ -19,7 +18,7 @@ _NOT_FOREIGN = "It has no foreign amount."
 
 
 class Against:
-    """Compares one column with the rows' values. For each chunk call `read`, then `compare` for each row's value.
+    """Compares one column with the rows' values. For each chunk call `read`, and then `compare`.
 
     Args:
         has_sides: Whether the amounts get their signs from a column of directions, or from two columns.
@@ -49,21 +48,23 @@ class Against:
             except CambistError as error:
                 entry.status, entry.reason = Status.UNREADABLE, str(error)
 
-    def compare(self, entry: Entry, value: Decimal) -> Decimal:
-        """Return what a row was charged less its value, and add both to the sums."""
-        charged = self._charged[entry.number]
-        self._differences[entry.number] = difference = charged - value
-        self._total += charged
-        self._difference += difference
-        self._turnover += abs(value)
-        self._far_apart.check(entry.number, value, difference)
-        return difference
+    def compare(self, entries: Sequence[Entry], values: Sequence[Decimal]) -> None:
+        """Take the values of the rows that count from what they were charged, and add both to the sums."""
+        for entry, value in zip(entries, values, strict=True):
+            charged = self._charged[entry.number]
+            self._differences[entry.number] = difference = charged - value
+            self._total += charged
+            self._difference += difference
+            self._turnover += abs(value)
+            self._far_apart.check(entry.number, value, difference)
 
-    def insert_differences(self, entries: Sequence[Entry], rows: Sequence[Row]) -> None:
-        """Put each row's difference after its value."""
-        for entry, row in zip(entries, rows, strict=True):
-            difference = self._differences.get(entry.number)
-            row.insert(len(entry.cells) + 1, "" if difference is None else format_decimal(difference))
+    def difference(self, entry: Entry) -> Decimal | None:
+        """Return what a row of the present chunk was charged less its value, if it was compared."""
+        return self._differences.get(entry.number)
+
+    def differences(self, entries: Sequence[Entry]) -> list[str]:
+        """Return the output's column of differences for a chunk."""
+        return ["" if each is None else format_decimal(each) for each in map(self.difference, entries)]
 
     def fields(self, total: Decimal) -> dict[str, Any]:
         """Return the answer's fields, given the sum of the values."""

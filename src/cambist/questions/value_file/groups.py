@@ -1,8 +1,9 @@
 """Keeps the subtotals by `group_by`, and by each column of types or statuses."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import Decimal, localcontext
 
 from cambist.calc.rounding import EXACT
 from cambist.model.formatting import one_line
@@ -32,21 +33,22 @@ class Groups:
         self._groups: dict[Grouping, dict[tuple[str, ...], _Group]] = {each: {} for each in (*combined, *singles)}
         self._table, self._more = table, more
 
-    def __bool__(self) -> bool:
-        return bool(self._groups)
-
-    def add(self, entry: Entry, rate: RowRate, value: Decimal) -> None:
-        """Add a movement to its group of each grouping."""
-        values = [value, *self._more.values[entry.number]] if self._more else [value]
+    def add(self, entries: Sequence[Entry], rates: Sequence[RowRate], values: Sequence[Decimal]) -> None:
+        """Add some movements, each to its group of each grouping."""
+        more = zip(*(self._more.values[entry.number] for entry in entries), strict=True) if self._more else ()
+        columns = [values, *more]
         for grouping, groups in self._groups.items():
-            key = tuple([entry.cells[part] if type(part) is int else _built_in(part, entry, rate) for part in grouping])
-            if key not in groups and len(groups) >= _MOST_GROUPS:
-                key = ("(others)",)
-            if group := groups.get(key):
-                group.rows += 1
-                group.values = list(map(EXACT.add, group.values, values))
-            else:
-                groups[key] = _Group(1, values)
+            members: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
+            for index, key in enumerate(zip(*(_names(part, entries, rates) for part in grouping), strict=True)):
+                members[key].append(index)
+            for key, indexes in members.items():
+                if key not in groups and len(groups) >= _MOST_GROUPS:
+                    key = ("(others)",)
+                group = groups.setdefault(key, _Group(0, [Decimal(0)] * len(columns)))
+                group.rows += len(indexes)
+                with localcontext(EXACT):
+                    for place, column in enumerate(columns):
+                        group.values[place] += sum(map(column.__getitem__, indexes))
 
     def subtotals(self) -> tuple[Subtotal, ...]:
         """Return each group's sums. Cells that differ only in their padding are one group."""
@@ -65,7 +67,10 @@ class Groups:
         return tuple(found)
 
 
-def _built_in(part: int | str, entry: Entry, rate: RowRate) -> str:
+def _names(part: int | str, entries: Sequence[Entry], rates: Sequence[RowRate]) -> list[str]:
+    """Return each movement's cell in a column, its asset or its month."""
+    if isinstance(part, int):
+        return [each.chunk.columns[part][each.number - each.chunk.first] for each in entries]
     if part == BY_ASSET:
-        return rate.asset
-    return str(entry.dated_asset.day or "")[:7]
+        return [rate.asset for rate in rates]
+    return [str(entry.dated_asset.day or "")[:7] for entry in entries]

@@ -96,8 +96,7 @@ class Holdings:
     @property
     def unread_rows(self) -> list[int]:
         """The numbers of the rows that could not be read, and may have moved something by the last day."""
-        dates = ((each.number, each.dated_asset.day) for each in self.accounts.unread)
-        return [number for number, day in dates if not day or day <= self.days.last]
+        return [number for number, day in self.accounts.unread if not day or day <= self.days.last]
 
     @property
     def is_whole(self) -> bool:

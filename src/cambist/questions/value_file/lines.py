@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import groupby
+from itertools import compress, count, pairwise
+from operator import ne, not_
 
 from cambist.calc.rounding import EXACT
 from cambist.export.cells import CellType, Quantity
+from cambist.export.delimited import Columns, columns_of
 from cambist.model.formatting import format_decimal
 from cambist.tabular.entry import Entry, Status
 from cambist.tabular.formats.sheet import Row
@@ -32,7 +34,7 @@ class _Line:
     entry: Entry
     asset: str
     value: str
-    rest: Row
+    rest: Sequence[str]
     """The cells that follow the value."""
 
 
@@ -63,25 +65,25 @@ class Lines:
             return {}
         return {"row": Decimal, "movement": str, "moved_amount": Quantity, "moved_asset": str}
 
-    def lay_out(self, entries: Sequence[Entry], rates: Sequence[RowRate | None], valued: Sequence[Row]) -> list[Row]:
-        """Return the output's lines. `valued` has each entry's own cells, followed by its value and its rate's."""
-        output: list[Row] = []
-        name_of, width = self._run.rates[0].name_of, len(entries[0].cells)
-        for number, group in groupby(zip(entries, rates, valued, strict=True), lambda each: each[0].number):
-            lines = [
-                _Line(entry, rate.asset if rate else name_of(entry.dated_asset), row[width], row[width + 1 :])
-                for entry, rate, row in group
-            ]
-            self.priced += all(line.value for line in lines)
-            cells = self._with_worth(lines) if self._worths else lines[0].entry.cells
-            if self._is_frame or not self._has_lines:
-                output.append([*cells, *_net(lines)])
-                continue
-            for line in lines:
-                moved = ("", "", "", "") if line.entry.column is None else (str(number), *_movement(line))
-                output.append([*cells, *moved, line.value, *line.rest])
-                cells = [""] * width
-        return output
+    def lay_out(self, entries: Sequence[Entry], rates: Sequence[RowRate | None], added: Columns) -> Columns:
+        """Return the output's lines. `added` has each entry's value, and then the cells that follow it."""
+        name_of, values, numbers = self._run.rates[0].name_of, added[0], [entry.number for entry in entries]
+        assets = [rate.asset if rate else name_of(each.dated_asset) for each, rate in zip(entries, rates, strict=True)]
+        starts = list(compress(count(), map(ne, numbers, [None, *numbers])))
+        self.priced += len(starts) - len(set(compress(numbers, map(not_, values))))
+        own, keeps_rows = entries[0].chunk.columns, self._is_frame or not self._has_lines
+        if self._worths or keeps_rows:
+            lines = list(map(_Line, entries, assets, values, zip(*added[1:], strict=True)))
+            by_row = [lines[start:end] for start, end in pairwise([*starts, len(lines)])]
+            own = columns_of(map(self._with_worth, by_row)) if self._worths else own
+            if keeps_rows:
+                return [*own, *columns_of(map(_net, by_row))]
+        # Each line's place in a column that ends in a blank.
+        places = [len(starts)] * len(entries)
+        for place, start in enumerate(starts):
+            places[start] = place
+        spread = (list(map([*cells, ""].__getitem__, places)) for cells in own)
+        return [*spread, *columns_of(map(_movement, entries, assets)), *added]
 
     def _with_worth(self, lines: Sequence[_Line]) -> Row:
         """Return a row's cells with its blank values filled in. What was paid in `quote` itself is a trade's value."""
@@ -121,9 +123,12 @@ def _is_fee(entry: Entry) -> bool:
     return entry.fee == -entry.amount
 
 
-def _movement(line: _Line) -> tuple[str, str, str]:
-    entry = line.entry
-    return "fee" if _is_fee(entry) else "in" if entry.amount > 0 else "out", format_decimal(entry.amount), line.asset
+def _movement(entry: Entry, asset: str) -> tuple[str, str, str, str]:
+    """Return a line's cells in `added_columns`."""
+    if entry.column is None:
+        return "", "", "", ""
+    kind = "fee" if _is_fee(entry) else "out" if entry.amount.is_signed() else "in"
+    return str(entry.number), kind, format_decimal(entry.amount), asset
 
 
 def _net(lines: Sequence[_Line]) -> Row:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+from cambist.export.delimited import Columns, columns_of
 from cambist.model.errors import CambistError, InvalidArgument
 from cambist.model.formatting import format_decimal
 from cambist.model.valuation import ColumnValue
@@ -11,14 +12,13 @@ from cambist.tabular.amount_column import read_cell
 from cambist.tabular.audit.total_rows import NO_AMOUNT
 from cambist.tabular.entry import Entry, Status
 from cambist.tabular.extra_columns import SumColumn
-from cambist.tabular.formats.sheet import Row
 from cambist.tabular.units import is_shared
 from cambist.valuation.files import FileRun
 from cambist.valuation.files.row_rates import Rounding, RowRate
 
 
 class MoreColumns:
-    """For each chunk, call `read` before its rows are valued, and `insert` after."""
+    """For each chunk, call `read` before its rows are valued, and `columns` after."""
 
     def __init__(self, run: FileRun, columns: Sequence[SumColumn]) -> None:
         table, self._layout = run.reader.table, run.reader.layout
@@ -48,11 +48,10 @@ class MoreColumns:
             except CambistError as error:
                 entry.status, entry.reason = Status.UNREADABLE, str(error)
 
-    def insert(self, entries: Sequence[Entry], rows: Sequence[Row]) -> None:
-        """Put each row's further values after its first."""
-        for entry, row in zip(entries, rows, strict=True):
-            values, place = self.values.get(entry.number), len(entry.cells) + 1
-            row[place:place] = map(format_decimal, values) if values else [""] * len(self._columns)
+    def columns(self, entries: Sequence[Entry]) -> Columns:
+        """Return the output's columns of further values for a chunk."""
+        found, blank = (self.values.get(entry.number) for entry in entries), [""] * len(self._columns)
+        return columns_of(list(map(format_decimal, values)) if values else blank for values in found)
 
     def by_column(self, first: Decimal, others: Sequence[Decimal] | None = None) -> tuple[ColumnValue, ...]:
         """Name the values of some rows, by default of all."""

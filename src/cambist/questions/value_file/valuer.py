@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from itertools import compress, islice, starmap
 
 from cambist.calc.rounding import EXACT, to_significant
+from cambist.export.delimited import Columns, columns_of
 from cambist.model.formatting import format_decimal
 from cambist.model.legs import Notice
 from cambist.model.valuation import MOST_FIRST_ROWS, Subtotal, ValuedRow
@@ -18,7 +20,6 @@ from cambist.questions.value_file.own_rates import OwnRates
 from cambist.questions.value_file.translation import Translation
 from cambist.tabular.entries import EntryReader
 from cambist.tabular.entry import Entry, Status
-from cambist.tabular.formats.sheet import Row
 from cambist.valuation.files.row_rates import RateCells, RowRate, RowRates, Sums
 from cambist.valuation.files.uncounted import UncountedRows
 
@@ -46,55 +47,79 @@ class Valuer:
         self._unpriced: defaultdict[str, Sums] = defaultdict(Sums)
         self.groups = Groups(reader.table, reader.grouping, [translation.column] if translation else reader.types, more)
 
-    def value(self, entries: Sequence[Entry]) -> list[Row]:
+    def value(self, entries: Sequence[Entry]) -> Columns:
         """Return the output's lines for some entries."""
         if self._translation:
             self._translation.apply(entries)
         rates = list(map(self._rates.rates.get, [entry.dated_asset for entry in entries]))
         if self._own_rates:
             rates = self._own_rates.applied(entries, rates)
-        # The loop may run a million times, so what it needs is looked up once.
-        smallest_unit, transaction, against = self._rounding.smallest_unit, Status.TRANSACTION, self._against
-        # Below this, rounding can move a value by 1%, and `str` would give an exponent.
-        small = max(100 * smallest_unit, Decimal("1e-6")).adjusted()
-        rows, money_in, zero = [], self.money_in, self._rounding.zero
-        groups = self.groups or None
         with localcontext(EXACT, rounding=self._rounding.mode):
-            if against:
-                against.read(entries, rates)
+            if self._against:
+                self._against.read(entries, rates)
             if self._more:
                 self._more.read(entries, rates)
-            for entry, rate in zip(entries, rates, strict=True):
-                if rate is None or entry.status is not transaction:
-                    rows.append([*entry.cells, *self._uncounted(entry, rate)])
-                    continue
-                value = (entry.amount * rate.factor).quantize(smallest_unit)
-                if value.adjusted() < small:
-                    value, cells = self._rounded(entry, rate)
-                    rows.append([*entry.cells, format_decimal(value), *cells])
-                else:
-                    rows.append([*entry.cells, str(value), *(rate.printed or rate.cells)])
-                sums = rate.sums
-                sums.rows += 1
-                sums.amount += entry.amount
-                sums.value += value
-                if entry.fee:
-                    money_in += max(value + self._fee_in(entry, rate, value), zero)
-                elif value > zero:
-                    money_in += value
-                if groups is not None:
-                    groups.add(entry, rate, value)
-                difference = against.compare(entry, value) if against else None
-                if len(self.first_rows) < MOST_FIRST_ROWS:
-                    self._keep_first(entry, rate, value, difference)
+            values, cells = self._valued(entries, rates)
+        added = [
+            values,
+            *(self._more.columns(entries) if self._more else ()),
+            *([self._against.differences(entries)] if self._against else ()),
+            *columns_of(cells),
+        ]
+        if self._lines:
+            return self._lines.lay_out(entries, rates, added)
+        return [*entries[0].chunk.columns, *added]
+
+    def _valued(self, entries: Sequence[Entry], rates: Sequence[RowRate | None]) -> tuple[list[str], list[RateCells]]:
+        """Return each entry's value and the cells of its rate, and add those that count to the totals."""
+        transaction = Status.TRANSACTION
+        counts = [rate is not None and entry.status is transaction for entry, rate in zip(entries, rates, strict=True)]
+        counted, own_rates = list(compress(entries, counts)), list(filter(None, compress(rates, counts)))
+        values, texts, cells = self._converted(counted, own_rates)
+        self._add_up(counted, own_rates, values)
+        for index, is_counted in enumerate(counts) if len(counted) < len(entries) else ():
+            if not is_counted:
+                text, own_cells = self._uncounted(entries[index], rates[index])
+                texts.insert(index, text)
+                cells.insert(index, own_cells)
+        if len(self.first_rows) < MOST_FIRST_ROWS:
+            valued = (each for each in zip(entries, rates, texts, strict=True) if each[2])
+            self.first_rows += starmap(self._valued_row, islice(valued, MOST_FIRST_ROWS - len(self.first_rows)))
+        return texts, cells
+
+    def _converted(
+        self, entries: Sequence[Entry], rates: Sequence[RowRate]
+    ) -> tuple[list[Decimal], list[str], list[RateCells]]:
+        """Return the rounded values, their texts, and the cells of their rates."""
+        unit = self._rounding.smallest_unit
+        values = [(entry.amount * rate.factor).quantize(unit) for entry, rate in zip(entries, rates, strict=True)]
+        texts, cells = list(map(str, values)), [rate.printed or rate.cells for rate in rates]
+        # Below this, rounding can move a value by 1%, and `str` would give an exponent.
+        small = max(100 * unit, Decimal("1e-6")).adjusted()
+        for index in [index for index, size in enumerate(map(Decimal.adjusted, values)) if size < small]:
+            values[index], cells[index] = self._rounded(entries[index], rates[index])
+            texts[index] = format_decimal(values[index])
+        return values, texts, cells
+
+    def _add_up(self, entries: Sequence[Entry], rates: Sequence[RowRate], values: Sequence[Decimal]) -> None:
+        money_in, zero = self.money_in, self._rounding.zero
+        for entry, rate, value in zip(entries, rates, values, strict=True):
+            sums = rate.sums
+            sums.rows += 1
+            sums.amount += entry.amount
+            sums.value += value
+            if entry.fee:
+                value += self._fee_in(entry, rate, value)
+            if value > zero:
+                money_in += value
         self.money_in = money_in
+        self.groups.add(entries, rates, values)
+        if self._against:
+            self._against.compare(entries, values)
         if self.unmoved_total is not None:
-            self.unmoved_total = EXACT.add(self.unmoved_total, self._unmoved(entries, rates))
-        if against:
-            against.insert_differences(entries, rows)
-        if self._more:
-            self._more.insert(entries, rows)
-        return self._lines.lay_out(entries, rates, rows) if self._lines else rows
+            moved = zip(entries, rates, strict=True)
+            exact = (entry.amount * (rate.unmoved or rate.factor) for entry, rate in moved)
+            self.unmoved_total += sum(map(self._rounding.rounded, exact), zero)
 
     @property
     def priced(self) -> int:
@@ -133,13 +158,6 @@ class Valuer:
             message = "Rows marked as neither income nor expense are valued, but not in the total"
             yield Notice("neutral_rows", f"{message}: {len(self._neutral_rows)}.")
 
-    def _unmoved(self, entries: Sequence[Entry], rates: Sequence[RowRate | None]) -> Decimal:
-        """Return the value of the entries that count, without the caller's moves."""
-        counted = (pair for pair in zip(entries, rates, strict=True) if pair[0].status is Status.TRANSACTION)
-        with localcontext(EXACT):
-            values = (entry.amount * (rate.unmoved or rate.factor) for entry, rate in counted if rate)
-            return sum(map(self._rounding.rounded, values), self._rounding.zero)
-
     def _fee_in(self, entry: Entry, rate: RowRate, value: Decimal) -> Decimal:
         """Return the part of a movement's value that is a fee, and add it to the fees."""
         fee = -value if entry.fee == -entry.amount else self._rounding.rounded(entry.fee * rate.factor)
@@ -155,8 +173,8 @@ class Valuer:
         unrounded = format_decimal(to_significant(Fraction(exact)).normalize())
         return value, _with_note(cells, f"Before rounding: {unrounded}.")
 
-    def _uncounted(self, entry: Entry, rate: RowRate | None) -> tuple[str, ...]:
-        """The added cells of a row that is not in the total."""
+    def _uncounted(self, entry: Entry, rate: RowRate | None) -> tuple[str, RateCells]:
+        """Return the value, if any, and the further cells of a row that is not in the total."""
         is_moved = entry.status in (Status.TRANSACTION, Status.UNREADABLE) and entry.amount
         if (
             is_moved
@@ -166,21 +184,19 @@ class Valuer:
             self._unpriced[name].rows += 1
             self._unpriced[name].amount += entry.amount
         if entry.status is not Status.NEUTRAL or not rate:
-            return "", *RateCells(note=self.uncounted.add(entry, self._rates.problems.get(entry.dated_asset)))
+            return "", RateCells(note=self.uncounted.add(entry, self._rates.problems.get(entry.dated_asset)))
         value, cells = self._rounded(entry, rate)
         self._neutral_rows.add(entry.number)
         self.uncounted.leave_out(entry)
-        if len(self.first_rows) < MOST_FIRST_ROWS:
-            self._keep_first(entry, rate, value)
-        return format_decimal(value), *_with_note(cells, entry.reason)
+        return format_decimal(value), _with_note(cells, entry.reason)
 
-    def _keep_first(self, entry: Entry, rate: RowRate, value: Decimal, difference: Decimal | None = None) -> None:
-        row = ValuedRow(
+    def _valued_row(self, entry: Entry, rate: RowRate, value: str) -> ValuedRow:
+        return ValuedRow(
             row=entry.number,
             amount=entry.amount,
             asset=rate.asset,
-            value=value,
-            difference=difference,
+            value=Decimal(value),
+            difference=self._against.difference(entry) if self._against else None,
             rate=Decimal(rate.cells.rate),
             published_rate=Decimal(rate.printed.rate) if rate.printed else None,
             rate_date=rate.cells.rate_date,
@@ -188,7 +204,6 @@ class Valuer:
             valid_to=rate.holds.last if rate.holds else None,
             source=rate.cells.source,
         )
-        self.first_rows.append(row)
 
     def _subtotal(self, name: str, parts: Sequence[Sums], *, one_asset: bool) -> Subtotal:
         with localcontext(EXACT):

@@ -15,25 +15,12 @@ from cambist.tabular.formats.sheet import Chunk, Row
 from cambist.tabular.header_score import header_score
 from cambist.tabular.layout import Layout
 from cambist.tabular.table import Table
-from cambist.tabular.vocabulary import TOTAL_WORDS, says_balance, says_total
+from cambist.tabular.vocabulary import may_say_total, says_balance, says_total
 
 _TOTAL = "It is the file's own total or balance, so it is not counted."
 _REMARK = "It has neither a date nor an amount, so it is taken for a remark."
 NO_AMOUNT = "It has no amount."
 _MOST_DOUBTS = 200
-_MAY_SAY_TOTAL = re.compile(rf"{TOTAL_WORDS}|forward|[计計期页頁结結转轉额額]")
-# Every row of a dated file is searched for these, so they are few. Chinese costs nothing to seek in other text.
-_PARTS_OF_TOTAL = (
-    "total",
-    "summe",
-    "balance",
-    "saldo",
-    "solde",
-    "forward",
-    "likutis",
-    "atlikums",
-    *"计計期页頁结結转轉额額",
-)
 # 余额 is also a way to pay, and would raise a doubt on every row.
 _MEANS_OF_PAYMENT = re.compile(r"[余餘][额額]")
 
@@ -63,6 +50,9 @@ class TotalRows:
     def __init__(self, table: Table, layout: Layout, *, dated: bool) -> None:
         self._table, self._layout, self._dated = table, layout, dated
         self._has_sides = layout.has_sides
+        # A label where a date or the only amount belongs makes its row unreadable, and so a suspect anyway.
+        read = {layout.date if dated else None, layout.amount if len(layout.terms) == 1 else None}
+        self._label_columns = [n for n in range(table.width) if n not in read]
         self._first = 0
         self._sums = [Decimal(0)]
         """The sum of all the amounts above each row of the present chunk, and then of those to its end."""
@@ -89,17 +79,15 @@ class TotalRows:
         """
         self._first, self._sums = chunk.first, list(accumulate(amounts, initial=self._sums[-1]))
         self.last_amount_row, last = last_amount_row, last_amount_row - chunk.first
-        indexes = {last} if 0 <= last < len(chunk.rows) else set()
+        indexes = {last} if 0 <= last < chunk.height else set()
         self._subtotals = self._net.find(amounts) | self._kept.find(kept)
         # A file that keeps money in and out apart also totals them apart.
         if self._has_sides:
             self._subtotals |= self._ins.find(max(amount, Decimal(0)) for amount in amounts)
             self._subtotals |= self._outs.find(min(amount, Decimal(0)) for amount in amounts)
         indexes.update(self._subtotals, compress(count(), map(eq, amounts, self._sums)))
-        if self._may_have_label("\n".join(map("\n".join, chunk.rows))):
-            for cells in zip(*chunk.rows, strict=True):
-                if self._may_have_label("\n".join(cells)):
-                    indexes.update(index for index, cell in enumerate(cells) if says_total(cell) or says_balance(cell))
+        for cells in map(chunk.column, self._label_columns):
+            indexes.update(n for n in may_say_total(cells) if says_total(cells[n]) or says_balance(cells[n]))
         return indexes
 
     def reason(self, entry: Entry, *, has_amount: bool, has_moved: bool) -> str | None:
@@ -147,10 +135,6 @@ class TotalRows:
         ]:
             self.other_header = self.other_header or entry.number
         return _REMARK
-
-    def _may_have_label(self, text: str) -> bool:
-        text = text.lower()
-        return any(part in text for part in _PARTS_OF_TOTAL) if self._dated else bool(_MAY_SAY_TOTAL.search(text))
 
     def _is_beyond_chance(self, entry: Entry) -> bool:
         """Tell whether a row that equals a sum is unlike a transaction. 100, 200 and 300 are just round amounts."""

@@ -44,7 +44,8 @@ class _CsvSheet(Sheet):
             if not _EXCEL_HINT.fullmatch(self._text.readline()):
                 self._text.seek(0)
             # Taking lines by their size keeps a batch small, however wide its rows are.
-            while lines := self._text.readlines(_BATCH_CHARACTERS):
+            while batch := self._text.read(_BATCH_CHARACTERS) + self._text.readline():
+                lines = io.StringIO(batch, newline="").readlines()
                 reader = csv.reader(chain(lines, self._text), delimiter=self.separator, skipinitialspace=True)
                 rows = []
                 rows.extend(islice(reader, len(lines)))
@@ -52,7 +53,7 @@ class _CsvSheet(Sheet):
                     self._check_quotes(rows, done + 1, width)
                 if (width := max(width, *map(len, rows))) > MOST_COLUMNS:
                     raise too_large(MOST_COLUMNS, "columns")
-                if "=" in "".join(lines):
+                if "=" in batch:
                     rows = [[_AS_TEXT.sub(r"\1", cell) if "=" in cell else cell for cell in row] for row in rows]
                 if wanted := rows[max(skip - done, 0) :]:
                     yield wanted

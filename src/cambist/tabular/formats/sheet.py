@@ -1,11 +1,12 @@
 """A file's rows as text, in chunks, and the limits on their size."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, time
 from decimal import Decimal
+from functools import cached_property
+from itertools import zip_longest
 from types import MappingProxyType
-from typing import NamedTuple
 
 from cambist.model.errors import TooLarge
 from cambist.model.legs import Notice
@@ -34,16 +35,35 @@ def float_text(value: float) -> str:
     return str(int(value)) if 1 < abs(value) < 2**53 and value == int(value) else format(Decimal(text), "f")
 
 
-class Chunk(NamedTuple):
-    """Consecutive rows of equal width. Whole columns of a chunk are checked at once, which is what makes files fast."""
+class Chunk:
+    """Consecutive rows, column by column. Whole columns are checked at once, which is what makes files fast.
 
-    first: int
-    """The number of its first row, from 1."""
-    rows: list[Row]
+    Args:
+        first: The number of its first row, from 1.
+        columns: At least one.
+    """
 
-    def column(self, index: int | None) -> list[str]:
+    def __init__(self, first: int, columns: Sequence[Sequence[str]]) -> None:
+        self.first, self.columns, self.height = first, columns, len(columns[0])
+
+    @classmethod
+    def of_rows(cls, first: int, rows: Sequence[Row], width: int = 1) -> "Chunk":
+        """Make a chunk of rows, filled out to the longest of them and to at least `width` cells."""
+        return cls(first, list(zip_longest(*rows, fillvalue="")) or [("",) * len(rows)]).widened(width)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """The same cells, row by row."""
+        return list(map(list, zip(*self.columns, strict=True)))
+
+    def column(self, index: int | None) -> Sequence[str]:
         """Return a column's cells, or empty ones for a column that the file lacks."""
-        return [""] * len(self.rows) if index is None else [row[index] for row in self.rows]
+        return ("",) * self.height if index is None else self.columns[index]
+
+    def widened(self, width: int) -> "Chunk":
+        """Return the chunk with at least so many columns."""
+        lacking = width - len(self.columns)
+        return Chunk(self.first, [*self.columns, *[self.column(None)] * lacking]) if lacking > 0 else self
 
 
 class Sheet(ABC):
@@ -82,11 +102,7 @@ class Sheet(ABC):
         """Yield the rows after the first `skip`, filled out to at least `width` cells."""
         number = skip + 1
         for rows in self._batches(skip):
-            lengths = {width, *map(len, rows)}
-            if len(lengths) > 1:
-                widest = max(lengths)
-                rows = [row + [""] * (widest - len(row)) for row in rows]
-            yield Chunk(number, rows)
+            yield Chunk.of_rows(number, rows, width)
             number += len(rows)
             if number > MOST_ROWS + skip + 1:
                 raise too_large(MOST_ROWS, "rows")

@@ -76,10 +76,7 @@ class _Worksheet(Sheet):
                 start = max(first, skip)
                 merged.fill_in(rows, start)
                 _restore_midnights(rows, timed)
-                texts = list(map(self._texts, rows))
-                if min(map(len, texts)) < (widest := max(width, *map(len, texts))):
-                    texts = [row + [""] * (widest - len(row)) for row in texts]
-                yield Chunk(start + 1, texts)
+                yield Chunk.of_rows(start + 1, list(map(self._texts, rows)), width)
 
     def _batches(self, skip: int) -> Iterator[list[Row]]:
         return (chunk.rows for chunk in self.chunks(skip, 0))

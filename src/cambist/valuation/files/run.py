@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 from cambist.export.cells import Cell, CellType, Money
+from cambist.export.delimited import Columns
 from cambist.export.files import writing
 from cambist.export.pages import Pages
 from cambist.export.xlsx import Report
@@ -28,7 +29,6 @@ from cambist.tabular.accounts import Accounts
 from cambist.tabular.entries import EntryReader
 from cambist.tabular.entry import DatedAsset, Entry
 from cambist.tabular.formats.input_file import NamedContent, file_changed, open_input, version_of
-from cambist.tabular.formats.sheet import Row
 from cambist.tabular.header_zone import default_zone, zone_notices
 from cambist.tabular.opened import Ask
 from cambist.tabular.table import Table
@@ -150,16 +150,16 @@ class FileRun:
         await self._worker.run_in_steps(self.reader.follow(accounts), self.reader.last_row, self._tracker, "followed")
         return accounts
 
-    async def write_rows(self, calculate: Callable[[Sequence[Entry]], list[Row]]) -> None:
-        """Make the second pass. `calculate` gets the entries in chunks, and returns the output's row for each."""
+    async def write_rows(self, calculate: Callable[[Sequence[Entry]], Columns]) -> None:
+        """Make the second pass. `calculate` gets the entries in chunks, and returns the output's rows for them."""
 
         def rows_done() -> Iterator[int]:
             if self._output:
                 self._output.start(self.reader.top_rows(self._added))
             for entries in self.reader.entries():
-                rows = calculate(entries)
+                columns = calculate(entries)
                 if self._output:
-                    self._output.write(rows)
+                    self._output.write(columns)
                 yield entries[-1].number
 
         with writing(self.request.given.output):
