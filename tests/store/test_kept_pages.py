@@ -41,7 +41,7 @@ def test_one_calls_pages_stop_at_their_bytes(monkeypatch):
     monkeypatch.setattr("cambist.export.pages.MOST_BYTES", 100_000)
     pages = Pages()
     pages.start([["note"]])
-    pages.write([["x" * 30_000]] * 10)
+    pages.write([["x" * 30_000] * 10])
     assert (len(pages.texts()), pages.is_cut) == (3, True)
 
 

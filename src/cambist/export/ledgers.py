@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cambist.model.assets import Asset
 from cambist.model.formatting import format_decimal, one_line
-from cambist.model.gains import JournalLine
+
+if TYPE_CHECKING:
+    from cambist.model.gains import JournalLine
 
 _BEANCOUNT_NAME = re.compile(r"(?!(?:TRUE|FALSE|NULL)$)[A-Z][A-Z0-9'._-]*[A-Z0-9]")
 
@@ -35,7 +37,7 @@ def price_list(form: str, comments: Iterable[str], pairs: Iterable[Prices]) -> s
 
 
 def journal_text(
-    form: str, comments: Iterable[str], lines: Sequence[JournalLine], quote: Asset, classes: Mapping[str, str]
+    form: str, comments: Iterable[str], lines: Sequence["JournalLine"], quote: Asset, classes: Mapping[str, str]
 ) -> str:
     """Write the comments, the accounts, and a transaction for each debit and its credit, in one of the `LEDGERS`.
 

@@ -1,7 +1,7 @@
 """The published figures behind an answer, and what is worth knowing about them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -27,11 +27,10 @@ class Notice:
 class Leg:
     """One published figure: 1 `base` costs `rate` `quote` at `source`. An answer divides by an `inverted` leg."""
 
-    _: KW_ONLY
     base: str
     quote: str
     rate: Decimal
-    inverted: bool = False
+    inverted: bool
     source: str
     kind: str
     as_of: date
@@ -42,17 +41,17 @@ class Leg:
 
     def flipped(self) -> "Leg":
         """The same published figure, used in the other direction."""
-        # Spelt out, as `replace` takes three times as long and most answers have an inverted leg.
+        # By position, as most answers have an inverted leg, and `replace` takes six times as long.
         return Leg(
-            base=self.base,
-            quote=self.quote,
-            rate=self.rate,
-            inverted=not self.inverted,
-            source=self.source,
-            kind=self.kind,
-            as_of=self.as_of,
-            published=self.published,
-            valid_to=self.valid_to,
+            self.base,
+            self.quote,
+            self.rate,
+            not self.inverted,
+            self.source,
+            self.kind,
+            self.as_of,
+            self.published,
+            self.valid_to,
         )
 
     def __str__(self) -> str:

@@ -16,6 +16,7 @@ _OFFSET_AND_NAME = re.compile(r"((?:utc|gmt)?[-+][0-9]{2}:?[0-9]{2})(?: ?[(\[].*
 _WORD_FOR_TIME = re.compile(r"(?: standard)? time$|(?:标准|標準)?(?:时间|時間)$")
 
 
+@lru_cache(256)  # Every row of a file names its zone.
 def parse_zone(text: str, name: str = "timezone") -> tzinfo:
     """Read a zone. `name` says in an error where the text came from."""
     key = " ".join(text.lower().split())

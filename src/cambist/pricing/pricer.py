@@ -4,10 +4,11 @@ import asyncio
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from cambist.model.assets import Asset
 from cambist.model.errors import NoRate
-from cambist.model.legs import Notice, without_detours
+from cambist.model.legs import Leg, Notice, without_detours
 from cambist.model.moments import Clock, Moment
 from cambist.pricing.bookings import Bookings
 from cambist.pricing.live.checks import LiveChecks
@@ -20,6 +21,7 @@ from cambist.pricing.routes.cross_check import unless_spiked
 from cambist.pricing.routes.hops import Hops
 from cambist.pricing.routes.race import Racer
 from cambist.pricing.routes.series import SeriesChooser
+from cambist.pricing.routes.shared_hops import SharedHops
 from cambist.pricing.routes.slow_sources import SlowSources
 from cambist.pricing.unbooked import Unbooked
 from cambist.routing.fixed import era
@@ -74,12 +76,15 @@ class Pricer:
         order: SourceOrder,
         fetching: Fetching,
         part: range,
+        shared: SharedHops | None = None,
     ) -> tuple[list[Result], list[Notice]]:
         """One result for each moment in `part` of a series, and the warnings that were booked with the series.
 
         The moments ascend, and are all days or all ends of hours. None may need a coin's live price.
         """
         batch = self.batch(moments, replace(fetching, by_hour=bool(moments and moments[0].instant)))
+        if shared:
+            batch.known_of = partial(shared.results_of, (base, quote))
         results: Results = {}
         notices: list[Notice] = []
         for route, indexes in routes_by_era(base, quote, moments, order):
@@ -128,7 +133,11 @@ async def _follow(
 
 def _finished(results: Results, base: Asset, quote: Asset, moments: Sequence[Moment], part: range) -> list[Result]:
     """The results in order, without spikes, and in the units of their own day, whichever day a fixing is of."""
-    found = [unless_spiked(_without_detours(results[index]), base, quote, moments[index]) for index in part]
+    found = list(map(results.__getitem__, part))
+    for place, each in enumerate(found):
+        if isinstance(each, PricedRoute) and (each.notices or _may_have_detour(each.legs)):
+            direct = each.with_legs(without_detours(each.legs))
+            found[place] = unless_spiked(direct, base, quote, moments[part[place]])
     if not has_two_units(base, quote):
         return found
     return [
@@ -137,8 +146,5 @@ def _finished(results: Results, base: Asset, quote: Asset, moments: Sequence[Mom
     ]
 
 
-def _without_detours(result: Result) -> Result:
-    if isinstance(result, PricedRoute) and len(result.legs) > 1:
-        legs = without_detours(result.legs)
-        return result.with_legs(legs) if len(legs) < len(result.legs) else result
-    return result
+def _may_have_detour(legs: Sequence[Leg]) -> bool:
+    return len(legs) > 2 or (len(legs) == 2 and legs[0].rate == legs[1].rate)

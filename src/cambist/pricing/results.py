@@ -42,7 +42,8 @@ class PricedRoute:
 
     def reversed(self) -> "PricedRoute":
         """The same figures, from the quote to the base."""
-        return self.with_legs(tuple([leg.flipped() for leg in reversed(self.legs)]))
+        legs = self.legs
+        return self.with_legs((legs[0].flipped(),) if len(legs) == 1 else tuple(leg.flipped() for leg in legs[::-1]))
 
     def with_legs(self, legs: tuple[Leg, ...]) -> "PricedRoute":
         """A copy with other legs."""
@@ -78,10 +79,11 @@ class NotStored(NotAsked):
 
 def joined(parts: Sequence[PricedRoute]) -> PricedRoute:
     """The consecutive parts of a route, as one."""
-    return reduce(_followed_by, parts) if parts else PricedRoute(())
+    return reduce(followed_by, parts) if parts else PricedRoute(())
 
 
-def _followed_by(first: PricedRoute, second: PricedRoute) -> PricedRoute:
+def followed_by(first: PricedRoute, second: PricedRoute) -> PricedRoute:
+    """Two consecutive parts of a route, as one."""
     return PricedRoute(
         first.legs + second.legs,
         tuple(dict.fromkeys(first.notices + second.notices)) if second.notices else first.notices,

@@ -18,6 +18,7 @@ from cambist.model.legs import Leg, Notice, publishers
 from cambist.model.moments import Moment, Period
 from cambist.model.progress import ProgressTracker
 from cambist.parse.intervals import interval_word
+from cambist.pricing.routes.shared_hops import SharedHops
 from cambist.questions.history_points import FEW_POINTS, close_of, points_of, summary_of, volatility_of
 from cambist.routing.redenomination import change_between
 from cambist.valuation.candles import CandleRequest
@@ -62,6 +63,7 @@ class HistoryRequest:
         tracker: ProgressTracker,
         *,
         candles: bool = False,
+        shared: SharedHops | None = None,
     ) -> None:
         if period.from_first_rate and question.has_coin:
             period = replace(period, start=_FIRST_COIN_DAY)
@@ -74,6 +76,7 @@ class HistoryRequest:
             question.order,
             tracker,
             with_day_before=not period.from_start_close,
+            shared=None if period.from_first_rate else shared,  # A coin's series then starts on another day.
         )
         self._services, self._question, self._source = services, question, source
         self._moments: dict[bool, Sequence[Moment]] = {}

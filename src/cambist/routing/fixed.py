@@ -29,7 +29,9 @@ def to_traded(asset: Asset, day: date) -> tuple[tuple[Leg, ...], Asset]:
             raise NoRate(f"LUNA ({asset.id}) began on {NEW_LUNA_DAY}. For earlier days, ask for LUNC.")
         return ((lot_leg(asset, day),), LOTS[asset][0]) if asset in LOTS else ((), asset)
     if change := replacement(asset.code, day):
-        leg = Leg(base=change.new, quote=change.old, rate=change.rate, source="law", kind="fixed", as_of=day)
+        leg = Leg(
+            base=change.new, quote=change.old, rate=change.rate, inverted=False, source="law", kind="fixed", as_of=day
+        )
         return (leg.flipped(),), known_currency(change.new)
     _check_existence(asset, day)
     return (), asset
@@ -59,7 +61,9 @@ def lot_leg(lot: Asset, day: date) -> Leg:
 
 
 def _defined(base: Asset, quote: Asset, rate: Decimal, day: date) -> Leg:
-    return Leg(base=base.code, quote=quote.code, rate=rate, source="definition", kind="fixed", as_of=day)
+    return Leg(
+        base=base.code, quote=quote.code, rate=rate, inverted=False, source="definition", kind="fixed", as_of=day
+    )
 
 
 def _check_existence(currency: Asset, day: date) -> None:

@@ -40,7 +40,7 @@ def unless_given_earlier(base: Asset, quote: Asset, route: Route, order: SourceO
 def _to_anchor(currency: Asset, day: date) -> tuple[tuple[Leg, ...], Asset]:
     if not (peg := peg_on(currency.id, day)):
         return (), currency
-    leg = Leg(base=peg.base, quote=peg.quote, rate=peg.rate, source="peg", kind="fixed", as_of=day)
+    leg = Leg(base=peg.base, quote=peg.quote, rate=peg.rate, inverted=False, source="peg", kind="fixed", as_of=day)
     if peg.base == currency.id:
         return (leg,), known_currency(peg.quote)
     return (leg.flipped(),), known_currency(peg.base)

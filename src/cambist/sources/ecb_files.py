@@ -6,8 +6,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
+from itertools import zip_longest
 from pathlib import Path
 
 from cambist.model.observations import Fixing
@@ -42,6 +43,7 @@ class HistoryFile(Archive):
         self._columns = {code: index for index, code in enumerate(header.split(",")) if index and code}
         # Each line starts with its ISO date, so the order of text is the order of days.
         self._lines = sorted(lines)
+        self._columns_of = lru_cache(1)(self._split)  # The currencies of a sheet or a file ask for the same days.
         self.first_day = date.fromisoformat(self._lines[0][:10])
         self.last_day = date.fromisoformat(self._lines[-1][:10])
 
@@ -57,12 +59,11 @@ class HistoryFile(Archive):
     def between(self, currency: str, start: date, end: date) -> list[Fixing]:
         if (column := self._columns.get(currency)) is None:
             return []
-        lines = self._lines[self._lines_up_to(start) : self._lines_up_to(end)]
-        inside = [
-            Fixing(date.fromisoformat(line[:10]), "EUR", currency, Decimal(cell))
-            for line in lines
-            if (cell := line.split(",", column + 1)[column]) not in _NO_RATE
-        ]
+        first, last, inside = self._lines_up_to(start), self._lines_up_to(end), []
+        if first < last:
+            days, columns = self._columns_of(first, last)
+            cells = zip(days, columns[column].split(","), strict=True)
+            inside = [Fixing(day, "EUR", currency, Decimal(cell)) for day, cell in cells if cell not in _NO_RATE]
         return [opening, *inside] if (opening := self.latest(currency, start)) else inside
 
     def since(self, day: date) -> Iterator[Fixing]:
@@ -72,6 +73,11 @@ class HistoryFile(Archive):
             for currency, column in self._columns.items():
                 if cells[column] not in _NO_RATE:
                     yield Fixing(date.fromisoformat(cells[0]), "EUR", currency, number(cells[column]))
+
+    def _split(self, first: int, last: int) -> tuple[list[date], list[str]]:
+        """The days of some lines, and each of their columns as one text, which takes little room."""
+        columns = list(zip_longest(*(line.split(",") for line in self._lines[first:last]), fillvalue=""))
+        return list(map(date.fromisoformat, columns[0])), list(map(",".join, columns))
 
     def _lines_up_to(self, day: date) -> int:
         # A tilde sorts after the comma that follows the date, so the day's own line counts.

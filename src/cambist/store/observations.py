@@ -23,7 +23,7 @@ SlotRange = tuple[int, int]
 _SERIES = "source = ? AND pair = ? AND step = ?"
 _KEPT = "(expires_at IS NULL OR expires_at > ?)"
 _SLOTS_AT_ONCE = 500
-_COLUMNS = "pair, slot, rate, observed_at, inverted, units, fetched_at"
+_COLUMNS = "slot, rate, observed_at, inverted, units, fetched_at"
 
 
 class Series(NamedTuple):
@@ -75,7 +75,8 @@ class Observations:
             rows: list[Observation] = []
             for start in range(0, len(slots), _SLOTS_AT_ONCE):
                 part = slots[start : start + _SLOTS_AT_ONCE]
-                rows += map(_observation, db.execute(f"{query} ({','.join('?' * len(part))})", (*series, now, *part)))
+                found = db.execute(f"{query} ({','.join('?' * len(part))})", (*series, now, *part))
+                rows += _observations(series, found.fetchall())
             return Stored(
                 rows, _spans(db, series, span, now), _old_rates(db, series, span), read_doubts(db, series, span)
             )
@@ -136,7 +137,7 @@ class Observations:
 def rows_in(db: Connection, series: Series, span: SlotRange, now: int) -> list[Observation]:
     """The rows of a span, oldest first."""
     query = f"SELECT {_COLUMNS} FROM observations WHERE {_SERIES} AND slot BETWEEN ? AND ? AND {_KEPT} ORDER BY slot"
-    return list(map(_observation, db.execute(query, (*series, *span, now)).fetchall()))
+    return _observations(series, db.execute(query, (*series, *span, now)).fetchall())
 
 
 def write_rows(db: Connection, series: Series, rows: Iterable[Observation], now: int, expires_at: int | None) -> None:
@@ -165,9 +166,11 @@ def _old_rates(db: Connection, series: Series, span: SlotRange) -> dict[int, str
     return dict(db.execute(query, (*series, *span)).fetchall())
 
 
-def _observation(row: Sequence[Any]) -> Observation:
-    pair, slot, rate, observed_at, inverted, units, fetched_at = row
-    return Observation(pair, slot, Decimal(rate), observed_at, bool(inverted), units, fetched_at)
+def _observations(series: Series, rows: Iterable[Sequence[Any]]) -> list[Observation]:
+    return [
+        Observation(series.pair, slot, Decimal(rate), observed_at, bool(inverted), units, fetched_at)
+        for slot, rate, observed_at, inverted, units, fetched_at in rows
+    ]
 
 
 def _figure(row: Observation) -> tuple[str, int, int, int]:

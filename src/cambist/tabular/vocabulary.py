@@ -380,19 +380,8 @@ _BALANCE = re.compile(
 # Every label above has one of these, with or without its accents. Whole files are searched for them.
 _TOTAL_STEMS = (
     *("tota", "sum", "gesamt", "razem", "toplam", "sszesen", "celkem", "yhteens", "계", "итого", "всего"),
-    *(
-        "balance",
-        "forward",
-        "sald",
-        "solde",
-        "kontostand",
-        "likutis",
-        "atlikums",
-        "apyvarta",
-        "apgroz",
-        "kaive",
-        "käive",
-    ),
+    *("balance", "forward", "saldo", "solde", "kontostand", "likutis", "atlikums", "apyvarta", "apgroz"),
+    *("kaive", "käive"),
     *"计計期页頁结結转轉额額",
 )
 _OPENING = re.compile(

@@ -121,7 +121,15 @@ class CandleRequest(SeriesRequest):
             return NoAnswer([Miss(name, NotPublished("has no sound candle then"))])
         last, kind = candles[-1], "close" if moment.is_day else "intraday"
         as_of, fetched = moment.instant or moment.day, found.fetched_at.get(last.time)
-        leg = Leg(base=hop.base.code, quote=hop.quote.code, rate=last.close, source=name, kind=kind, as_of=as_of)
+        leg = Leg(
+            base=hop.base.code,
+            quote=hop.quote.code,
+            rate=last.close,
+            inverted=False,
+            source=name,
+            kind=kind,
+            as_of=as_of,
+        )
         if moment.needs_live_price(self.services.clock()):
             live = replace(leg, kind="live", as_of=from_epoch(min(fetched or last.time, last.time)))
             return PricedRoute((live,), provisional=True)

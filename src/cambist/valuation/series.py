@@ -19,6 +19,7 @@ from cambist.model.observations import Candle
 from cambist.model.progress import ProgressTracker
 from cambist.pricing.requests.fetcher import Fetching
 from cambist.pricing.results import Miss, NoAnswer, PricedRoute, Result, summarized
+from cambist.pricing.routes.shared_hops import SharedHops
 from cambist.pricing.rules.soundness import MISSING_DAYS, UNEXPECTED_CLOSURE
 from cambist.routing.redenomination import has_two_units, in_units_of
 from cambist.routing.source_order import SourceOrder
@@ -117,6 +118,8 @@ class SeriesRequest:
     tracker: ProgressTracker
     with_day_before: bool = False
     """Whether the close before the moments will be wanted too, which can then share a request with them."""
+    shared: SharedHops | None = None
+    """Where other pairs' series are of the same moments."""
 
     @property
     def _fetching(self) -> Fetching:
@@ -132,7 +135,7 @@ class SeriesRequest:
         part = range(len(moments)) if part is None else part
         wanted = range(part.start, min(part.stop, len(past)))
         results, notices = await self.services.pricer.price_series(
-            self.base, self.quote, past, self.order, self._fetching, wanted
+            self.base, self.quote, past, self.order, self._fetching, wanted, self.shared
         )
         if len(past) in part:
             results.append(await self._live(moments[len(past)], results[-1] if results else None))

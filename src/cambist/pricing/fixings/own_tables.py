@@ -77,10 +77,11 @@ class OwnTables:
                 base=codes[rate.base],
                 quote=codes[rate.quote],
                 rate=rate.rate,
+                inverted=rate.base != base,
                 source=source.name,
                 kind="table",
                 as_of=rate.day,
             )
-            return PricedRoute((leg if rate.base == base else leg.flipped(),))
+            return PricedRoute((leg,))
 
         return list(map(on, days))

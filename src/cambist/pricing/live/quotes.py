@@ -44,7 +44,9 @@ def outdated(time: datetime) -> str:
 def live_leg(hop: Hop, quote: SoundQuote) -> LiveLeg:
     """A market's quote as a leg."""
     base, source = hop.base.code, hop.source.name
-    leg = Leg(base=base, quote=hop.quote.code, rate=quote.price, source=source, kind="live", as_of=quote.time)
+    leg = Leg(
+        base=base, quote=hop.quote.code, rate=quote.price, inverted=False, source=source, kind="live", as_of=quote.time
+    )
     return LiveLeg(leg, quote, hop)
 
 

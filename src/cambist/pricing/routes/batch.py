@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import filterfalse
 from math import inf
 
 from cambist.fairness.priority import give_way
@@ -15,7 +16,7 @@ from cambist.pricing.live.checks import LiveChecks
 from cambist.pricing.requests.fetcher import Fetching
 from cambist.pricing.requests.gateway import Gateway
 from cambist.pricing.requests.together import all_of
-from cambist.pricing.results import NoAnswer, PricedRoute, Result, fallback_notices, joined, merged
+from cambist.pricing.results import NoAnswer, PricedRoute, Result, fallback_notices, followed_by, joined, merged
 from cambist.pricing.routes.cross_check import checked, is_suspect, other_publishers
 from cambist.pricing.routes.hops import Hops
 from cambist.pricing.routes.last_known import with_last_known
@@ -53,9 +54,11 @@ class Batch:
     parts: Parts
     moments: Sequence[Moment]
     fetching: Fetching
+    known_of: Callable[[Hop], Results] = field(default=lambda _: {})
+    """Gives what other batches of the same moments know of a hop."""
     during_outage: set[int] = field(default_factory=set)
     """The moments that were answered while the store was away, and so perhaps not as they were booked."""
-    _asked: defaultdict[Hop, Results] = field(default_factory=lambda: defaultdict(dict))
+    _asked: dict[Hop, Results] = field(default_factory=dict)
     _silent: dict[Source, NoAnswer] = field(default_factory=dict)
     """The sources that timed out. Waiting for each again, for a route's next step, would use up the deadline."""
 
@@ -79,7 +82,7 @@ class Batch:
                 return await self._hop(route, indexes)
             case Reverse(inner):
                 results = await self.price(inner, indexes, choose)
-                return {index: _reversed(results[index]) for index in indexes}
+                return results | {index: found.reversed() for index, found in answered(results).items()}
             case Chain(fallback=Choice() as fallback):
                 return await self._chain_or_fallback(fallback, indexes, choose)
             case Chain():
@@ -140,7 +143,7 @@ class Batch:
         return replace(found, provisional=True) if is_suspect(found) else found
 
     async def _hop(self, hop: Hop, indexes: Sequence[int]) -> Results:
-        known = self._asked[hop]
+        known = self._asked.setdefault(hop, self.known_of(hop))
         known |= self._lacking_with_key(hop, without(indexes, known))
         if new := without(indexes, known):
             known.update(zip(new, await self._ask(hop, [self.moments[index] for index in new]), strict=True))
@@ -194,7 +197,11 @@ class Batch:
             steps = [await self.price(step, indexes, choose) for step in chain.steps]
         else:
             steps = await all_of(self.price(step, indexes, choose) for step in chain.steps)
-        return {index: _chained([step[index] for step in steps], self.moments[index]) for index in indexes}
+        found, whole = list(map(answered, steps)), indexes
+        for own in found:
+            whole = whole if len(own) == len(indexes) else [index for index in whole if index in own]
+        results: Results = dict(zip(whole, _joined(found, whole), strict=True))
+        return results | {i: _broken([step[i] for step in steps], self.moments[i]) for i in without(indexes, results)}
 
     async def _chain_or_fallback(self, choice: Choice, indexes: Sequence[int], choose: Chooser | None) -> Results:
         """The first option's results, which are booked only by its steps. Where it has none, a later option's."""
@@ -284,7 +291,7 @@ class Batch:
             preferred = replace(choice, options=choice.options[: max(winners[index].index for index in fell_back)])
             stored, _ = await self.from_store()._first_answers(preferred, fell_back)
             winners |= {index: won for index, won in stored.items() if won.index < winners[index].index}
-        found = {index: _with_fallback_notice(choice, won) for index, won in winners.items()}
+        found = {i: _with_fallback_notice(choice, won) if won.passed else won.value for i, won in winners.items()}
         to_book = {index: found[index] for index in final if winners[index].index or not found[index].repeatable}
         if has_fetched:
             found |= await self.parts.bookings.get(choice, self._moments_at(without(final, to_book)))
@@ -309,7 +316,7 @@ def answered(results: Results) -> dict[int, PricedRoute]:
 
 def without(indexes: Iterable[int], done: Mapping[int, object]) -> list[int]:
     """The indexes that `done` lacks, in their order."""
-    return [index for index in indexes if index not in done]
+    return list(filterfalse(done.__contains__, indexes) if done else indexes)
 
 
 def _patience(option: Route) -> int:
@@ -317,14 +324,19 @@ def _patience(option: Route) -> int:
     return 3 if isinstance(option, Chain) and isinstance(next(iter(option.steps), None), Choice) else 1
 
 
-def _reversed(result: Result) -> Result:
-    return result.reversed() if isinstance(result, PricedRoute) else result
+def _joined(steps: Sequence[Mapping[int, PricedRoute]], indexes: Sequence[int]) -> Iterable[PricedRoute]:
+    """The steps of a chain as one route, at each of these moments."""
+    if not steps:
+        return [PricedRoute(())] * len(indexes)
+    routes = map(steps[0].__getitem__, indexes)
+    for step in steps[1:]:
+        routes = map(followed_by, routes, map(step.__getitem__, indexes))
+    return routes
 
 
-def _chained(steps: Sequence[Result], moment: Moment) -> Result:
+def _broken(steps: Sequence[Result], moment: Moment) -> NoAnswer:
+    """Why a chain has no answer, where one of its steps has none."""
     found = [step for step in steps if isinstance(step, PricedRoute)]
-    if len(found) == len(steps):
-        return joined(found)
     failures = [step for step in steps if isinstance(step, NoAnswer)]
     # A step that nobody published settles the matter, whatever became of the others.
     why = min(failures, key=lambda failure: failure.failed)
@@ -341,7 +353,5 @@ def _takes_one_reply(chain: Chain) -> bool:
 
 
 def _with_fallback_notice(choice: Choice, winner: Winner[PricedRoute]) -> PricedRoute:
-    if not winner.passed:
-        return winner.value
     notices = fallback_notices(winner.passed, label(choice.options[winner.index]))
     return replace(winner.value, notices=(*notices, *winner.value.notices))

@@ -91,11 +91,9 @@ class SeriesChooser:
         results = await self.batch.price(choice, without(indexes, closed))
         for index in closed:
             before = results.get(index - 1)
-            if (
-                isinstance(before, PricedRoute)
-                and (days[index] - days[index - 1]).days <= 1
-                and _is_settled(before, source)
-            ):
+            if not isinstance(before, PricedRoute) or (days[index] - days[index - 1]).days > 1:
+                continue
+            if index - 1 in closed or _is_settled(before, source):
                 results[index] = before
         return results | await self.batch.price(choice, without(closed, results))
 

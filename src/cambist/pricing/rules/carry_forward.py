@@ -121,16 +121,8 @@ def leg_of(fixing: Fixing, source: CurrencySource, pair: str) -> Leg:
         sign, figures, exponent = fixing.rate.as_tuple()
         per_unit = Decimal((sign, figures, int(exponent) - len(str(fixing.units)) + 1))
         published = f"{fixing.units}{fixing.base}/{fixing.quote} {format_decimal(fixing.rate)}"
-    return Leg(
-        base=fixing.base,
-        quote=fixing.quote,
-        rate=per_unit,
-        inverted=not pair.startswith(fixing.base),
-        source=source.name,
-        kind=source.kind,
-        as_of=fixing.day,
-        published=published,
-    )
+    is_inverted = not pair.startswith(fixing.base)
+    return Leg(fixing.base, fixing.quote, per_unit, is_inverted, source.name, source.kind, fixing.day, published)
 
 
 def _back(newest: date, oldest: date) -> Iterator[date]:

@@ -126,7 +126,7 @@ def priced(hop: Hop, moment: Moment, target: Target, row: Observation) -> Outcom
     # A date alone would not say in which zone the day ended.
     kind = "close" if moment.is_day else "intraday"
     as_of: date = moment.day if kind == "close" and target.time % DAY == 0 else observed
-    leg = Leg(base=hop.base.code, quote=hop.quote.code, rate=row.rate, source=hop.source.name, kind=kind, as_of=as_of)
+    leg = Leg(hop.base.code, hop.quote.code, row.rate, False, hop.source.name, kind, as_of)
     notices: tuple[Notice, ...] = ()
     if distance >= MINUTE:
         wanted = format_time(from_epoch(target.time))

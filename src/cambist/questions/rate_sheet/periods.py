@@ -22,6 +22,7 @@ from cambist.model.progress import ProgressTracker
 from cambist.model.rate_sheet import SheetInterval
 from cambist.model.spans import Span
 from cambist.pricing.requests.together import all_of
+from cambist.pricing.routes.shared_hops import SharedHops
 from cambist.questions.history import HistoryRequest, WorkedSeries
 from cambist.questions.rate_sheet.pairs import PairResult, SheetPair
 from cambist.valuation.appraisal import Convention, FoundRate
@@ -67,13 +68,15 @@ class OverPeriod:
         Currencies are asked for together, which lets them share requests. Coins cannot, so they go in turn.
         """
         order = await load_source_order(self.services, self.source, live=False)
-        moment = self.period.on(self.period.last)
+        moment, shared = self.period.on(self.period.last), SharedHops((pair.base, pair.quote) for pair in pairs)
 
         async def of_pair(pair: SheetPair) -> PairResult:
             question = Question(
                 pair.base, pair.quote, moment, order, self.services.pricer.deadline(moment), pair.notices
             )
-            request = HistoryRequest(self.services, question, self.period, "day", self.source, self.tracker)
+            request = HistoryRequest(
+                self.services, question, self.period, "day", self.source, self.tracker, shared=shared
+            )
             try:
                 return _PairFigures(self, pair, await request.work_out()).result()
             except NothingPublished:

@@ -1,7 +1,7 @@
 """The one way from pairs and moments to their rates under a convention."""
 
-from collections import defaultdict
-from collections.abc import AsyncIterator, Hashable, Iterable, Sequence
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -118,14 +118,15 @@ class Appraiser:
         together, in_turn = self._groups(queries)
         self._live = self._live_order(queries[indexes[0]] for indexes in (*together, *in_turn))
 
-        async def of_pair(indexes: list[int]) -> list[tuple[int, RateOrError]]:
-            return list(zip(indexes, await self._rates([queries[index] for index in indexes], timezone), strict=True))
+        async def of_pair(indexes: list[int]) -> Iterator[tuple[int, RateOrError]]:
+            return zip(indexes, await self._rates([queries[index] for index in indexes], timezone), strict=True)
 
         for groups in (together, *([indexes] for indexes in in_turn)):
-            for appraised in await all_of(map(of_pair, groups)):
-                # In the order of the pairs, so that the caveats' order does not depend on which reply came first.
-                for number, (index, rate) in enumerate(appraised, 1):
-                    yield index, rate
+            # In the order of the pairs, so that the caveats' order does not depend on which reply came first.
+            appraised = deque(await all_of(map(of_pair, groups)))
+            while appraised:
+                for number, each in enumerate(appraised.popleft(), 1):  # which frees a pair's legs when it is done
+                    yield each
                     if not number % _RATES_BETWEEN_PAUSES:
                         await give_way()
 
@@ -161,7 +162,7 @@ class Appraiser:
             return self._live
         return replace(self._live, coin=tuple(sorted(self._live.coin, key=lambda source: source.batch_size == 1)))
 
-    async def _rates(self, queries: Sequence[RateQuery], timezone: str | None) -> list[RateOrError]:
+    async def _rates(self, queries: Sequence[RateQuery], timezone: str | None) -> Iterable[RateOrError]:
         """The rates of queries that share a pair."""
         method = self.convention.method
         if self._by_rule:
@@ -180,7 +181,7 @@ class Appraiser:
                 result = replace(result, notices=tuple(each for each in result.notices if each.code != "closed_day"))
             return FoundRate.of(result, query.moment.day)
 
-        return list(map(as_rate, queries, results))
+        return map(as_rate, queries, results)
 
     async def _spot(self, queries: Sequence[RateQuery]) -> list[Result]:
         """Price queries that share a pair at their own moments, as a plain `convert` does."""

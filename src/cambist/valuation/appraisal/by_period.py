@@ -99,8 +99,9 @@ def _mean(request: SeriesRequest, samples: Sequence[Sample], last: FoundRate) ->
         base=request.base.code,
         quote=request.quote.code,
         rate=to_significant(exact),
+        inverted=False,
         source=publishers(leg for sample in samples for leg in sample.legs),
         kind="average",
         as_of=last.as_of,
     )
-    return replace(last, exact=exact, rate=leg.rate, legs=(leg,), averaged=tuple(sample.legs for sample in samples))
+    return replace(last, unrounded=exact, rate=leg.rate, legs=(leg,), averaged=tuple(sample.legs for sample in samples))

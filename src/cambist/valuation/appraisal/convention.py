@@ -154,7 +154,7 @@ class Convention:
         if 100 * abs(Fraction(rate) - found.exact) > found.exact:
             notices += (Notice("rate_rounded", f"{given} moves {pair} by over 1%."),)
         unmoved = found.unmoved and Fraction(to_places(found.unmoved, self.rate_decimals))
-        return replace(found, exact=Fraction(rate), rate=rate, notices=notices, unmoved=unmoved)
+        return replace(found, unrounded=None, rate=rate, notices=notices, unmoved=unmoved)
 
     def fields(self, quote: Asset | None, base: Asset | None = None) -> dict[str, Any]:
         """An answer's fields that say how its rates were chosen. Pass each side that all its pairs share."""

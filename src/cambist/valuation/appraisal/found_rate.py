@@ -33,10 +33,10 @@ class RateQuery(NamedTuple):
 class FoundRate:
     """The rate for one query."""
 
-    exact: Fraction
-    """What an amount is multiplied by."""
+    unrounded: Fraction | None
+    """What an amount is multiplied by, unless that is `rate` itself, as it is for one published figure."""
     rate: Decimal
-    """The same, as it is shown."""
+    """The rate as it is shown."""
     as_of: date
     legs: tuple[Leg, ...]
     """Their product is the rate, before any `rate_decimals`. A mean is one leg, of the kind `average`."""
@@ -56,17 +56,14 @@ class FoundRate:
     def of(cls, found: PricedRoute, day: date) -> "FoundRate":
         """The rate that a route's legs come to. `day` dates one that has no legs."""
         legs = found.legs
-        exact, as_of = exact_rate(legs), oldest(legs) or day
-        return cls(
-            exact,
-            shown_rate(legs, exact),
-            as_of,
-            legs,
-            found.notices,
-            found.provisional,
-            found.stale,
-            live=found.live,
-        )
+        exact = None if len(legs) == 1 and not legs[0].inverted else exact_rate(legs)
+        rate, as_of = shown_rate(legs, exact), oldest(legs) or day
+        return cls(exact, rate, as_of, legs, found.notices, found.provisional, found.stale, None, (), found.live)
+
+    @property
+    def exact(self) -> Fraction:
+        """What an amount is multiplied by."""
+        return Fraction(self.rate) if self.unrounded is None else self.unrounded
 
     @property
     def published(self) -> Sequence[Leg]:
@@ -86,7 +83,7 @@ class FoundRate:
         if before == after:
             return self
         exact, unmoved = self.exact * after / before, self.unmoved and self.unmoved * after / before
-        return replace(self, exact=exact, rate=to_significant(exact), legs=legs, unmoved=unmoved)
+        return replace(self, unrounded=exact, rate=to_significant(exact), legs=legs, unmoved=unmoved)
 
     def used_for(self, query: RateQuery) -> UsedRate:
         """The rate as a workbook lists it."""

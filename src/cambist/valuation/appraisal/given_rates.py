@@ -206,7 +206,7 @@ def _joined(query: RateQuery, way: Way, found: Mapping[RateQuery, RateOrError]) 
     # Any other part is fixed by law or by definition.
     main = next((part for part in parts if market_legs(part.legs)), None)
     return FoundRate(
-        exact=exact,
+        unrounded=exact,
         rate=to_significant(exact) if legs[1:] else shown_rate(legs),
         as_of=main.as_of if main else oldest(legs) or day,
         legs=tuple(legs),

@@ -230,7 +230,7 @@ class RowRates:
         cells = RateCells(format_decimal(appraisal.rate), _time_text(appraisal.as_of), source, note)
         return RowRate(
             asset.code,
-            self.factor(appraisal.exact),
+            appraisal.rate if appraisal.unrounded is None else self.factor(appraisal.unrounded),
             cells,
             self.sums[asset, _time_text(day)[:7]],
             appraisal.holds,
