@@ -123,7 +123,8 @@ QUESTIONS = (
         Cambist.value_file,
         Command(
             "value",
-            "Value every row of a CSV, TSV, XLSX, XLS or ODS FILE, or of stdin if that is -.\n\n"
+            "Value every row of FILE, or of stdin if that is -.\n\n"
+            "It may be CSV, TSV, XLSX, XLS, ODS, OFX, CAMT.053 or MT940. "
             "Exits with 3 if some rows could not be priced.",
         ),
         Tool(

@@ -1,7 +1,7 @@
 """The product's fractions against long decimals, on seeded inputs."""
 
 from datetime import date
-from decimal import Decimal
+from decimal import Decimal, localcontext
 from fractions import Fraction
 
 from hypothesis import example, given
@@ -10,6 +10,7 @@ from sums import product, rounded, twelve_digits
 
 from cambist.calc.rates import exact_rate, round_value, shown_rate
 from cambist.calc.rounding import to_places, to_significant
+from cambist.model.formatting import format_decimal
 from cambist.model.legs import Leg
 
 
@@ -54,3 +55,9 @@ def test_small_rates_keep_twelve_digits_at_every_magnitude(value):
     shown = to_significant(Fraction(value))
     assert shown == twelve_digits(value)
     assert value >= 10**11 or len(shown.as_tuple().digits) == 12
+
+
+@given(decimals(-(10**25)), st.booleans())
+def test_a_figure_is_written_without_an_exponent_whatever_the_callers_context(number, capitals):
+    with localcontext(capitals=capitals):
+        assert format_decimal(number) == f"{number:f}"

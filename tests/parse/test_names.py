@@ -238,3 +238,8 @@ async def test_a_street_rate_is_no_coin_and_is_not_looked_up(cambist, web, name)
         with pytest.raises(UnknownAsset, match=r"street or parallel rates.*official rate.*compare_rates"):
             await question
     assert web.requests == []
+
+
+@pytest.mark.parametrize(("code", "warnings"), [("USD", []), ("GBP", []), ("ISK", ["shared_code"])])
+async def test_a_symbol_that_exchanges_use_for_money_needs_no_warning(offline, code, warnings):
+    assert codes(await offline.price(code, "EUR", on=ON)) == warnings

@@ -186,3 +186,44 @@ async def test_a_date_in_parts_in_an_era_or_beside_another(offline, text):
     assert (answer.total, answer.complete) == (euros(100, "USD"), True)
     again = await offline.value_file(text=text, quote="EUR", base="USD", reading=answer.read.reading)
     assert again.total == answer.total
+
+
+TWO_SIDED = {
+    "sent and received": (
+        "Date,Sent Amount,Sent Currency,Received Amount,Received Currency\n@,,,500,USD\n@,{},USD,80,GBP\n",
+        "debit=Sent Amount @ Sent Currency; credit=Received Amount @ Received Currency",
+    ),
+    "a type that says trade": (
+        "Date,Type,Out,Out unit,In,In unit\n@,Deposit,,CHF,500,USD\n@,Trade,{},USD,80,GBP\n",
+        "debit=Out @ Out unit; credit=In @ In unit",
+    ),
+    "a pair": (
+        "Date,Pair,Size,Total\n@,USD/CHF,500,0\n@,GBP/USD,80,{}\n",
+        "amount=Size @ base(Pair); counter=Total @ quote(Pair)",
+    ),
+}
+
+
+@pytest.mark.parametrize("gap", ["", " ", "n/a", "NaN", "null"])
+@pytest.mark.parametrize("shape", TWO_SIDED)
+async def test_a_trade_that_lacks_one_amount_is_not_taken_for_a_deposit(offline, shape, gap):
+    text, reading = TWO_SIDED[shape]
+    answer = await offline.value_file(text=text.format(gap).replace("@", DAY), quote="EUR", reading=reading)
+    assert (answer.complete, answer.total, [each.row for each in answer.unpriced]) == (False, euros(500, "USD"), [3])
+    assert "Fill it in, or write 0" in answer.unpriced[0].reason
+
+
+@pytest.mark.parametrize("nothing", ["0", "-"])
+@pytest.mark.parametrize("shape", TWO_SIDED)
+async def test_a_side_that_is_written_as_nothing_moves_nothing(offline, shape, nothing):
+    text, reading = TWO_SIDED[shape]
+    answer = await offline.value_file(text=text.format(nothing).replace("@", DAY), quote="EUR", reading=reading)
+    assert (answer.complete, answer.total) == (True, euros(500, "USD") + euros(80, "GBP"))
+
+
+async def test_a_type_has_two_sides_if_another_of_its_rows_has(offline):
+    rows = [f"{DAY},Obchod,100,USD,80,GBP", f"{DAY},Vklad,,USD,50,GBP", f"{DAY},Obchod,,USD,70,GBP"]
+    text, reading = "\n".join(["Date,Type,Out,Out unit,In,In unit", *rows]), TWO_SIDED["a type that says trade"][1]
+    answer = await offline.value_file(text=text, quote="EUR", reading=reading)
+    assert [each.row for each in answer.unpriced] == [4]
+    assert answer.total == euros(80, "GBP") - euros(100, "USD") + euros(50, "GBP")

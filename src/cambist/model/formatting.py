@@ -10,7 +10,6 @@ from typing import Any, get_args, get_origin
 
 MAX_DIGITS = 60
 _READABLE_DIGITS = 6
-_MOST_NAMED = 10
 _HALF_UP = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP)
 _JSON_TYPES = {str: "string", Decimal: "string", date: "string", int: "integer", bool: "boolean"}
 
@@ -127,10 +126,10 @@ def digit_count(number: Decimal) -> int:
     return len(figures) + exponent if exponent >= 0 else max(len(figures), -exponent)
 
 
-def first_named(names: Sequence[object]) -> str:
-    """List the first ten of some names, and count the rest."""
-    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(map(str, names[:_MOST_NAMED])) + more
+def first_named(names: Sequence[object], most: int = 10) -> str:
+    """List the first of some names, and count the rest."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(str, names[:most])) + more
 
 
 def rows_named(numbers: Sequence[int]) -> str:

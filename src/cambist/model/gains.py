@@ -81,13 +81,17 @@ class ExchangeGains(FileAnswer):
             headline += f", a net {'loss' if self.total < 0 else 'gain'}"
         since = f", since {self.previous_close}" if self.previous_close else ""
         fees = f". Bank fees, apart: {format_decimal(self.fees)}" if self.fees else ""
-        return "\n".join([f"{headline}: {_split(self)} on {self.on}{since}{fees}", *self._what_if()])
+        return "\n".join([f"{headline}: {_split(self)} {self._when}{since}{fees}", *self._what_if()])
 
     @property
     def timing(self) -> str:
         """At which dates the rows are valued."""
         start = f"on {self.previous_close} or its own later date" if self.previous_close else "on its own date"
-        return f"each row {start}, and again when it was settled or on {self.on}"
+        return f"each row {start}, and again when it was settled or {self._when}"
+
+    @property
+    def _when(self) -> str:
+        return "now" if self.on == "now" else f"on {self.on}"
 
     def _figures(self) -> list[str]:
         lines = [f"{name}: {_each(parts)}." for name, parts in self._groups().items() if len(parts) > 1]

@@ -9,7 +9,7 @@ from cambist.catalog import coins, names, units
 from cambist.catalog.chains import chain_name
 from cambist.catalog.coins import coin_with_id
 from cambist.catalog.currencies import CURRENT, currency
-from cambist.catalog.shared_codes import is_likelier_a_coin, is_out_of_use, is_shared
+from cambist.catalog.shared_codes import EXCHANGE_FIAT, is_likelier_a_coin, is_out_of_use, is_shared
 from cambist.model.assets import UNLISTED, Asset, unlisted_coin
 from cambist.model.errors import AmbiguousAsset, InvalidArgument, UnknownAsset, quoted
 from cambist.model.legs import Notice
@@ -56,7 +56,7 @@ def resolve_asset(name: str, day: date, *, prefer_coin: bool = False) -> Resolve
         return _by_name(name)
     if prefer_coin and is_likelier_a_coin(code, day):
         return None
-    if prefer_coin or is_shared(code, day) or is_out_of_use(code, day):
+    if (prefer_coin and code not in EXCHANGE_FIAT) or is_shared(code, day) or is_out_of_use(code, day):
         return taken_as_currency(money)
     return Resolved(money, _unit_notices(name, money))
 

@@ -11,6 +11,8 @@ from cambist.parse.amounts import COMMA, POINT, WrittenAmount, check_digits, rea
 from cambist.tabular.formats.sheet import WorkbookCell
 
 BLANKS = frozenset({"", "/", "-", "--", "–", "—"})
+NOT_GIVEN = frozenset({"", "null", "NULL", "None", "NaN", "N/A", "n/a"})
+"""What programs write where they have no figure."""
 
 _FITS_EITHER_MARK = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _REMARK = re.compile(r"(?<=[0-9元]) ?[(（][^()（）]*[^\W\d][^()（）]*[)）]\s*$")

@@ -6,6 +6,7 @@ from decimal import Decimal
 from cambist.model.errors import InvalidArgument, quoted
 from cambist.tabular.accounts import Accounts
 from cambist.tabular.apply import Movements, NoAmount, Rows
+from cambist.tabular.audit.missing_sides import MissingSides
 from cambist.tabular.audit.reconciliation import Reconciliation
 from cambist.tabular.audit.split_amounts import SplitAmounts
 from cambist.tabular.audit.total_rows import NO_AMOUNT, TotalRows
@@ -48,13 +49,14 @@ class RowPass:
         self.has_garbled_cells = False
         self._table, self._layout, self._movements = table, layout, movements
         self._doubtful, self._skips_rows = doubtful, skips_rows
-        self._split_amounts = SplitAmounts(table, layout, balance)
+        self._split_amounts, self._missing_sides = SplitAmounts(table, layout, balance), MissingSides(table, layout)
 
     def entries(self, chunk: Chunk, assets: Sequence[Sequence[DatedAsset]]) -> list[Entry]:
         """Return an entry for each of a chunk's movements, and for each row that has none."""
         rows = self._movements.read(chunk, assets)
         entries = rows.entries
         rows.problems |= self._split_amounts.problems(chunk)
+        rows.problems = self._missing_sides.problems(chunk, assets) | rows.problems
         for extra in chunk.columns[self._table.width :]:
             rows.problems |= {index: InvalidArgument(_SHIFTED) for index, cell in enumerate(extra) if cell.strip()}
         for index in rows.problems:

@@ -11,7 +11,7 @@ from cambist.model.errors import CambistError
 from cambist.model.formatting import MAX_DIGITS
 from cambist.parse.amounts import COMMA, POINT, WrittenAmount, plain_numbers
 from cambist.parse.labels import same_asset
-from cambist.tabular.amount_column import BLANKS, DecimalMarkEvidence, number_in, read_cell, without_remark
+from cambist.tabular.amount_column import BLANKS, NOT_GIVEN, DecimalMarkEvidence, number_in, read_cell, without_remark
 from cambist.tabular.formats.sheet import Chunk
 from cambist.tabular.layout import Layout, Term
 from cambist.tabular.pairs import pair_in
@@ -23,7 +23,6 @@ from cambist.tabular.vocabulary import IN, OUT
 Problems = dict[int, CambistError]
 """Why rows cannot be read, by their index in a chunk."""
 
-_NOTHING = BLANKS | {"null", "NULL", "None", "NaN", "N/A", "n/a"}
 _SUM_IN_WORDS = r"[\s:：(（]*([^\w\s]{0,2}\s?[0-9][0-9.,]*(?<![.,])(?: ?[A-Z0-9]*[A-Z][A-Z0-9]*\b)?)"
 
 
@@ -38,7 +37,7 @@ class TermAmounts:
         """A cell that has words in brackets after its amount, which no setting reads."""
         is_reversed = layout.reading.get("sign").lower() == REVERSED
         self.minus = Minus(table, term.column, layout.rules, layout.reading.get("minus"), is_reversed=is_reversed)
-        self._blanks = _NOTHING if term is not layout.terms[0] else BLANKS
+        self._blanks = BLANKS | NOT_GIVEN if term is not layout.terms[0] else BLANKS
         self._after = re.compile(re.escape(term.setting.after) + _SUM_IN_WORDS) if term.setting.after else None
         self._read_remarks = [each.setting.after for each in layout.terms if each.column == term.column]
         self._pairs = next((each.source.column for each in layout.terms if each.source.side is not None), None)

@@ -265,6 +265,10 @@ _PLAIN_TYPES = {
 }
 
 
+TRADE = Headers(inside=r"\b(trade|exchange|swap|convert|conversion|handel|tausch)\b|[兑兌][换換]|^交易$")
+"""A type of row that has two sides, though it says neither buy nor sell."""
+
+
 def trade_direction(cell: str) -> int | None:
     """Return the way that the thing which is bought or sold goes, if a short cell says buy or sell."""
     is_buy, is_sell = cell in BUY, cell in SELL

@@ -10,6 +10,7 @@ from cambist.fairness.callers import current_caller
 from cambist.fairness.held_rates import RATES_EACH, holding_rates
 from cambist.model.arguments import ConventionOptions, argument
 from cambist.model.errors import InvalidArgument, TooLarge, quoted
+from cambist.model.formatting import first_named
 from cambist.model.legs import Notice
 from cambist.model.moments import Moment, Period
 from cambist.model.progress import ProgressTracker
@@ -184,7 +185,6 @@ def _notices(results: Sequence[PairResult]) -> list[Notice]:
     def named(notice: Notice, pairs: list[str]) -> Notice:
         if priced <= set(pairs):
             return notice
-        more = f" and {len(pairs) - _MOST_NAMED} more" if len(pairs) > _MOST_NAMED else ""
-        return replace(notice, message=f"{', '.join(pairs[:_MOST_NAMED])}{more}: {notice.message}")
+        return replace(notice, message=f"{first_named(pairs, _MOST_NAMED)}: {notice.message}")
 
     return [named(notice, list(pairs)) for notice, pairs in earners.items()]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from cambist.model.errors import FileQuestion
+from cambist.model.formatting import first_named
 from cambist.model.unclear import choice, question
 from cambist.tabular.audit.reconciliation import Reconciliation
 from cambist.tabular.audit.total_rows import TotalRows
@@ -12,7 +13,7 @@ from cambist.tabular.reading import Condition, Setting
 from cambist.tabular.selection import ROW
 from cambist.tabular.table import Table, is_value
 
-_MOST_NAMED, _LONGEST_LABEL = 10, 24
+_LONGEST_LABEL = 24
 
 
 def row_questions(
@@ -48,7 +49,7 @@ def _ask_about_totals(table: Table, layout: Layout, suspected: Sequence[Entry], 
         first = len(table.top) + 1
         meaning = f"The last is a closing balance, and row {first} the opening one: leave them all out"
         choices.append(choice(meaning, *skip, _rule("skip", ROW, str(first))))
-    shown = ", ".join(numbers[:_MOST_NAMED]) + (" and more" if len(numbers) > _MOST_NAMED else "")
+    shown = first_named(numbers)
     return question(f"These rows say total, or equal the sum of those above: {shown}. What are they?", choices)
 
 

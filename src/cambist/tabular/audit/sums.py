@@ -83,7 +83,9 @@ def _aside(subject: Subject, columns: list[int]) -> list[Setting]:
 
 
 def _nothing(subject: Subject, column: int) -> FileChoice:
-    return choice("Nothing that moved: it only describes the row", subject.setting("ignore", column))
+    return choice(
+        "Nothing that moved: it only describes the row, or is already in the amount", subject.setting("ignore", column)
+    )
 
 
 def _sources(subject: Subject, column: int) -> list[AssetSource]:

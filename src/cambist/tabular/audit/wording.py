@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from cambist.model.errors import quoted
+from cambist.model.formatting import first_named
 from cambist.tabular.layout import AssetSource
 from cambist.tabular.reading import Setting
 from cambist.tabular.table import Table
@@ -28,5 +29,4 @@ def amounts_meaning(table: Table, settings: Sequence[Setting]) -> str:
 
 def listed(values: Iterable[str]) -> str:
     """Name a column's values, or the first of many."""
-    names = [quoted(value, 40) if value else "an empty cell" for value in values]
-    return ", ".join(names[:_MOST_VALUES]) + (" and more" if len(names) > _MOST_VALUES else "")
+    return first_named([quoted(value, 40) if value else "an empty cell" for value in values], _MOST_VALUES)
