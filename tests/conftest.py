@@ -1,5 +1,6 @@
 """Every test starts offline, with an empty home and no keys. `web` puts it on line with the stand-in."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -35,6 +36,12 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--heavy"):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("heavy")])
         items[:] = [item for item in items if not item.get_closest_marker("heavy")]
+
+
+def pytest_collection_finish():
+    # Otherwise each full collection walks through every library and test that was imported.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(wrapper=True)
