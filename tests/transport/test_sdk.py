@@ -68,6 +68,23 @@ def test_a_servers_internals_show_what_is_registered_later():
     assert (internals.list_tools(), internals.find_tool("other")) == ([internals.find_tool("later")], None)
 
 
+async def test_a_deferred_tool_keeps_its_place_and_its_name_whenever_it_is_built():
+    def first() -> str:
+        return "one"
+
+    def second() -> str:
+        return "two"
+
+    server = MCPServer("plain", log_level=None, warn_on_duplicate_tools=False)
+    internals = sdk.Internals(server)
+    internals.defer_tool(first)
+    internals.defer_tool(second)
+    server.add_tool(lambda: "other", name="second")
+    server.add_tool(lambda: "three", name="third")
+    assert (await server.call_tool("second", {})).content[0].text == "two"
+    assert [tool.name for tool in await server.list_tools()] == ["first", "second", "third"]
+
+
 async def test_middleware_sees_each_result_as_a_dict_and_spares_an_earlier_copy(server):
     protocol, seen = sdk.Internals(server).protocol, {}
 

@@ -108,7 +108,7 @@ def add_tool(
     hints = ToolAnnotations(
         read_only_hint=only_reads, destructive_hint=False, idempotent_hint=only_reads, open_world_hint=tool.asks_sources
     )
-    server.add_tool(handler, title=tool.title, description=tool.description, annotations=hints, meta=meta)
+    server.defer_tool(handler, title=tool.title, description=tool.description, annotations=hints, meta=meta)
 
 
 def _parameter(argument: Argument) -> Parameter:

@@ -25,7 +25,7 @@ from cambist.settings import KEY_VARIABLES
 from cambist.transport.arguments import as_json_text, without_host_additions
 from cambist.transport.callers import caller_of_request
 from cambist.transport.failures import error_result
-from cambist.transport.sdk import CallNext, HandlerResult, RegisteredTool, RequestContext
+from cambist.transport.sdk import CallNext, HandlerResult, RequestContext
 from cambist.transport.server import ToolServer
 from cambist.transport.service import Service
 
@@ -81,7 +81,7 @@ class _CambistServer(ToolServer):
             "cambist", version=version("cambist"), instructions=INSTRUCTIONS, lifespan=lifespan, extensions=[Apps()]
         )
         self._cambists = cambists
-        self._limited: dict[str, RegisteredTool] = {}
+        self._limited: set[str] = set()
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
@@ -89,7 +89,7 @@ class _CambistServer(ToolServer):
         """Call a tool. The lengths of our own tools' arguments are checked before anything reads them."""
         if self._is_ours(name):
             try:
-                accepted = self._limited[name].parameters["properties"]
+                accepted = self._strict_tool(name).registered.parameters["properties"]
                 arguments = _without_aliases(name, without_host_additions(arguments, accepted))
                 check_lengths({key: value for key, value in arguments.items() if key in accepted})
                 lists = _LISTS_BY_TOOL.get(name, _LISTS)
@@ -100,6 +100,11 @@ class _CambistServer(ToolServer):
         if context and self._is_ours(name) and isinstance(result, CallToolResult):
             offer_upload(name, result, context, services_of(self._cambists[0]))
         return result
+
+    def remove_tool(self, name: str) -> None:
+        """Remove a tool. One that takes its name is the user's own."""
+        super().remove_tool(name)
+        self._limited.discard(name)
 
     async def _middleware(self, ctx: RequestContext, call_next: CallNext) -> HandlerResult:
         """Over HTTP, leave out of the tools' list the arguments that would only be refused."""
@@ -113,11 +118,11 @@ class _CambistServer(ToolServer):
 
     def _is_ours(self, name: str) -> bool:
         """Whether a tool is Cambist's own, and not one that a user added or put in its place."""
-        return name in self._limited and self._limited[name] is self._sdk.find_tool(name)
+        return name in self._limited
 
     def _limit_arguments(self) -> None:
         """Hold the tools so far to the limits on length. Those that users add later are theirs to limit."""
-        self._limited = {tool.name: tool for tool in self._sdk.list_tools()}
+        self._limited = set(self._sdk.tool_names())
 
     def _service(self) -> Service:
         from cambist.server.health import CambistHealth

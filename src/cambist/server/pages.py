@@ -18,7 +18,6 @@ from cambist.model.page import Page
 from cambist.model.rate_sheet import RateSheet
 from cambist.model.valuation import Valuation
 from cambist.question_table import Tool
-from cambist.questions.history_page import history_page
 from cambist.questions.pages import PAGE_LINK, keep_pages, kept_page
 from cambist.server.adapter import Call, add_tool
 from cambist.server.conventions import tool_result
@@ -94,6 +93,8 @@ def _parts(template: str, link: str) -> dict[str, str]:
 
 
 async def _history_page(services: Services, base: str, quote: str, start: str, end: str, **query: str) -> Page:
+    from cambist.questions.history_page import history_page  # which keeps a server's start short
+
     page, candles = query.get("page", ""), query.get("candles", "")
     if not re.fullmatch("[0-9]{0,9}", page):
         raise InvalidArgument(f"page {quoted(page)} is not a number. Leave it out for the first page.")

@@ -46,8 +46,27 @@ class Internals:
         self.protocol = server._lowlevel_server
         self.bus = server._subscriptions
         self.routes = server._custom_starlette_routes
-        self.find_tool = server._tool_manager.get_tool
-        self.list_tools = server._tool_manager.list_tools
+        self._tools: dict[str, Any] = server._tool_manager._tools
+        server._tool_manager.get_tool = self.find_tool  # type: ignore[method-assign]
+        server._tool_manager.list_tools = self.list_tools  # type: ignore[method-assign]
+
+    def defer_tool(self, fn: Callable[..., Any], **options: Any) -> None:
+        """Give a function its place among the tools. The SDK reads its signature when the tool is first looked up."""
+        self._tools[fn.__name__] = partial(Tool.from_function, fn, **options)
+
+    def tool_names(self) -> list[str]:
+        """List the tools' names, without building any."""
+        return list(self._tools)
+
+    def find_tool(self, name: str) -> Tool | None:
+        """Return the tool of this name, if there is one."""
+        if isinstance(build := self._tools.get(name), partial):
+            self._tools[name] = build()
+        return self._tools.get(name)
+
+    def list_tools(self) -> list[Tool]:
+        """Return the tools in the order in which they were added."""
+        return list(filter(None, map(self.find_tool, self.tool_names())))
 
 
 def add_middleware(protocol: Server[Any], middleware: ServerMiddleware[Any]) -> None:

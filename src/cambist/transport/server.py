@@ -70,6 +70,10 @@ class ToolServer(MCPServer[Any]):
             options["structured_output"] = False  # `StrictTool` gives the schema
         super().add_tool(fn, *args, **options)
 
+    def defer_tool(self, fn: Callable[..., Any], **options: Any) -> None:
+        """Register a function that gives its own results, and build its schema, which takes 5 ms, when it is needed."""
+        self._sdk.defer_tool(fn, structured_output=False, **options)
+
     def watch(self, uri_template: str, probe: Probe, every: float, *, check: Probe | None = None) -> None:
         """Let clients subscribe to the resources that match `uri_template`.
 
