@@ -2,7 +2,7 @@
 
 import marshal
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from tempfile import SpooledTemporaryFile
 
@@ -26,7 +26,7 @@ class KeptChunks:
         if not self.is_whole:
             return
         try:
-            packed = marshal.dumps((chunk.first, list(map(tuple, chunk.columns))))
+            packed = marshal.dumps((chunk.first, list(map(_joined, chunk.columns))))
             self._places.append((self._file.tell(), self._file.write(packed)))
             self._file.flush()
         except OSError:
@@ -36,7 +36,14 @@ class KeptChunks:
     def __iter__(self) -> Iterator[Chunk]:
         for start, size in self._places:
             self._file.seek(start)
-            yield Chunk(*marshal.loads(self._file.read(size)))
+            first, columns = marshal.loads(self._file.read(size))
+            yield Chunk(first, [each.split("\n") if isinstance(each, str) else each for each in columns])
+
+
+def _joined(cells: Sequence[str]) -> str | tuple[str, ...]:
+    """Return a column as one text, which is quickest to write and read, unless a cell has several lines."""
+    text = "\n".join(cells)
+    return text if text.count("\n") < len(cells) else tuple(cells)
 
 
 def _close(file: "SpooledTemporaryFile[bytes]") -> None:

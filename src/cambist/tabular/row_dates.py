@@ -46,9 +46,9 @@ class DatedAssets:
     def __init__(self) -> None:
         self.found: list[tuple[str, str, DatedAsset]] = []
         """Each with the texts of its date and its zone, in the order of the file."""
-        self._most = _MOST_DATED_ASSETS if current_caller() is None else RATES_EACH
+        add = partial(_add, self.found, _MOST_DATED_ASSETS if current_caller() is None else RATES_EACH)
         # A small table for each label stays in the processor's cache, unlike one for all.
-        self._by_label = _Made[Label, dict[str, DatedAsset]](lambda label: _Made(partial(self._add, label)))
+        self._by_label = _Made[Label, dict[str, DatedAsset]](lambda label: _Made(partial(add, label)))
 
     def of(self, texts: Texts) -> list[DatedAsset]:
         """Return each row's."""
@@ -58,13 +58,13 @@ class DatedAssets:
         """Return one row's."""
         return self._by_label[label][when]
 
-    def _add(self, label: Label, when: str) -> DatedAsset:
-        if len(self.found) == self._most:
-            closes = argument("method", "daily_close")
-            raise TooLarge(f"The file needs over {self._most:,} rates. Split it, or pass {closes}.")
-        zone, asset, unit = label
-        self.found.append((str(when), str(zone), made := DatedAsset(asset.strip(), str(unit))))
-        return made
+
+def _add(found: list[tuple[str, str, DatedAsset]], most: int, label: Label, when: str) -> DatedAsset:
+    if len(found) == most:
+        raise TooLarge(f"The file needs over {most:,} rates. Split it, or pass {argument('method', 'daily_close')}.")
+    zone, asset, unit = label
+    found.append((str(when), str(zone), made := DatedAsset(asset.strip(), str(unit))))
+    return made
 
 
 class _Made(dict[K, V]):

@@ -93,8 +93,8 @@ class Valuer:
         """Return the rounded values, their texts, and the cells of their rates."""
         unit = self._rounding.smallest_unit
         values = [(entry.amount * rate.factor).quantize(unit) for entry, rate in zip(entries, rates, strict=True)]
-        texts, cells = list(map(str, values)), [rate.printed or rate.cells for rate in rates]
-        # Below this, rounding can move a value by 1%, and `str` would give an exponent.
+        texts, cells = list(map(EXACT.to_sci_string, values)), [rate.printed or rate.cells for rate in rates]
+        # Below this, rounding can move a value by 1%, and its text would have an exponent.
         small = max(100 * unit, Decimal("1e-6")).adjusted()
         for index in [index for index, size in enumerate(map(Decimal.adjusted, values)) if size < small]:
             values[index], cells[index] = self._rounded(entries[index], rates[index])
