@@ -16,6 +16,7 @@ _NAMES = (
     "trades",
     "files",
     "trade_files",
+    "tenfold",
     "balances",
     "frames",
     "http",

@@ -71,7 +71,8 @@ def _question(quote: str, years: int = _YEARS) -> tuple[str, str, str]:
     return bases, quote, f"{_LAST_YEAR - years + 1}-01-01..{_LAST_YEAR}-12-31"
 
 
-def _sheet(quote: str, interval: str, years: int = _YEARS) -> tuple[str, ...]:
+def sheet_command(quote: str, interval: str, years: int = _YEARS) -> tuple[str, ...]:
+    """Give the arguments for a sheet of the last years."""
     bases, _, period = _question(quote, years)
     return "-m", "cambist", "sheet", bases, "--quote", quote, "--period", period, "--interval", interval
 
@@ -81,7 +82,7 @@ def _by_day(home: Path, quote: str) -> Iterator[tuple[str, float]]:
     output = ("--output", our_book, "--force")
     loop = ("-c", _WORKBOOK_LOOP, *_question(quote), their_book)
     tenth, ours, theirs = in_turns(
-        home, _TURNS, (*_sheet(quote, "day", 1), *output), (*_sheet(quote, "day"), *output), loop
+        home, _TURNS, (*sheet_command(quote, "day", 1), *output), (*sheet_command(quote, "day"), *output), loop
     )
     header, *our_rows = CalamineWorkbook.from_path(our_book).get_sheet_by_index(0).to_python()
     _, *their_rows = CalamineWorkbook.from_path(their_book).get_sheet_by_index(0).to_python()
@@ -92,8 +93,8 @@ def _by_day(home: Path, quote: str) -> Iterator[tuple[str, float]]:
 
 def _by_month(home: Path, quote: str) -> Iterator[tuple[str, float]]:
     loop = ("-c", _MEANS_LOOP, *_question(quote))
-    tenth, ours, theirs = in_turns(home, _TURNS, _sheet(quote, "month", 1), _sheet(quote, "month"), loop)
-    rows = json.loads(watched(home, *_sheet(quote, "month"), "--json").printed)["rows"]
+    tenth, ours, theirs = in_turns(home, _TURNS, sheet_command(quote, "month", 1), sheet_command(quote, "month"), loop)
+    rows = json.loads(watched(home, *sheet_command(quote, "month"), "--json").printed)["rows"]
     means = {(row["base"], each["period"]): each["average"] for row in rows for each in row["intervals"]}
     _check(means, {(code, month): mean for code, month, mean in csv.reader(theirs[0].printed.splitlines())})
     yield from _figures(f"28 currencies in {quote} by month", tenth, ours, theirs)

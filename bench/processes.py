@@ -13,10 +13,11 @@ from bench.ratios import median_ratio
 _WATCH = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-printed = subprocess.run(sys.argv[1:], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, check=True).stdout
+done = subprocess.run(sys.argv[1:], capture_output=True, text=True)
 seconds, used = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
 print(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
-print(printed, end="")
+print(done.stderr if done.returncode else done.stdout, end="")
+sys.exit(done.returncode)
 """
 
 
@@ -29,13 +30,16 @@ class Run(NamedTuple):
     printed: str
 
 
-def watched(home: Path, *command: object) -> Run:
-    """Run Python with these arguments, offline."""
+def watched(home: Path, *command: object, error: str = "") -> Run:
+    """Run Python with these arguments, offline. It must succeed, or else fail with the `error` that is given."""
     environment = os.environ | {"CAMBIST_HOME": str(home), "CAMBIST_OFFLINE": "1"}
     # An installed package is compiled already, which a checkout may not be.
     environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(home / "bytecode")}
     words = [sys.executable, "-c", _WATCH, sys.executable, *map(str, command)]
-    figures, _, printed = subprocess.check_output(words, env=environment, text=True).partition("\n")
+    done = subprocess.run(words, env=environment, text=True, stdout=subprocess.PIPE, check=False)
+    figures, _, printed = done.stdout.partition("\n")
+    if bool(done.returncode) != bool(error) or error not in printed:
+        raise AssertionError(f"{command} ended with {done.returncode}: {printed[:500]}")
     return Run(*map(float, figures.split()), printed)
 
 

@@ -17,7 +17,7 @@ from bench import QUICK
 from bench.files import SHAPES, write_expenses
 from bench.processes import compared, in_turns, watched
 
-_TRADES, _DAYS, _TURNS = (1000, 10, 1) if QUICK else (100_000, 365, 3)
+TRADES, _DAYS, _TURNS = (1000, 10, 1) if QUICK else (100_000, 365, 3)
 _START = int(datetime(2025, 1, 1, tzinfo=UTC).timestamp())
 _END = _START + _DAYS * 86400
 _COINS = {"BTC": ("bitcoin", 90000), "ETH": ("ethereum", 3000), "SOL": ("solana", 150), "USDT": ("tether", 1)}
@@ -29,14 +29,14 @@ def measure() -> Iterator[tuple[str, float]]:
     with TemporaryDirectory() as name:
         home = Path(name)
         store_prices(home)
-        write_trades(few := home / "few.csv", _TRADES // 10)
-        write_trades(many := home / "many.csv", _TRADES)
-        write_expenses(bank := home / "bank.csv", _TRADES, SHAPES["as banks write it"])
+        write_trades(few := home / "few.csv", TRADES // 10)
+        write_trades(many := home / "many.csv", TRADES)
+        write_expenses(bank := home / "bank.csv", TRADES, SHAPES["as banks write it"])
         value = ("-m", "cambist", "value", "--quote", "USD", "--output", home / "valued.csv", "--force")
         # The command fails unless every row is valued.
         commands = (*value, bank), (*value, few), (*value, many), (*value, many, "--method", "daily_close")
         banks, tenth, by_minute, by_day = in_turns(home, _TURNS, *commands)
-    for job, runs in ((f"{_TRADES:,} trades at their minutes", by_minute), ("The same at daily closes", by_day)):
+    for job, runs in ((f"{TRADES:,} trades at their minutes", by_minute), ("The same at daily closes", by_day)):
         yield f"{job}, s", round(median(run.seconds for run in runs), 2)
         yield from compared(f"{job} ÷ as many bank rows", runs, banks)
         yield f"{job}, peak MB", round(max(run.megabytes for run in runs))
