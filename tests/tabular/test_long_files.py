@@ -2,11 +2,13 @@
 
 import errno
 import io
+import random
 import tempfile
 from datetime import date, timedelta
 from decimal import Decimal
 
 import pytest
+from answering import chosen, questions_of, with_arguments
 from file_kit import HEADER, at_ecb, rows_of
 from hypothesis import given
 from hypothesis import strategies as st
@@ -51,7 +53,8 @@ async def test_every_cell_and_value_comes_through(offline, end):
 
 BALANCES = (
     "Opening balance|Brought forward|Zwischensumme|Alter Kontostand|Apyvarta|Apgrozījums|Käive|Algsaldo|Lõppsaldo|"
-    "Likutis pradžiai|Sākuma atlikums|Ancien solde|Ingående saldo|期初|上期结转|承前頁|本月发生额"
+    "Likutis pradžiai|Sākuma atlikums|Ancien solde|Ingående saldo|期初|上期结转|承前頁|本月发生额|"
+    "Ka\u0308ive|Ｏｐｅｎｉｎｇ ｂａｌａｎｃｅ"
 )
 TOTALS = "Total|Totaal|Gesamt|Insgesamt|Razem|Suma|Toplam|Összesen|Celkem|Yhteensä|합계|Итого|ВСЕГО|合计|餘額"
 
@@ -68,3 +71,28 @@ async def test_a_dated_balance_is_left_out_in_any_language(offline, label):
 def test_the_quick_search_finds_every_label_of_a_total(label, spelt):
     assert vocabulary.says_total(spelt(label)) or vocabulary.says_balance(spelt(label))
     assert vocabulary.may_say_total(["Tea", spelt(label), "two\nlines"]) == [1]
+
+
+def with_subtotals(groups, after=""):
+    """Groups of five rows, each followed by its sum without a label. Gives the file and the sum of its real rows."""
+    pick, lines, total = random.Random(groups), [], 0
+    for group in range(groups):
+        amounts = [Decimal(pick.randrange(100, 90_000)) / 100 for _ in range(5)]
+        lines += [f"{DAY},Item {group}-{n},{amount},EUR\n" for n, amount in enumerate(amounts)]
+        lines.append(f"{DAY},,{sum(amounts)},EUR\n{after}")
+        total += sum(amounts)
+    return HEADER + "".join(lines), total
+
+
+@pytest.mark.parametrize("after", ["", ",,,\n"])
+@pytest.mark.parametrize("groups", [3, 30, 500])
+async def test_one_answer_leaves_out_every_subtotal(offline, groups, after):
+    text, total = with_subtotals(groups, after)
+    assert (await chosen(offline.value_file, "Totals", text=text, quote="EUR")).total == total
+
+
+async def test_the_subtotals_that_a_reading_does_not_list_are_asked_about(offline):
+    text, total = with_subtotals(30)
+    arguments = {"text": text, "quote": "EUR", "reading": "skip if row=7,13,19"}
+    (question,) = await questions_of(offline.value_file, **arguments)
+    assert (await offline.value_file(**with_arguments(arguments, question["choices"][:1]))).total == total

@@ -197,6 +197,10 @@ TWO_SIDED = {
         "Date,Type,Out,Out unit,In,In unit\n@,Deposit,,CHF,500,USD\n@,Trade,{},USD,80,GBP\n",
         "debit=Out @ Out unit; credit=In @ In unit",
     ),
+    "a second sum": (
+        "Date,Amount,Unit,To Amount,To Unit\n@,500,USD,,\n@,80,GBP,{},USD\n",
+        "amount=Amount @ Unit; also=To Amount @ To Unit",
+    ),
     "a pair": (
         "Date,Pair,Size,Total\n@,USD/CHF,500,0\n@,GBP/USD,80,{}\n",
         "amount=Size @ base(Pair); counter=Total @ quote(Pair)",
@@ -227,3 +231,26 @@ async def test_a_type_has_two_sides_if_another_of_its_rows_has(offline):
     answer = await offline.value_file(text=text, quote="EUR", reading=reading)
     assert [each.row for each in answer.unpriced] == [4]
     assert answer.total == euros(80, "GBP") - euros(100, "USD") + euros(50, "GBP")
+
+
+async def test_a_type_is_known_to_have_two_sides_however_far_down_it_comes(offline):
+    rows = [f"{DAY},Vklad,,,50,GBP"] * 1500 + [f"{DAY},Obchod,,USD,70,GBP", f"{DAY},Obchod,100,USD,80,GBP"]
+    text, reading = "\n".join(["Date,Type,Out,Out unit,In,In unit", *rows]), TWO_SIDED["a type that says trade"][1]
+    answer = await offline.value_file(text=text, quote="EUR", reading=reading)
+    assert [each.row for each in answer.unpriced] == [1502]
+
+
+@pytest.mark.parametrize(
+    ("column", "types"),
+    [
+        ("Type", ("Vklad", "Vklad")),
+        ("Type", ("Exchange deposit", "Transfer to exchange")),
+        ("Label", ("reward", "Trade fee refund")),
+        ("Description", ("Salary", "Gift")),
+    ],
+)
+async def test_an_export_may_name_two_assets_on_rows_that_move_one(offline, column, types):
+    rows = [f"{DAY},{types[0]},0,CHF,500,USD", f"{DAY},{types[0]},,CHF,200,USD", f"{DAY},{types[1]},,CHF,80,GBP"]
+    text = "\n".join([f"Date,{column},Out,Out unit,In,In unit", *rows])
+    answer = await offline.value_file(text=text, quote="EUR", reading=TWO_SIDED["a type that says trade"][1])
+    assert (answer.complete, answer.total) == (True, euros(500, "USD") + euros(200, "USD") + euros(80, "GBP"))

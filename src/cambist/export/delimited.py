@@ -107,9 +107,9 @@ class CsvOutput:
 
 
 def _written_column(cells: Sequence[str], separator: str) -> Sequence[str]:
-    text = "\n".join(cells)
-    if len(text) == len(cells) - 1 and not any(cells):
+    if not any(cells):
         return cells
+    text = "\n".join(cells)
     needs_quotes = '"' in text or "\r" in text or text.count("\n") >= len(cells) or _hides_formula(text)
     if needs_quotes or _MAY_BE_FORMULA.search(f"\n{text}\n"):
         return [_quoted(guard_formula(cell), separator) for cell in cells]

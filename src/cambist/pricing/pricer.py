@@ -135,6 +135,7 @@ def _finished(results: Results, base: Asset, quote: Asset, moments: Sequence[Mom
     """The results in order, without spikes, and in the units of their own day, whichever day a fixing is of."""
     found = list(map(results.__getitem__, part))
     for place, each in enumerate(found):
+        # A spike shows as a warning. Most results have neither that nor a detour, and are spared both checks.
         if isinstance(each, PricedRoute) and (each.notices or _may_have_detour(each.legs)):
             direct = each.with_legs(without_detours(each.legs))
             found[place] = unless_spiked(direct, base, quote, moments[part[place]])

@@ -26,6 +26,7 @@ from cambist.tabular.apply import Movements
 from cambist.tabular.audit import audit, only_if
 from cambist.tabular.audit.dropped_rows import row_questions, rows_outside_balance
 from cambist.tabular.audit.formats import ask_about_remarks
+from cambist.tabular.audit.missing_sides import MissingSides
 from cambist.tabular.audit.subject import Subject
 from cambist.tabular.date_column import DateColumn
 from cambist.tabular.entry import DatedAsset, Entry
@@ -86,6 +87,7 @@ class EntryReader:
         self._by_chunk: list[list[list[DatedAsset]]] = []
         # Other formats are in memory already, and a workbook's cells are more than their text.
         self._kept = KeptChunks() if self.table.sheet.separator else None
+        self._missing_sides = MissingSides(self.table, layout)
         self._doubtful: set[DatedAsset] = set()
         self._skips_rows = False
         self._notices: list[Notice] = []
@@ -126,6 +128,7 @@ class EntryReader:
             self._by_chunk.append(assets)
             self.amounts.note_assets(labels, assets)
             self.extra.scan(chunk)
+            self._missing_sides.scan(chunk)
             late_rows.see(chunk, unwanted | skipped)
             yield self.last_row
         for *_, dated_asset in dropped.found:
@@ -318,6 +321,7 @@ class EntryReader:
             self.table,
             self.layout,
             self.amounts,
+            self._missing_sides,
             self.balance,
             self._doubtful,
             dated=self._ask.needs_dates,

@@ -36,6 +36,7 @@ class RowPass:
         table: Table,
         layout: Layout,
         movements: Movements,
+        missing_sides: MissingSides,
         balance: Balance | None,
         doubtful: Set[DatedAsset],
         *,
@@ -49,7 +50,7 @@ class RowPass:
         self.has_garbled_cells = False
         self._table, self._layout, self._movements = table, layout, movements
         self._doubtful, self._skips_rows = doubtful, skips_rows
-        self._split_amounts, self._missing_sides = SplitAmounts(table, layout, balance), MissingSides(table, layout)
+        self._split_amounts, self._missing_sides = SplitAmounts(table, layout, balance), missing_sides
 
     def entries(self, chunk: Chunk, assets: Sequence[Sequence[DatedAsset]]) -> list[Entry]:
         """Return an entry for each of a chunk's movements, and for each row that has none."""
@@ -79,11 +80,12 @@ class RowPass:
 
     def _find_non_transactions(self, chunk: Chunk, rows: Rows, skipped: set[int], moved: set[int]) -> None:
         entries, problems = rows.entries, rows.problems
+        not_moved = {index: entries[index].amount for index in skipped}
         for index in skipped:
             entries[index].amount = Decimal(0)
         amounts = [each.amount for each in entries]
         kept = [Decimal(0) if each.dated_asset.skipped else each.amount for each in entries] if self._skips_rows else []
-        suspects = {*problems, *skipped, *self.totals.start(chunk, amounts, self._movements.last_row, kept)}
+        suspects = {*problems, *skipped, *self.totals.start(chunk, amounts, self._movements.last_row, kept, not_moved)}
         if self._doubtful:
             suspects.update(index for index, each in enumerate(entries) if each.dated_asset in self._doubtful)
         for index in sorted(suspects):
@@ -101,6 +103,8 @@ class RowPass:
                 if self._layout.date is not None and entry.cells[self._layout.date] in NOT_DONE:
                     entry.amount = Decimal(0)  # With "Pending" for a date, it is in no asset's net yet.
                 self.has_garbled_cells |= not str(problem).isascii()
+            if entry.status in (Status.BLANK, Status.LEFT_OUT):
+                self.totals.set_aside(entry)
 
 
 def _each_movement(rows: Rows) -> list[Entry]:

@@ -267,6 +267,8 @@ _PLAIN_TYPES = {
 
 TRADE = Headers(inside=r"\b(trade|exchange|swap|convert|conversion|handel|tausch)\b|[兑兌][换換]|^交易$")
 """A type of row that has two sides, though it says neither buy nor sell."""
+TAG = Headers("label|tag|transaction kind|标签|標籤")
+"""A column that gives some rows a type."""
 
 
 def trade_direction(cell: str) -> int | None:
@@ -399,6 +401,11 @@ _WHEN_OR_IN_WHAT = frozenset(
 )
 
 
+def is_one_way(cell: str) -> bool:
+    """Tell whether a type of row moves only one asset, as `Exchange deposit`, `Transfer` and `Trade fee` do."""
+    return cell in INWARD or cell in OUTWARD or bool(re.search(r"\btransfer|划转|劃轉", words(cell)))
+
+
 def is_derived(header: str) -> bool:
     """Tell whether a header is `DERIVED`, by its words or by those in its brackets: `Amount (foreign currency)`."""
     return any(each in DERIVED for each in (header, *bracketed(header)))
@@ -406,10 +413,14 @@ def is_derived(header: str) -> bool:
 
 def may_say_total(cells: Sequence[str]) -> list[int]:
     """Return the indexes of the cells that may pass `says_total` or `says_balance`, in a hundredth of their time."""
-    text = "\n".join(cells).lower()
+    text = _folded("\n".join(cells))
     if not (stems := "|".join(stem for stem in _TOTAL_STEMS if stem in text)):
         return []
-    return list(compress(count(), map(re.compile(stems).search, map(str.lower, cells))))
+    return list(compress(count(), map(re.compile(stems).search, map(_folded, cells))))
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower()
 
 
 def says_balance(cell: str) -> bool:

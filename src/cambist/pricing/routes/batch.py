@@ -55,7 +55,7 @@ class Batch:
     moments: Sequence[Moment]
     fetching: Fetching
     known_of: Callable[[Hop], Results] = field(default=lambda _: {})
-    """Gives what other batches of the same moments know of a hop."""
+    """Gives what other batches of the same moments know of a hop. This one adds to that, for them."""
     during_outage: set[int] = field(default_factory=set)
     """The moments that were answered while the store was away, and so perhaps not as they were booked."""
     _asked: dict[Hop, Results] = field(default_factory=dict)

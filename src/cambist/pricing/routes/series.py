@@ -93,6 +93,7 @@ class SeriesChooser:
             before = results.get(index - 1)
             if not isinstance(before, PricedRoute) or (days[index] - days[index - 1]).days > 1:
                 continue
+            # A closed day has a result only if it repeats a settled one.
             if index - 1 in closed or _is_settled(before, source):
                 results[index] = before
         return results | await self.batch.price(choice, without(closed, results))

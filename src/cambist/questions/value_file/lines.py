@@ -69,7 +69,7 @@ class Lines:
         """Return the output's lines. `added` has each entry's value, and then the cells that follow it."""
         name_of, values, numbers = self._run.rates[0].name_of, added[0], [entry.number for entry in entries]
         assets = [rate.asset if rate else name_of(each.dated_asset) for each, rate in zip(entries, rates, strict=True)]
-        starts = list(compress(count(), map(ne, numbers, [None, *numbers])))
+        starts = list(compress(count(), map(ne, numbers, [None, *numbers])))  # where the row's number changes
         self.priced += len(starts) - len(set(compress(numbers, map(not_, values))))
         own, keeps_rows = entries[0].chunk.columns, self._is_frame or not self._has_lines
         if self._worths or keeps_rows:
@@ -78,12 +78,7 @@ class Lines:
             own = columns_of(map(self._with_worth, by_row)) if self._worths else own
             if keeps_rows:
                 return [*own, *columns_of(map(_net, by_row))]
-        # Each line's place in a column that ends in a blank.
-        places = [len(starts)] * len(entries)
-        for place, start in enumerate(starts):
-            places[start] = place
-        spread = (list(map([*cells, ""].__getitem__, places)) for cells in own)
-        return [*spread, *columns_of(map(_movement, entries, assets)), *added]
+        return [*_on_first_lines(own, starts, len(entries)), *columns_of(map(_movement, entries, assets)), *added]
 
     def _with_worth(self, lines: Sequence[_Line]) -> Row:
         """Return a row's cells with its blank values filled in. What was paid in `quote` itself is a trade's value."""
@@ -117,6 +112,14 @@ def _worths(run: FileRun) -> list[_Worth]:
             currency = asset_source(table, setting.asset, None, column).column
             found.append(_Worth(column, currency, max(before) if before and len(settings) > 1 else None))
     return found
+
+
+def _on_first_lines(columns: Columns, starts: Sequence[int], lines: int) -> Columns:
+    """Spread rows over so many lines: each goes on its line in `starts`, and the other lines are blank."""
+    row_of_line = [len(starts)] * lines  # which is the blank that is put after each column's cells
+    for row, start in enumerate(starts):
+        row_of_line[start] = row
+    return [list(map([*cells, ""].__getitem__, row_of_line)) for cells in columns]
 
 
 def _is_fee(entry: Entry) -> bool:

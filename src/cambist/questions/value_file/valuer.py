@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
-from itertools import compress, islice, starmap
+from itertools import compress, count, islice, starmap
+from operator import not_
 
 from cambist.calc.rounding import EXACT, to_significant
 from cambist.export.delimited import Columns, columns_of
@@ -74,14 +75,13 @@ class Valuer:
         """Return each entry's value and the cells of its rate, and add those that count to the totals."""
         transaction = Status.TRANSACTION
         counts = [rate is not None and entry.status is transaction for entry, rate in zip(entries, rates, strict=True)]
-        counted, own_rates = list(compress(entries, counts)), list(filter(None, compress(rates, counts)))
-        values, texts, cells = self._converted(counted, own_rates)
-        self._add_up(counted, own_rates, values)
-        for index, is_counted in enumerate(counts) if len(counted) < len(entries) else ():
-            if not is_counted:
-                text, own_cells = self._uncounted(entries[index], rates[index])
-                texts.insert(index, text)
-                cells.insert(index, own_cells)
+        counted, their_rates = list(compress(entries, counts)), list(filter(None, compress(rates, counts)))
+        values, texts, cells = self._converted(counted, their_rates)
+        self._add_up(counted, their_rates, values)
+        for index in compress(count(), map(not_, counts)):
+            text, own_cells = self._uncounted(entries[index], rates[index])
+            texts.insert(index, text)
+            cells.insert(index, own_cells)
         if len(self.first_rows) < MOST_FIRST_ROWS:
             valued = (each for each in zip(entries, rates, texts, strict=True) if each[2])
             self.first_rows += starmap(self._valued_row, islice(valued, MOST_FIRST_ROWS - len(self.first_rows)))

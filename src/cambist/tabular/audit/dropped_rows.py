@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from cambist.model.errors import FileQuestion
+from cambist.model.errors import FileChoice, FileQuestion
 from cambist.model.formatting import first_named
 from cambist.model.unclear import choice, question
 from cambist.tabular.audit.reconciliation import Reconciliation
-from cambist.tabular.audit.total_rows import TotalRows
-from cambist.tabular.entry import Entry
+from cambist.tabular.audit.total_rows import MOST_SUSPECTS, Suspect, TotalRows
 from cambist.tabular.layout import Layout
 from cambist.tabular.reading import Condition, Setting
 from cambist.tabular.selection import ROW
@@ -40,7 +39,7 @@ def row_questions(
         yield question(f"Row {header} heads another table. Which rows count?", choices)
 
 
-def _ask_about_totals(table: Table, layout: Layout, suspected: Sequence[Entry], last_row: int) -> FileQuestion:
+def _ask_about_totals(table: Table, layout: Layout, suspected: Sequence[Suspect], last_row: int) -> FileQuestion:
     numbers = [str(each.number) for each in suspected]
     rows = ",".join(numbers)
     skip = [_rule("skip", ROW, rows), *_skip_by_label(table, layout, suspected[0])]
@@ -50,10 +49,12 @@ def _ask_about_totals(table: Table, layout: Layout, suspected: Sequence[Entry], 
         meaning = f"The last is a closing balance, and row {first} the opening one: leave them all out"
         choices.append(choice(meaning, *skip, _rule("skip", ROW, str(first))))
     shown = first_named(numbers)
+    if len(suspected) == MOST_SUSPECTS:  # Their numbers would then settle only the first of them.
+        choices, shown = [*_skip_by_blank(table, layout, suspected), *choices], f"{shown}, at least"
     return question(f"These rows say total, or equal the sum of those above: {shown}. What are they?", choices)
 
 
-def _skip_by_label(table: Table, layout: Layout, total: Entry) -> list[Setting]:
+def _skip_by_label(table: Table, layout: Layout, total: Suspect) -> list[Setting]:
     """Return a rule for the other rows that have a total's label, such as the total of the other side."""
     place = total.number - len(table.top) - 1
     for n, label in enumerate(cell.strip() for cell in total.cells[: table.width]):
@@ -61,6 +62,18 @@ def _skip_by_label(table: Table, layout: Layout, total: Entry) -> list[Setting]:
         is_label = n not in layout.used and 0 < len(label) <= _LONGEST_LABEL and not is_value(label)
         if is_label and len(rows) > 1 and rows[0] >= place - 1:
             return [Setting("skip", conditions=(Condition.one_of(table.as_argument(n), [label]),))]
+    return []
+
+
+def _skip_by_blank(table: Table, layout: Layout, totals: Sequence[Suspect]) -> list[FileChoice]:
+    """Return a choice that leaves out all the totals, if there is a column that they alone leave empty."""
+    numbers = {each.number for each in totals}
+    others = [row for number, row in enumerate(table.first_rows.rows, len(table.top) + 1) if number not in numbers]
+    others = [row for row in others if "".join(row).strip()]
+    for n in (n for n in range(table.width) if n not in layout.used):
+        if not any(each.cells[n].strip() for each in totals) and all(row[n].strip() for row in others):
+            meaning = f"Totals, as is every row with nothing in {table.names([n])}: leave them all out"
+            return [choice(meaning, _rule("skip", table.as_argument(n), ""))]
     return []
 
 

@@ -1,10 +1,11 @@
 """Tells a file's own totals and remarks from its transactions."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from itertools import accumulate, compress, count
 from operator import eq
+from typing import NamedTuple
 
 from cambist.parse.labels import is_known
 from cambist.tabular.amount_column import BLANKS, read_cell
@@ -20,9 +21,16 @@ from cambist.tabular.vocabulary import may_say_total, says_balance, says_total
 _TOTAL = "It is the file's own total or balance, so it is not counted."
 _REMARK = "It has neither a date nor an amount, so it is taken for a remark."
 NO_AMOUNT = "It has no amount."
-_MOST_DOUBTS = 200
+MOST_SUSPECTS = 200
 # 余额 is also a way to pay, and would raise a doubt on every row.
 _MEANS_OF_PAYMENT = re.compile(r"[余餘][额額]")
+
+
+class Suspect(NamedTuple):
+    """A row that is counted, but may be a total."""
+
+    number: int
+    cells: Row
 
 
 class _Subtotals:
@@ -31,8 +39,12 @@ class _Subtotals:
     def __init__(self) -> None:
         self._sum, self._count = Decimal(0), 0
 
-    def find(self, amounts: Iterable[Decimal]) -> dict[int, int]:
-        """Return the index of each among the next amounts, with how many it adds up. One alone is no sum."""
+    def find(self, amounts: Iterable[Decimal], skipped: Mapping[int, Decimal]) -> dict[int, int]:
+        """Return the index of each among the next amounts, with how many it adds up. One alone is no sum.
+
+        Args:
+            skipped: What the rows that the reading leaves out would have moved. One that is a sum starts a new one.
+        """
         indexes, total, terms = {}, self._sum, self._count
         for index, amount in enumerate(amounts):
             if amount == total and amount and terms > 1:
@@ -40,6 +52,8 @@ class _Subtotals:
                 total, terms = Decimal(0), 0
             elif amount:
                 total, terms = total + amount, terms + 1
+            elif terms > 1 and skipped.get(index) == total:
+                total, terms = Decimal(0), 0
         self._sum, self._count = total, terms
         return indexes
 
@@ -63,28 +77,36 @@ class TotalRows:
         self._kept = _Subtotals()
         self._subtotals: dict[int, int] = {}
         self.last_amount_row = 0
-        self.suspected: list[Entry] = []
-        """The rows that are counted, but may be totals."""
+        self.suspected: list[Suspect] = []
+        """The first `MOST_SUSPECTS` of them."""
+        self._unusual: set[int] = set()
+        """The places in the sample of the rows that are no transactions, or may be none."""
         self.other_header = 0
         """The number of a row that heads another table."""
 
     def start(
-        self, chunk: Chunk, amounts: Sequence[Decimal], last_amount_row: int, kept: Iterable[Decimal]
+        self,
+        chunk: Chunk,
+        amounts: Sequence[Decimal],
+        last_amount_row: int,
+        kept: Iterable[Decimal],
+        skipped: Mapping[int, Decimal],
     ) -> set[int]:
         """Move on to a chunk. Return the indexes of rows that may be totals though they read well.
 
         Args:
             kept: Where rows are selected, the amounts with zero for each that is dropped. A closing balance below
                 a statement's turnovers is a sum only once those are dropped.
+            skipped: By index, the amounts of the rows that the reading leaves out. In `amounts` they are zero.
         """
         self._first, self._sums = chunk.first, list(accumulate(amounts, initial=self._sums[-1]))
         self.last_amount_row, last = last_amount_row, last_amount_row - chunk.first
         indexes = {last} if 0 <= last < chunk.height else set()
-        self._subtotals = self._net.find(amounts) | self._kept.find(kept)
+        self._subtotals = self._net.find(amounts, skipped) | self._kept.find(kept, skipped)
         # A file that keeps money in and out apart also totals them apart.
         if self._has_sides:
-            self._subtotals |= self._ins.find(max(amount, Decimal(0)) for amount in amounts)
-            self._subtotals |= self._outs.find(min(amount, Decimal(0)) for amount in amounts)
+            self._subtotals |= self._ins.find((max(amount, Decimal(0)) for amount in amounts), skipped)
+            self._subtotals |= self._outs.find((min(amount, Decimal(0)) for amount in amounts), skipped)
         indexes.update(self._subtotals, compress(count(), map(eq, amounts, self._sums)))
         for cells in map(chunk.column, self._label_columns):
             indexes.update(n for n in may_say_total(cells) if says_total(cells[n]) or says_balance(cells[n]))
@@ -117,9 +139,10 @@ class TotalRows:
             is_total = bool(is_bare or labels) and is_sum
             if not is_total and has_amount and (has_date or not self._dated) and not entry.dated_asset.skipped:
                 ends_table = bool(labels) and entry.number == self.last_amount_row > len(self._table.top) + 2
-                is_doubtful = (ends_table and is_labelled) or (is_sum and self._is_beyond_chance(entry))
-                if is_doubtful and len(self.suspected) < _MOST_DOUBTS:
-                    self.suspected.append(entry)
+                has_room = len(self.suspected) < MOST_SUSPECTS
+                if has_room and ((ends_table and is_labelled) or (is_sum and self._is_beyond_chance(entry))):
+                    self.suspected.append(Suspect(entry.number, row))
+                    self.set_aside(entry)
         if is_total:
             self._last_total = (entry.number, self._above(entry))
             self._own_totals += entry.amount
@@ -136,6 +159,11 @@ class TotalRows:
             self.other_header = self.other_header or entry.number
         return _REMARK
 
+    def set_aside(self, entry: Entry) -> None:
+        """Note that a row does not show what a transaction looks like."""
+        if (place := entry.number - len(self._table.top) - 1) < len(self._table.sample):
+            self._unusual.add(place)
+
     def _is_beyond_chance(self, entry: Entry) -> bool:
         """Tell whether a row that equals a sum is unlike a transaction. 100, 200 and 300 are just round amounts."""
         table, index = self._table, entry.number - self._first
@@ -151,14 +179,12 @@ class TotalRows:
             return False
         # A total has a label of its own, or lacks what the rows above it have.
         above = table.sample[: max(entry.number - len(table.top) - (2 if self._has_sides else 1), 1)]
+        above = [row for place, row in enumerate(above) if place not in self._unusual]
         for n, cell in enumerate(each.strip() for each in entry.cells[: table.width]):
-            others = {row[n].strip() for row in above if n < len(row) and not self._is_suspected(row)}
+            others = {row[n].strip() for row in above if n < len(row)}
             if cell not in others and not (read_cell(cell) or is_date(cell) or n in self._layout.used):
                 return True
         return False
-
-    def _is_suspected(self, row: Row) -> bool:
-        return any(each.cells[: len(row)] == row for each in self.suspected[:10])
 
     def _has_words(self) -> bool:
         """In a file of nothing but numbers, a row of nothing but numbers is not remarkable."""
