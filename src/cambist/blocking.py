@@ -8,6 +8,7 @@ from inspect import signature
 from typing import Concatenate, ParamSpec, TypeVar
 
 from cambist.api import Cambist
+from cambist.fairness.priority import is_alone
 from cambist.model.arguments import parameters_of
 
 P = ParamSpec("P")
@@ -21,6 +22,7 @@ def ask(question: Callable[[Cambist], Awaitable[T]]) -> T:
     answers: list[T] = []
 
     async def run() -> None:
+        is_alone.set(True)
         async with Cambist() as cambist:
             answers.append(await question(cambist))
 

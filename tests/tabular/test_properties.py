@@ -16,7 +16,7 @@ from sums import product, rounded
 
 from cambist import Cambist, CambistError
 from cambist.export.delimited import csv_line, csv_lines
-from cambist.parse.amounts import plain_numbers
+from cambist.parse.amounts import are_plain, plain_numbers
 from cambist.tabular.amount_column import number_in, read_cell
 from cambist.tabular.date_column import DateColumn
 from cambist.valuation.files.row_rates import factor_of
@@ -179,5 +179,5 @@ def test_writing_by_column_misses_no_cell_that_needs_care(column):
 @pytest.mark.heavy
 def test_a_column_of_plain_numbers_is_read_as_each_cell_alone_is(column):
     for mark in ".,":
-        if numbers := plain_numbers(column, mark):
-            assert list(map(Decimal, numbers)) == [number_in(cell, read_cell(cell), mark) for cell in column]
+        if are_plain(column, mark):
+            assert list(plain_numbers(column, mark)) == [number_in(cell, read_cell(cell), mark) for cell in column]

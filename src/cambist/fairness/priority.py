@@ -20,6 +20,8 @@ _queues: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 _jobs: WeakKeyDictionary[asyncio.AbstractEventLoop, Capacity] = WeakKeyDictionary()
 _last_pause = 0.0
 _has_job = ContextVar("has_job", default=False)
+is_alone = ContextVar("is_alone", default=False)
+"""Whether the event loop runs only this question, as a command's does. Then nobody waits for a pause."""
 
 
 async def give_way() -> None:
@@ -29,7 +31,7 @@ async def give_way() -> None:
     """
     global _last_pause
     async with _queues.setdefault(id(asyncio.get_running_loop()), asyncio.Lock()):
-        if time.monotonic() - _last_pause < _SECONDS_BETWEEN_PAUSES:
+        if is_alone.get() or time.monotonic() - _last_pause < _SECONDS_BETWEEN_PAUSES:
             await asyncio.sleep(0)
         else:
             await asyncio.sleep(_PAUSE_SECONDS)

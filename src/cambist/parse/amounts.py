@@ -1,7 +1,7 @@
 """Reads amounts as people write them, in an argument, a holding or a cell."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -139,15 +139,15 @@ def _read_digits(text: str) -> WrittenAmount | None:
     return WrittenAmount(by_point, by_comma, unit, side, minus, bool(exponent))
 
 
-def plain_numbers(texts: Sequence[str], mark: str) -> list[str] | None:
-    """Rewrite texts such as `-1,250.50` for `Decimal`, all at once. None if any is more than a plain number.
-
-    It gives what `read_amount` gives for each, in a twentieth of the time.
-    """
+def are_plain(texts: Sequence[str], mark: str) -> bool:
+    """Tell whether no text is more than a plain number, such as `-1,250.50`."""
     lines = "\n".join(texts) + "\n"
-    if not _PLAIN_LINES[mark].fullmatch(lines) or lines.count("\n") != len(texts):
-        return None
-    return lines.replace(_THOUSANDS[mark], "").replace(COMMA, POINT).split()
+    return bool(_PLAIN_LINES[mark].fullmatch(lines)) and lines.count("\n") == len(texts)
+
+
+def plain_numbers(texts: Sequence[str], mark: str) -> Iterator[Decimal]:
+    """Read texts that `are_plain`, all at once. It gives what `read_amount` would, in a twentieth of the time."""
+    return map(Decimal, "\n".join(texts).replace(_THOUSANDS[mark], "").replace(COMMA, POINT).split())
 
 
 def check_digits(number: Decimal, name: str) -> None:

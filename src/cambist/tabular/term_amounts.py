@@ -9,7 +9,7 @@ from functools import lru_cache
 from cambist.catalog.units import is_weight
 from cambist.model.errors import CambistError
 from cambist.model.formatting import MAX_DIGITS
-from cambist.parse.amounts import COMMA, POINT, WrittenAmount, plain_numbers
+from cambist.parse.amounts import COMMA, POINT, WrittenAmount, are_plain, plain_numbers
 from cambist.parse.labels import same_asset
 from cambist.tabular.amount_column import BLANKS, NOT_GIVEN, DecimalMarkEvidence, number_in, read_cell, without_remark
 from cambist.tabular.formats.sheet import Chunk
@@ -37,6 +37,7 @@ class TermAmounts:
         """A cell that has words in brackets after its amount, which no setting reads."""
         is_reversed = layout.reading.get("sign").lower() == REVERSED
         self.minus = Minus(table, term.column, layout.rules, layout.reading.get("minus"), is_reversed=is_reversed)
+        self._known_plain: set[tuple[str, int, int]] = set()
         self._blanks = BLANKS | NOT_GIVEN if term is not layout.terms[0] else BLANKS
         self._after = re.compile(re.escape(term.setting.after) + _SUM_IN_WORDS) if term.setting.after else None
         self._read_remarks = [each.setting.after for each in layout.terms if each.column == term.column]
@@ -48,7 +49,7 @@ class TermAmounts:
         cells, units = self._cells(chunk)
         filled = cells if "" not in cells else [cell for cell in cells if cell]
         digits = abs(self.term.scale) + (0 if self.term.times is None else MAX_DIGITS)
-        if mark := next((mark for mark in (POINT, COMMA) if self._plain(filled, mark) is not None), None):
+        if mark := next((mark for mark in (POINT, COMMA) if self._plain(filled, mark)), None):
             evidence.see_plain(filled, mark)
             self._sides.add(0)
             self.most_digits = max(self.most_digits, digits + max(map(len, cells)))
@@ -92,8 +93,8 @@ class TermAmounts:
     def figures(self, cells: Sequence[str], mark: str | None) -> Sequence[Decimal | None]:
         """Read another column, such as the balance, with this one's scale."""
         numbers: Sequence[Decimal | None]
-        if plain := self._plain(cells, mark):
-            numbers = list(map(Decimal, plain))
+        if mark and self._plain(cells, mark):
+            numbers = list(plain_numbers(cells, mark))
         else:
             numbers = list(map({cell: _figure(cell, mark) for cell in set(cells)}.__getitem__, cells))
         scale = self.term.scale
@@ -121,8 +122,8 @@ class TermAmounts:
 
     def _numbers(self, cells: Sequence[str], mark: str | None, problems: Problems) -> list[Decimal | None]:
         filled = cells if "" not in cells else [cell for cell in cells if cell]
-        if not self._marks_only_credits and (plain := self._plain(filled, mark)) is not None:
-            found = map(Decimal, plain)
+        if mark and not self._marks_only_credits and self._plain(filled, mark):
+            found = plain_numbers(filled, mark)
             return list(found) if filled is cells else [next(found) if cell else None for cell in cells]
         numbers: list[Decimal | None] = []
         for index, cell in enumerate(cells):
@@ -154,11 +155,15 @@ class TermAmounts:
             self.remark = self.remark or cell.strip()
         return written
 
-    def _plain(self, cells: Sequence[str], mark: str | None) -> list[str] | None:
+    def _plain(self, cells: Sequence[str], mark: str) -> bool:
+        """Tell whether all the cells are plain numbers. A later pass knows by their hash what the first found."""
         # A workbook's own numbers have a point, whatever its texts have.
-        if mark is None or (mark == COMMA and self._table.sheet.separator is None):
-            return None
-        return plain_numbers(cells, mark) if cells else []
+        if mark == COMMA and self._table.sheet.separator is None:
+            return False
+        key = mark, len(cells), hash("\n".join(cells))
+        if key not in self._known_plain and (not cells or are_plain(cells, mark)):
+            self._known_plain.add(key)
+        return key in self._known_plain
 
 
 @lru_cache(4096)
