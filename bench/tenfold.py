@@ -13,7 +13,7 @@ from bench.long_sheets import sheet_command
 from bench.processes import Run, watched
 from bench.trade_files import TRADES, store_prices, write_trades
 
-_MOST_YEARS = 19  # which 28 currencies fill a sheet with
+_MOST_YEARS = 15  # for which the ECB has all 28 currencies
 _TOO_LARGE = "" if QUICK else "too_large"
 
 
