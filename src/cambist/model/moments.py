@@ -60,12 +60,12 @@ class Moment:
     @property
     def day_end(self) -> datetime:
         """The instant at which this moment's day closes for coins."""
-        zone = self.zone if self.zone_given or self.instant or self.is_now else UTC
+        zone = self.zone if self.zone_given or not self.is_day else UTC
         return _day_end(self.day, zone)
 
     def needs_live_price(self, now: datetime) -> bool:
         """Whether a coin needs its live price: this is now, or a day that has not closed."""
-        return self.is_now or (self.instant is None and self.day_end > now)
+        return self.is_now or (self.is_day and self.day_end > now)
 
     def __str__(self) -> str:
         if self.is_now:

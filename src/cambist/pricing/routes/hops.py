@@ -67,7 +67,7 @@ class Hops:
         earlier = [moment for moment, live in zip(moments, is_live, strict=True) if not live]
         present = [moment for moment, live in zip(moments, is_live, strict=True) if live]
         past = iter(await self._past(hop, earlier, fetching) if earlier else ())
-        quoted = iter(await self._present(hop, source, present, fetching) if present else ())
+        quoted = iter(await self._present(hop, source, present, fetching))
         return [next(quoted if live else past) for live in is_live]
 
     async def _present(

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from cambist.model.formatting import format_time
@@ -69,9 +69,8 @@ def targets_of(source: CoinSource, moments: Iterable[Moment], now: int) -> Itera
     # Where the hour's last minute had no trade, its own candle still has the price that stood then.
     on_the_hour = _searches(source, (MINUTE, HOUR), source.instant_steps) if has_candles else in_the_hour
     closes = {step: _searches(source, (step,), (step,)) for step in _STEPS}
-    minute_of = cache(_minute_of)  # Many trades share a day.
     for moment in moments:
-        day_end = minute_of(moment.day_end)
+        day_end = _minute_of(moment.day_end)
         if moment.instant:
             time = min(int(moment.instant.timestamp()), now) // MINUTE * MINUTE
             searches = in_the_hour if time % HOUR else on_the_hour
@@ -87,10 +86,12 @@ def targets_of(source: CoinSource, moments: Iterable[Moment], now: int) -> Itera
         yield Target(time, limit, searches)
 
 
+@lru_cache(4096)  # Many trades share a day.
 def _minute_of(instant: datetime) -> int:
     return int(instant.timestamp()) // MINUTE * MINUTE
 
 
+@lru_cache(64)
 def _searches(source: CoinSource, own_steps: tuple[int, ...], steps: tuple[int, ...]) -> tuple[Search, ...]:
     nearby = [Search(step, nearby=True) for step in steps if step <= HOUR and fills_slots(source, step)]
     return (*map(Search, own_steps), *nearby)

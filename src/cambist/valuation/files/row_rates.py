@@ -209,10 +209,11 @@ class RowRates:
             minute = moment.instant and moment.instant.timestamp() // 60
             dated = day if day != moment.day and change_between(asset, (day, moment.day)) else None
             same = (asset.id, bool(dated), moment.day, minute, moment.zone_name, moment.zone_given)
-            if (own := users.setdefault(same, [dated_asset]))[0] is dated_asset:
-                needs.append(RateQuery(asset, quote, moment, dated))
-            else:
+            if own := users.get(same):
                 own.append(dated_asset)
+            else:
+                needs.append(RateQuery(asset, quote, moment, dated))
+                users[same] = [dated_asset]
         return needs, list(users.values())
 
     def _row_rate(
@@ -235,12 +236,12 @@ class RowRates:
             self.sums[asset, _time_text(day)[:7]],
             appraisal.holds,
             None if appraisal.unmoved is None else self.factor(appraisal.unmoved),
-            self._printed(appraisal, cells) if self.convention.rule else None,
+            self._printed(appraisal, cells),
         )
 
     def _note(self, appraisal: FoundRate, notices: tuple[Notice, ...]) -> str:
         # That a weekend's row takes Friday's rate shows in its rate's date.
-        notes = [notice.message for notice in notices if notice.code != "closed_day"] if notices else []
+        notes = [notice.message for notice in notices if notice.code != "closed_day"]
         if leg_dates := appraisal.leg_dates:
             notes.append(leg_dates)
         if appraisal.holds and self.convention.rule:
